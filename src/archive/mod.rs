@@ -1,0 +1,1 @@
+//! Opens a zip or a folder safely, within limits.

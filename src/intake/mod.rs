@@ -1,0 +1,1 @@
+//! Turns a course system's download into students' submissions.

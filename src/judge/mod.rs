@@ -1,0 +1,1 @@
+//! Schedules runs and turns their facts into verdicts and scores.

@@ -1,0 +1,1 @@
+//! Finds toolchains and turns a submission into something runnable.

@@ -1,0 +1,3 @@
+//! The `pourjudge` command.
+
+fn main() {}

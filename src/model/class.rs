@@ -1,0 +1,51 @@
+//! What `grade` adds to the results: who handed a program in, and what a teacher should know.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The student behind a submission.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Student {
+    /// The course system's id, or the name of the student's file or folder.
+    pub id: String,
+    /// Their feedback page, relative to `index.html`.
+    pub page: String,
+    /// The files that were judged.
+    pub files: Vec<String>,
+    /// When they handed in, if the download says.
+    pub submitted_at: Option<String>,
+    /// Whether they handed in late.
+    pub late: bool,
+    /// The points taken off for lateness.
+    pub late_penalty: Option<f64>,
+    /// The team whose work this is.
+    pub team: Option<String>,
+    /// The teacher's changes to the grade.
+    pub overrides: Vec<Override>,
+    /// Notes for the teacher alone, such as a byte-identical submission.
+    pub flags: Vec<String>,
+}
+
+/// A teacher's change to a grade.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Override {
+    /// The problem that it applies to; none for the total.
+    pub problem: Option<String>,
+    /// The score that the teacher set.
+    pub score: Option<f64>,
+    /// The score that it replaced.
+    pub judged_score: Option<f64>,
+    /// The file that was judged in place of the student's.
+    pub file: Option<String>,
+    /// The teacher's reason.
+    pub reason: String,
+}
+
+/// What happened to a class as a whole. It is for the teacher alone.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ClassSummary {
+    /// Things to look at, such as gradebook conflicts and students who are not on the roster.
+    pub notices: Vec<String>,
+}

@@ -1,0 +1,108 @@
+//! Bytes that are in memory or on disk, and programs made of them.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Cursor};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The content of a file, which is read only when it is needed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Data {
+    /// A file on disk.
+    File(PathBuf),
+    /// Bytes in memory.
+    Bytes(Arc<[u8]>),
+}
+
+impl Data {
+    /// Streams the content.
+    pub fn open(&self) -> io::Result<Box<dyn BufRead + Send>> {
+        Ok(match self {
+            Self::File(path) => Box::new(BufReader::with_capacity(64 << 10, File::open(path)?)),
+            Self::Bytes(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
+        })
+    }
+
+    /// The whole content.
+    pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
+        Ok(match self {
+            Self::File(path) => Cow::Owned(fs::read(path)?),
+            Self::Bytes(bytes) => Cow::Borrowed(bytes),
+        })
+    }
+
+    /// A hash of the content.
+    pub fn hash(&self) -> io::Result<blake3::Hash> {
+        Ok(blake3::Hasher::new()
+            .update_reader(self.open()?)?
+            .finalize())
+    }
+}
+
+impl From<Vec<u8>> for Data {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Bytes(bytes.into())
+    }
+}
+
+impl From<&str> for Data {
+    fn from(text: &str) -> Self {
+        Self::Bytes(text.as_bytes().into())
+    }
+}
+
+/// A file with the name that a program knows it by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedFile {
+    /// A relative path with no `..` in it.
+    pub path: PathBuf,
+    /// The content.
+    pub data: Data,
+}
+
+/// A program as it was handed in: an executable, a source file or several.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// What reports call it.
+    pub name: String,
+    /// Its files, sorted by path.
+    pub files: Vec<NamedFile>,
+    /// The id of its language, where the files' names do not decide.
+    pub language: Option<String>,
+    /// The file or class to start from, where the files do not decide.
+    pub entry: Option<String>,
+}
+
+impl Source {
+    /// A program made of `files`.
+    pub fn new(name: impl Into<String>, mut files: Vec<NamedFile>) -> Self {
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        Self {
+            name: name.into(),
+            files,
+            language: None,
+            entry: None,
+        }
+    }
+
+    /// A program of one file called `name`.
+    pub fn single(name: &str, data: impl Into<Data>) -> Self {
+        let file = NamedFile {
+            path: name.into(),
+            data: data.into(),
+        };
+        Self::new(name, vec![file])
+    }
+
+    /// A hash of the files' paths and contents.
+    pub fn hash(&self) -> io::Result<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        for file in &self.files {
+            hasher.update(file.path.as_os_str().as_encoded_bytes());
+            hasher.update(&[0]);
+            hasher.update(file.data.hash()?.as_bytes());
+        }
+        Ok(hasher.finalize())
+    }
+}

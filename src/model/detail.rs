@@ -1,0 +1,88 @@
+//! The evidence for a failure, as data that each report lays out in its own way.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Bounded excerpts of a failed test. All of it is withheld for a hidden test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Detail {
+    /// The start of the input or, for a jug problem, the failing case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// The line of the output at fault, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u64>,
+    /// The start of the output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// The end of standard error, or the compiler's messages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    /// The answer against the output, around the first difference.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+    /// The submitted steps beside a shortest path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<PathComparison>,
+    /// What to try.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+/// One line of a diff.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DiffLine {
+    /// Where the line occurs.
+    pub side: DiffSide,
+    /// Its number in the answer if it is only there, else in the output.
+    pub number: u64,
+    /// Its text, shortened if it is long.
+    pub text: String,
+}
+
+/// Where a line of a diff occurs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DiffSide {
+    /// In the answer and in the output.
+    Both,
+    /// Only in the answer.
+    Answer,
+    /// Only in the output.
+    Output,
+}
+
+/// A window on the submitted path and on a shortest one, for one jug case.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PathComparison {
+    /// Which case of the input this is, counted from 1.
+    pub case: u64,
+    /// What the two jugs hold when full.
+    pub capacities: [u32; 2],
+    /// The amount to measure.
+    pub target: u32,
+    /// What the problem calls the jugs, such as `pots`.
+    pub vessels: String,
+    /// The submitted steps that are in the window.
+    pub yours: Vec<PathStep>,
+    /// How many steps were submitted.
+    pub yours_length: u64,
+    /// The steps of a shortest path that are in the window.
+    pub shortest: Vec<PathStep>,
+    /// How many steps a shortest path has; none if the case is impossible.
+    pub shortest_length: Option<u64>,
+    /// The number of the first submitted step that left every shortest path.
+    pub diverges_at: Option<u64>,
+}
+
+/// One step and what the jugs hold after it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PathStep {
+    /// Its place in the path, counted from 1.
+    pub number: u64,
+    /// The step in the problem's spelling.
+    pub step: String,
+    /// What the jugs hold after it.
+    pub state: [u32; 2],
+}

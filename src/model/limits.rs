@@ -1,0 +1,37 @@
+//! What one run may use.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Bytes in a mebibyte.
+pub const MIB: u64 = 1 << 20;
+
+/// The limits of a problem, for each test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct Limits {
+    /// CPU time of all threads, in milliseconds.
+    pub time_ms: u64,
+    /// Resident memory, before the language's allowance.
+    pub memory_bytes: u64,
+    /// The size of standard output, and of standard error.
+    pub output_bytes: u64,
+}
+
+impl Limits {
+    /// The CPU time limit.
+    pub fn time(&self) -> Duration {
+        Duration::from_millis(self.time_ms)
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time_ms: 2000,
+            memory_bytes: 256 * MIB,
+            output_bytes: 64 * MIB,
+        }
+    }
+}

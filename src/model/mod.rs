@@ -1,0 +1,22 @@
+//! The shared words: limits, programs, verdicts, results and their redaction.
+
+mod cause;
+mod class;
+mod data;
+mod detail;
+mod limits;
+mod redact;
+mod results;
+mod search;
+mod shard;
+mod verdict;
+
+pub use cause::*;
+pub use class::*;
+pub use data::*;
+pub use detail::*;
+pub use limits::*;
+pub use results::*;
+pub use search::*;
+pub use shard::*;
+pub use verdict::*;

@@ -1,0 +1,1 @@
+//! What students may see of the results.

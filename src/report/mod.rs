@@ -1,0 +1,1 @@
+//! A renderer per format, each reading the same results.

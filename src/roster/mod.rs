@@ -1,0 +1,1 @@
+//! Reads class lists and fills in gradebooks.

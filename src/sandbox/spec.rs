@@ -1,0 +1,113 @@
+//! What a sandbox is asked to do, and the facts that it reports.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// What the runs of one sandbox may reach and use.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Spec {
+    /// What kind of program runs in it.
+    pub role: Role,
+    /// Files and folders to read and execute, besides the system's libraries. They keep their
+    /// paths, links on the way included. One that does not exist is passed over.
+    pub readable: Vec<PathBuf>,
+    /// Paths that stay out of reach even inside a readable folder. pourjudge itself always does.
+    pub private: Vec<PathBuf>,
+    /// The working folder. Without one, runs start in `/`, which they cannot list.
+    pub workspace: Option<Workspace>,
+    /// The whole environment.
+    pub env: Vec<(String, String)>,
+    /// When a run is stopped.
+    pub bounds: Bounds,
+}
+
+/// What kind of program a sandbox is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// One process, with threads.
+    Run,
+    /// A compiler, which may start other processes.
+    Build,
+    /// Like `Run`, but the command is started once, and the fork server in it makes each run.
+    Warm(WarmStart),
+}
+
+/// How the fork server gets into the command of a warm sandbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WarmStart {
+    /// It is linked into the submission or preloaded, so the submission may have run code first.
+    Native,
+    /// An interpreter loads it before running any of the submission's code.
+    Interpreter,
+}
+
+/// A scratch folder that the caller made and fills, and where runs start.
+///
+/// The sandbox removes it if pourjudge is killed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workspace {
+    /// The folder.
+    pub path: PathBuf,
+    /// How many bytes a run may add to it; none if it is read-only.
+    pub quota: Option<u64>,
+}
+
+/// The points at which the sandbox stops a run.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Bounds {
+    /// CPU time of everything that the run starts.
+    pub cpu: Duration,
+    /// Time on the clock.
+    pub wall: Duration,
+    /// Bytes of resident memory and page tables. The stack may grow to this.
+    pub memory: u64,
+    /// Bytes in any one file that the run writes, standard output and error included.
+    pub file_size: u64,
+}
+
+/// A bound that a run went past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exceeded {
+    /// CPU time.
+    Cpu,
+    /// Time on the clock.
+    Wall,
+    /// Memory.
+    Memory,
+    /// The size of standard output or standard error.
+    Output,
+    /// The quota of the workspace.
+    Files,
+    /// The number of threads and processes.
+    Tasks,
+}
+
+/// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    /// It exited with this code.
+    Code(i32),
+    /// This signal killed it.
+    Signal(i32),
+}
+
+/// What the kernel reported of one run. The program has no say in any of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Facts {
+    /// How it ended.
+    pub exit: Exit,
+    /// The bound that it went past, if the sandbox saw that.
+    pub exceeded: Option<Exceeded>,
+    /// CPU time, in user and kernel mode.
+    pub cpu: Duration,
+    /// Time from start to end.
+    pub wall: Duration,
+    /// For a run stopped by the clock, how long it was ready to run but had no core.
+    pub waited_for_core: Duration,
+    /// Peak resident memory, in bytes.
+    pub memory: u64,
+    /// When it ended, on the monotonic clock. The other end of a pipe learns of it only later.
+    pub ended_at: Duration,
+}

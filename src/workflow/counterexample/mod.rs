@@ -1,0 +1,1 @@
+//! Runs `exhaust` and `stress`.

@@ -1,0 +1,1 @@
+//! Examines what this host can isolate and build.

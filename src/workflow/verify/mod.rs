@@ -1,0 +1,1 @@
+//! Checks problems and their example solutions.

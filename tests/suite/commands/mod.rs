@@ -1,0 +1,1 @@
+//! The commands, their reports and the manual.

@@ -1,0 +1,1 @@
+//! The jug problems, their example solutions and the searches.

@@ -1,0 +1,1 @@
+//! Building programs in each language.

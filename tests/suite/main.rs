@@ -1,0 +1,9 @@
+//! The tests that drive the real command with real programs. One binary keeps linking quick.
+
+mod class;
+mod commands;
+mod jugs;
+mod languages;
+mod packages;
+mod sandbox;
+mod support;

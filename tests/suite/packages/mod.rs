@@ -1,0 +1,1 @@
+//! Problem formats, checkers and scoring.

@@ -1,0 +1,62 @@
+//! What every test needs: the command, scratch files and the toolchains.
+#![allow(dead_code)]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+/// The build cache that the tests share, so that no test writes to the user's.
+pub fn cache_home() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
+/// The `pourjudge` command.
+pub fn pourjudge() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pourjudge"));
+    command
+        .env("XDG_CACHE_HOME", cache_home())
+        .env("XDG_CONFIG_HOME", cache_home().join("no-config"))
+        .env_remove("GITHUB_STEP_SUMMARY");
+    command
+}
+
+/// Runs `command` with `--format json` and returns its exit code and document.
+pub fn json(command: &mut Command) -> (i32, Value) {
+    let output = command.args(["--format", "json"]).output().unwrap();
+    let document = serde_json::from_slice(&output.stdout).unwrap_or_else(|error| {
+        panic!("{error}: {}", String::from_utf8_lossy(&output.stderr));
+    });
+    (output.status.code().unwrap(), document)
+}
+
+/// A path inside the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Writes `content` to `path` under `folder`, making the folders on the way.
+pub fn write(folder: &Path, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, content).unwrap();
+    path
+}
+
+/// Whether `program` is installed. If not, the test says that it is skipped, or fails where
+/// `POURJUDGE_NO_SKIPS` is set.
+pub fn installed(program: &str) -> bool {
+    which::which(program).is_ok() || skip(&format!("{program} is not installed"))
+}
+
+/// Reports a skipped test and returns false, or fails where `POURJUDGE_NO_SKIPS` is set.
+pub fn skip(reason: &str) -> bool {
+    use std::io::Write;
+    assert!(std::env::var_os("POURJUDGE_NO_SKIPS").is_none(), "{reason}");
+    let test = std::thread::current().name().unwrap_or("").to_owned();
+    // `eprintln!` would be swallowed with the rest of a passing test's output.
+    let line = format!("skipped: {test}: {reason}\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+    false
+}
