@@ -1,0 +1,140 @@
+//! Gathers the files of one program.
+
+use std::path::{Path, PathBuf};
+
+use super::{ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, MAX_ZIP_DEPTH, Node, clutter};
+use crate::model::{Data, NamedFile, Source};
+
+/// Reads a file, a folder or a zip as a program, named after it.
+///
+/// Hidden files, documents and what IDEs and builds leave behind are left out, zips inside it are
+/// opened, and a link that leads outside it is an error.
+pub fn read_program(path: impl AsRef<Path>) -> Result<Source, ArchiveError> {
+    read_program_within(&path, &path)
+}
+
+/// Like [`read_program`], but links may lead anywhere inside the folder `boundary`.
+pub fn read_program_within(
+    path: impl AsRef<Path>,
+    boundary: impl AsRef<Path>,
+) -> Result<Source, ArchiveError> {
+    let node = Node::at(path.as_ref())?;
+    let real = node.disk_path().unwrap_or(path.as_ref());
+    if real.is_file() && !node.is_zip() {
+        return Ok(Source::single(&node.name, Data::File(real.to_owned())));
+    }
+    let mut gatherer = Gatherer::new();
+    gatherer.add_within(&node, &Node::at(boundary.as_ref())?)?;
+    Ok(Source::new(node.name, gatherer.finish().files))
+}
+
+/// The files of one program or student.
+pub(crate) struct Gathered {
+    pub files: Vec<NamedFile>,
+    /// The names of the documents, which were not read.
+    pub documents: Vec<String>,
+}
+
+/// Collects files under one set of limits.
+pub(crate) struct Gatherer {
+    budget: Budget,
+    gathered: Gathered,
+    zip_depth: usize,
+}
+
+impl Gatherer {
+    pub fn new() -> Self {
+        Self {
+            budget: Budget::new(ArchiveLimits::PROGRAM),
+            gathered: Gathered {
+                files: Vec::new(),
+                documents: Vec::new(),
+            },
+            zip_depth: 0,
+        }
+    }
+
+    /// Adds a file under its name, or what a folder or zip holds.
+    pub fn add(&mut self, node: &Node) -> Result<(), ArchiveError> {
+        self.add_within(node, node)
+    }
+
+    fn add_within(&mut self, node: &Node, boundary: &Node) -> Result<(), ArchiveError> {
+        if node.is_folder() {
+            self.add_folder(node, Path::new(""), boundary)
+        } else {
+            self.add_file(node, node.name.as_ref(), boundary)
+        }
+    }
+
+    /// The files, without the folders that wrap all of them.
+    pub fn finish(mut self) -> Gathered {
+        let files = &mut self.gathered.files;
+        let first = files.first().map(|file| file.path.clone());
+        let wrapper = first
+            .iter()
+            .flat_map(|path| path.ancestors().skip(1))
+            .find(|folder| {
+                files
+                    .iter()
+                    .all(|file| file.path.starts_with(folder) && file.path != *folder)
+            });
+        let depth = wrapper.map_or(0, |folder| folder.iter().count());
+        for file in files {
+            file.path = file.path.iter().skip(depth).collect();
+        }
+        self.gathered
+    }
+
+    fn add_folder(&mut self, node: &Node, at: &Path, boundary: &Node) -> Result<(), ArchiveError> {
+        if at.iter().count() > MAX_DEPTH {
+            return Err(ArchiveError::TooDeep(node.name.clone()));
+        }
+        let children = node.children()?;
+        // A virtual environment is known by this file, whatever its folder is called.
+        if at != "" && children.iter().any(|child| child.name == "pyvenv.cfg") {
+            return Ok(());
+        }
+        for child in children {
+            if clutter::is_from_tool(&child.name, child.is_folder()) {
+                continue;
+            }
+            self.budget.count_file()?;
+            let path = at.join(&child.name);
+            if child.is_folder() {
+                self.add_folder(&child, &path, boundary)?;
+            } else {
+                self.add_file(&child, &path, boundary)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, node: &Node, at: &Path, boundary: &Node) -> Result<(), ArchiveError> {
+        let target = node.follow(boundary)?;
+        let node = target.as_ref().unwrap_or(node);
+        if node.is_folder() {
+            // The folder that the link leads to is read under its own name.
+            return Ok(());
+        }
+        if clutter::is_document(&node.name) {
+            self.gathered.documents.push(node.name.clone());
+            return Ok(());
+        }
+        let data = node.data(&mut self.budget)?;
+        if !node.is_zip() {
+            let path = PathBuf::from(at);
+            self.gathered.files.push(NamedFile { path, data });
+            return Ok(());
+        }
+        if self.zip_depth == MAX_ZIP_DEPTH {
+            return Err(ArchiveError::TooDeep(node.name.clone()));
+        }
+        // Clutter does not count towards a program's files, so the listing may be longer.
+        let top = Node::unzip(&node.name, &data, ArchiveLimits::PACKAGE)?;
+        self.zip_depth += 1;
+        self.add_folder(&top, at, &top)?;
+        self.zip_depth -= 1;
+        Ok(())
+    }
+}
