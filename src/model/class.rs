@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Verdict;
+
 /// The student behind a submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -48,4 +50,43 @@ pub struct Override {
 pub struct ClassSummary {
     /// Things to look at, such as gradebook conflicts and students who are not on the roster.
     pub notices: Vec<String>,
+    /// What this run did. The files under `--out` leave it out, so they depend only on the grades.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunSummary>,
+}
+
+/// What one run of `grade` did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RunSummary {
+    /// The ids of the students whose programs were judged, and not taken from the store.
+    pub judged: Vec<String>,
+    /// How many tests were run.
+    pub tests_run: u64,
+    /// The grades that differ from those of the last run.
+    pub changes: Vec<GradeChange>,
+    /// The gradebook to upload, relative to the output folder.
+    pub gradebook: Option<String>,
+}
+
+/// A verdict with its score.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Grade {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// The score; null if the verdict has none.
+    pub score: Option<f64>,
+}
+
+/// A student whose grade is not what it was.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GradeChange {
+    /// The student's name.
+    pub name: String,
+    /// The student's id.
+    pub id: String,
+    /// The grade of the last run; null for a new student.
+    pub before: Option<Grade>,
+    /// The grade now.
+    pub after: Grade,
 }

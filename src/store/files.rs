@@ -1,0 +1,110 @@
+//! Replaces the files of an output folder atomically, and only those that pourjudge wrote.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::{STORE_FOLDER, Store, StoreError};
+use crate::model::Data;
+
+/// For each file, the hash of what was written last and of what that replaced. Both are stored
+/// before the rename, so whichever a killed run leaves behind is known as ours.
+const FILES: &str = "files";
+const INCOMING: &str = "incoming";
+
+impl Store {
+    /// Writes the file `name`, a relative path in the output folder, all at once.
+    ///
+    /// A file that pourjudge did not write, or that was edited since, is left as it is and gives
+    /// [`StoreError::NotOurs`].
+    pub fn publish(&self, name: &str, content: &[u8]) -> Result<(), StoreError> {
+        let hash = blake3::hash(content).to_string();
+        if self.hash_on_disk(name)?.as_ref() == Some(&hash) && self.wrote(name, &hash)? {
+            return Ok(());
+        }
+        self.publish_with(name, |file| file.write_all(content))
+    }
+
+    /// Like [`Store::publish`], for content that is written as a stream.
+    pub fn publish_with(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), StoreError> {
+        let path = self.folder.join(name);
+        let thread = std::thread::current().id();
+        let incoming = self.folder.join(STORE_FOLDER);
+        let incoming = incoming.join(format!("{INCOMING}-{thread:?}"));
+        let outcome = write_new(&incoming, write)
+            .map_err(StoreError::io(&path))
+            .and_then(|hash| self.move_in(&incoming, name, hash));
+        if outcome.is_err() {
+            // The first error is the one to report.
+            let _ = fs::remove_file(&incoming);
+        }
+        outcome
+    }
+
+    /// Deletes the file `name`, unless it is not ours.
+    pub fn withdraw(&self, name: &str) -> Result<(), StoreError> {
+        if self.is_intact(name)? {
+            let path = self.folder.join(name);
+            fs::remove_file(&path).map_err(StoreError::io(&path))?;
+        }
+        self.remove(FILES, name)
+    }
+
+    /// The names of the files that were published and not withdrawn.
+    pub fn published(&self) -> Result<Vec<String>, StoreError> {
+        self.keys(FILES)
+    }
+
+    /// Whether the file `name` exists and is as pourjudge wrote it.
+    pub fn is_intact(&self, name: &str) -> Result<bool, StoreError> {
+        self.hash_on_disk(name)?
+            .map_or(Ok(false), |hash| self.wrote(name, &hash))
+    }
+
+    fn move_in(&self, incoming: &Path, name: &str, hash: String) -> Result<(), StoreError> {
+        let path = self.folder.join(name);
+        let replaced = self.hash_on_disk(name)?;
+        if let Some(replaced) = &replaced
+            && *replaced != hash
+            && !self.wrote(name, replaced)?
+        {
+            return Err(StoreError::NotOurs(path));
+        }
+        self.put(FILES, name, &[Some(hash), replaced])?;
+        fs::create_dir_all(path.parent().unwrap_or(&self.folder))
+            .and_then(|()| fs::rename(incoming, &path))
+            .map_err(StoreError::io(&path))
+    }
+
+    fn wrote(&self, name: &str, hash: &str) -> Result<bool, StoreError> {
+        let hashes: [Option<String>; 2] = self.get(FILES, name)?.unwrap_or_default();
+        Ok(hashes.iter().flatten().any(|ours| ours == hash))
+    }
+
+    /// None if there is no such file. A link or a folder has a hash that matches nothing.
+    fn hash_on_disk(&self, name: &str) -> Result<Option<String>, StoreError> {
+        let path = self.folder.join(name);
+        let hash = match path.symlink_metadata() {
+            Ok(metadata) if metadata.is_file() => Data::File(path.clone()).hash(),
+            Ok(_) => return Ok(Some(String::new())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => Err(error),
+        };
+        Ok(Some(hash.map_err(StoreError::io(&path))?.to_string()))
+    }
+}
+
+/// Writes a file and returns its hash.
+fn write_new(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<String> {
+    let mut file = BufWriter::with_capacity(64 << 10, File::create(path)?);
+    write(&mut file)?;
+    file.flush()?;
+    Ok(Data::File(path.to_owned()).hash()?.to_string())
+}
