@@ -16,6 +16,7 @@ pub use class::*;
 pub use data::*;
 pub use detail::*;
 pub use limits::*;
+pub use redact::*;
 pub use results::*;
 pub use search::*;
 pub use shard::*;

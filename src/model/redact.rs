@@ -1,1 +1,122 @@
 //! What students may see of the results.
+//!
+//! Every struct is built field by field, so that a new field has to be ruled on here.
+
+use super::{Cause, Results, Ruling, Student, SubmissionResult, TestResult, Usage, Verdict};
+
+/// What stands in for the reason why a command failed, since that may quote a hidden test.
+pub const REDACTED_ERROR: &str = "The judge could not do its job.";
+
+/// Results that hold nothing of a hidden test but its name, verdict and kind of failure, and
+/// nothing that is for the teacher alone. What is meant for students is rendered from this type.
+#[derive(Clone, Debug)]
+pub struct Redacted(Results);
+
+impl Redacted {
+    /// Redacts all of `results`.
+    pub fn new(results: &Results) -> Self {
+        Self::holding(results, &results.submissions)
+    }
+
+    /// Redacts one submission of `results`, and leaves out the others.
+    pub fn only(results: &Results, submission: &SubmissionResult) -> Self {
+        Self::holding(results, std::slice::from_ref(submission))
+    }
+
+    /// What is left.
+    pub fn results(&self) -> &Results {
+        &self.0
+    }
+
+    fn holding(results: &Results, submissions: &[SubmissionResult]) -> Self {
+        Self(Results {
+            schema: results.schema,
+            problem: results.problem.clone(),
+            origin: None,
+            isolation: results.isolation,
+            // The seed would generate the hidden tests again.
+            seed: None,
+            error: results.error.as_ref().map(|_| REDACTED_ERROR.to_owned()),
+            class: None,
+            submissions: submissions.iter().map(submission).collect(),
+        })
+    }
+}
+
+fn submission(full: &SubmissionResult) -> SubmissionResult {
+    SubmissionResult {
+        name: full.name.clone(),
+        language: full.language.clone(),
+        ruling: ruling(&full.ruling, rests_on_hidden_test(full)),
+        score: full.score,
+        max_score: full.max_score,
+        deciding_test: full.deciding_test.clone(),
+        groups: full.groups.clone(),
+        tests: full.tests.iter().map(test).collect(),
+        provenance: full.provenance.clone(),
+        // A search tries inputs of its own, never the problem's tests.
+        search: full.search.clone(),
+        student: full.student.as_ref().map(student),
+        parts: full.parts.iter().map(submission).collect(),
+    }
+}
+
+/// Whether the submission's own message may have come from a hidden test. In doubt, it has.
+fn rests_on_hidden_test(full: &SubmissionResult) -> bool {
+    let mut tests = full.tests.iter();
+    match &full.deciding_test {
+        Some(name) => {
+            let mut named = tests.filter(|test| test.name == *name).peekable();
+            let unknown = named.peek().is_none() && full.search.is_none();
+            unknown || named.any(|test| test.hidden)
+        }
+        None => {
+            tests.any(|test| test.hidden && test.verdict() != Verdict::Skipped)
+                || full.parts.iter().any(rests_on_hidden_test)
+        }
+    }
+}
+
+fn test(full: &TestResult) -> TestResult {
+    TestResult {
+        name: full.name.clone(),
+        ruling: ruling(&full.ruling, full.hidden),
+        // A program can spell out its input in the time and memory that it takes.
+        usage: if full.hidden {
+            Usage::default()
+        } else {
+            full.usage
+        },
+        hidden: full.hidden,
+    }
+}
+
+fn ruling(full: &Ruling, hidden: bool) -> Ruling {
+    // The message of a broken checker or test may quote any part of the problem.
+    let quotes_problem =
+        full.verdict == Verdict::JudgeError && full.cause != Some(Cause::Toolchain);
+    if !hidden && !quotes_problem {
+        return full.clone();
+    }
+    Ruling {
+        verdict: full.verdict,
+        message: full.cause.map_or("", Cause::summary).to_owned(),
+        cause: full.cause,
+        credit: None,
+        detail: None,
+    }
+}
+
+fn student(full: &Student) -> Student {
+    Student {
+        id: full.id.clone(),
+        page: full.page.clone(),
+        files: full.files.clone(),
+        submitted_at: full.submitted_at.clone(),
+        late: full.late,
+        late_penalty: full.late_penalty,
+        team: full.team.clone(),
+        overrides: full.overrides.clone(),
+        flags: Vec::new(),
+    }
+}

@@ -1,0 +1,187 @@
+//! One failure as lines of text, for the terminal and for the formats that quote it.
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::harmless::harmless_line;
+use super::words::{counted, grouped};
+use crate::model::{DiffLine, DiffSide, PathComparison, PathStep, Ruling};
+
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
+pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// The most lines shown of one input, output or log.
+const EXCERPT_LINES: usize = 30;
+/// The most steps shown of a path.
+const PATH_ROWS: u64 = 12;
+
+/// `text` in `style`, made harmless.
+pub(super) fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", harmless_line(text))
+}
+
+/// `text` followed by the spaces that fill `width` columns.
+pub(super) fn pad(text: &str, width: usize) -> String {
+    let text = harmless_line(text);
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+/// The columns that the widest of `texts` fills.
+pub(super) fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
+    let widths = texts.map(|text| harmless_line(text).width());
+    widths.max().unwrap_or(0)
+}
+
+/// The input of a failure.
+pub(super) fn input_of(ruling: &Ruling) -> Option<&str> {
+    ruling.detail.as_ref()?.input.as_deref()
+}
+
+/// `input`, if it is short enough to stand in a heading.
+pub(super) fn inline(input: &str) -> Option<&str> {
+    let input = input.trim_end();
+    (!input.is_empty() && input.len() <= 48 && !input.contains('\n')).then_some(input)
+}
+
+/// The message and evidence of `ruling` with no styles, `input` included.
+pub(super) fn plain(ruling: &Ruling, input: Option<&str>) -> String {
+    anstream::adapter::strip_str(&lines(ruling, input).join("\n")).to_string()
+}
+
+/// The message and evidence of `ruling`, in harmless, styled lines.
+pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
+    let message = ruling.message.lines();
+    let mut blocks = vec![message.map(|line| harmless_line(line).into()).collect()];
+    blocks.extend(input.map(|input| excerpt("input", input)));
+    if let Some(detail) = &ruling.detail {
+        blocks.extend(detail.paths.as_ref().map(paths));
+        blocks.push(diff(&detail.diff));
+        let paths_show_output = (detail.paths.as_ref()).is_some_and(|paths| paths.yours_length > 0);
+        if detail.diff.is_empty() && !paths_show_output {
+            blocks.extend(detail.output.as_ref().map(|text| excerpt("output", text)));
+        }
+        let stderr = detail.stderr.as_ref();
+        blocks.extend(stderr.map(|text| excerpt(stderr_title(ruling), text)));
+        blocks.extend(detail.hint.as_deref().map(hint));
+    }
+    blocks.retain(|block: &Vec<String>| !block.is_empty());
+    blocks.join(&String::new())
+}
+
+/// What `detail.stderr` holds.
+pub(super) fn stderr_title(ruling: &Ruling) -> &'static str {
+    match ruling.verdict {
+        crate::model::Verdict::CompileError => "compiler messages",
+        _ => "standard error",
+    }
+}
+
+fn hint(text: &str) -> Vec<String> {
+    let labels = std::iter::successors(Some("hint:"), |_| Some("     "));
+    let lines = labels.zip(text.lines());
+    lines
+        .map(|(label, line)| format!("{} {}", paint(CYAN, label), harmless_line(line)))
+        .collect()
+}
+
+/// `text` under a title. A long one loses its middle: compilers put what matters first, and
+/// tracebacks put it last.
+fn excerpt(title: &str, text: &str) -> Vec<String> {
+    let gutter = paint(DIM, "|");
+    let mut lines: Vec<_> = (text.trim_end().lines())
+        .map(|line| format!("{gutter} {}", harmless_line(line)))
+        .collect();
+    if lines.len() > EXCERPT_LINES + 1 {
+        let middle = EXCERPT_LINES * 2 / 3..lines.len() - EXCERPT_LINES / 3;
+        let gap = format!("... {} more", counted(middle.len() as u64, "line"));
+        lines.splice(middle, [paint(DIM, &gap)]);
+    }
+    if !lines.is_empty() {
+        lines.insert(0, paint(DIM, title));
+    }
+    lines
+}
+
+fn diff(lines: &[DiffLine]) -> Vec<String> {
+    let Some(last) = lines.iter().map(|line| line.number).max() else {
+        return Vec::new();
+    };
+    let width = last.to_string().len();
+    let legend = format!("{}  {}", paint(GREEN, "- answer"), paint(RED, "+ output"));
+    let rows = lines.iter().map(|line| {
+        let (style, sign) = match line.side {
+            DiffSide::Both => (Style::new(), ' '),
+            DiffSide::Answer => (GREEN, '-'),
+            DiffSide::Output => (RED, '+'),
+        };
+        let number = paint(DIM, &format!("{:>width$} |", line.number));
+        format!(
+            "{number} {}",
+            paint(style, &format!("{sign} {}", line.text))
+        )
+    });
+    std::iter::once(legend).chain(rows).collect()
+}
+
+/// The submitted steps beside a shortest path, around the step where they part.
+fn paths(paths: &PathComparison) -> Vec<String> {
+    let numbers = || (paths.yours.iter().chain(&paths.shortest)).map(|step| step.number);
+    let (Some(first), Some(last)) = (numbers().min(), numbers().max()) else {
+        return Vec::new();
+    };
+    let focus = (paths.diverges_at).or(paths.yours.last().map(|step| step.number));
+    let start = (focus.unwrap_or(first).saturating_sub(3))
+        .min(last.saturating_sub(PATH_ROWS - 1))
+        .max(first);
+    let end = last.min(start.saturating_add(PATH_ROWS - 1));
+
+    let cells = |steps: &[PathStep], number| match steps.iter().find(|step| step.number == number) {
+        Some(PathStep { step, state, .. }) => [step.clone(), format!("{} {}", state[0], state[1])],
+        None => Default::default(),
+    };
+    let titles = ["yours", &paths.vessels, "shortest", &paths.vessels].map(str::to_owned);
+    let mut table = vec![titles.to_vec()];
+    table.extend(
+        (start..=end).map(|n| [cells(&paths.yours, n), cells(&paths.shortest, n)].concat()),
+    );
+    let shown = match (paths.yours.is_empty(), paths.shortest.is_empty()) {
+        (true, _) => 2..4,
+        (_, true) => 0..2,
+        _ => 0..4,
+    };
+    let row = |label: &str, cells: &[String]| {
+        let width = |column: usize| widest(table.iter().map(|row| row[column].as_str())) + 4;
+        let cells = shown
+            .clone()
+            .map(|column| pad(&cells[column], width(column)));
+        let digits = end.to_string().len().max(2);
+        format!("{label:>digits$}  {}", cells.collect::<String>())
+    };
+
+    let mut lines = vec![paint(DIM, row("#", &table[0]).trim_end())];
+    for (number, cells) in (start..=end).zip(&table[1..]) {
+        let text = row(&number.to_string(), cells);
+        lines.push(if paths.diverges_at == Some(number) {
+            paint(BOLD, &text) + &paint(RED, &format!("<- {}", divergence(number)))
+        } else {
+            text.trim_end().to_owned()
+        });
+    }
+    let longest = paths.yours_length.max(paths.shortest_length.unwrap_or(0));
+    if start > 1 || end < longest {
+        let window = format!("steps {start} to {end} of {}", grouped(longest.max(end)));
+        lines.push(paint(DIM, &window));
+    }
+    lines
+}
+
+/// What is wrong with step `number`, the first to leave every shortest path.
+pub(super) fn divergence(number: u64) -> String {
+    match number {
+        1 => "no shortest path starts with your step 1".to_owned(),
+        _ => format!("your step {number} leaves every shortest path"),
+    }
+}

@@ -1,0 +1,173 @@
+//! The phrases and figures that every format words alike.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Results, SearchOutcome, SubmissionResult, Verdict};
+
+/// A score with at most two decimals: `87.5`.
+pub fn points(score: f64) -> String {
+    // Adding zero turns -0 into 0.
+    ((score * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+/// A time in milliseconds: `0.4 ms`, `1.25 s`.
+pub fn time(ms: f64) -> String {
+    match ms {
+        ..10.0 => format!("{ms:.1} ms"),
+        ..1000.0 => format!("{ms:.0} ms"),
+        _ => format!("{} s", points(ms / 1000.0)),
+    }
+}
+
+/// An amount of memory in kibibytes: `1.3 MiB`.
+pub fn memory(kib: u64) -> String {
+    format!("{:.1} MiB", kib as f64 / 1024.0)
+}
+
+/// A number with its thousands set apart: `671,650`.
+pub(super) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `1 test`, `2 tests`.
+pub(super) fn counted(number: u64, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", grouped(number))
+}
+
+/// What a verdict's code stands for.
+pub(super) fn meaning(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Accepted => "Accepted",
+        Verdict::WrongAnswer => "Wrong answer",
+        Verdict::PresentationError => "Presentation error",
+        Verdict::TimeLimit => "Time limit exceeded",
+        Verdict::MemoryLimit => "Memory limit exceeded",
+        Verdict::OutputLimit => "Output limit exceeded",
+        Verdict::RuntimeError => "Runtime error",
+        Verdict::CompileError => "Compile error",
+        Verdict::JudgeError => "Judge error",
+        Verdict::Ungraded => "Not graded yet",
+        Verdict::Skipped => "Not run",
+        Verdict::Missing => "Nothing handed in",
+    }
+}
+
+/// `60/100`; none where there are no points to earn.
+pub(super) fn score(score: Option<f64>, max_score: f64) -> Option<String> {
+    let earned = score.map_or_else(|| "-".to_owned(), points);
+    (max_score != 0.0).then(|| format!("{earned}/{}", points(max_score)))
+}
+
+/// Where the problem came from and how the programs were run.
+pub(super) fn setting(results: &Results) -> Vec<String> {
+    let origin = results.origin.clone();
+    let isolation = (results.isolation).map(|kind| format!("isolation: {}", kind.name()));
+    let seed = results.seed.map(|seed| format!("seed: {seed}"));
+    [origin, isolation, seed].into_iter().flatten().collect()
+}
+
+/// How often each verdict occurs, in the order of the verdicts.
+pub(super) fn count(verdicts: impl Iterator<Item = Verdict>) -> BTreeMap<Verdict, u64> {
+    let mut counts = BTreeMap::new();
+    verdicts.for_each(|verdict| *counts.entry(verdict).or_default() += 1);
+    counts
+}
+
+/// `12 AC, 3 WA`.
+pub(super) fn tally(verdicts: impl Iterator<Item = Verdict>) -> String {
+    let counts = count(verdicts).into_iter();
+    let parts = counts.map(|(verdict, number)| format!("{} {verdict}", grouped(number)));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+/// `12 of 20 tests passed, 5 skipped`, or how far a search got.
+pub(super) fn progress(submission: &SubmissionResult) -> Option<String> {
+    let counts = count(submission.tests.iter().map(|test| test.verdict()));
+    let of = |verdict| counts.get(&verdict).copied().unwrap_or(0);
+    let total = submission.tests.len() as u64;
+    if let Some(search) = submission.search.as_ref()
+        && submission.student.is_none()
+        && submission.groups.is_empty()
+    {
+        return Some(coverage(search));
+    }
+    let passed = grouped(of(Verdict::Accepted));
+    match of(Verdict::Skipped) {
+        skipped if skipped == total => None,
+        0 => Some(format!("{passed} of {} passed", counted(total, "test"))),
+        skipped => Some(format!(
+            "{passed} of {} passed, {} skipped",
+            counted(total, "test"),
+            grouped(skipped)
+        )),
+    }
+}
+
+/// How much of its domain a search tried. Only a complete one says that all passed.
+fn coverage(search: &SearchOutcome) -> String {
+    let tried = match search.total {
+        _ if search.complete => return format!("all {} passed", counted(search.checked, "input")),
+        Some(total) => format!("{} of {}", grouped(search.checked), counted(total, "input")),
+        None => counted(search.checked, "input"),
+    };
+    if search.interrupted {
+        format!("interrupted after {tried}")
+    } else {
+        format!("tried {tried}")
+    }
+}
+
+/// What a student should know about their grade besides the tests.
+pub(super) fn adjustments(submission: &SubmissionResult) -> Vec<String> {
+    let Some(student) = &submission.student else {
+        return Vec::new();
+    };
+    let late = match student.late_penalty {
+        Some(penalty) if penalty > 0.0 => Some(format!("Late: {} points off.", points(penalty))),
+        _ => student.late.then(|| "Handed in late.".to_owned()),
+    };
+    let overrides = student.overrides.iter().map(|change| {
+        let subject = change.problem.as_deref().unwrap_or("the total");
+        let action = match (change.score, change.judged_score, &change.file) {
+            (Some(score), Some(judged), _) => {
+                format!("{} in place of {}", points(score), points(judged))
+            }
+            (Some(score), None, _) => format!("set to {}", points(score)),
+            (None, _, file) => format!("judged on {}", file.as_deref().unwrap_or("another file")),
+        };
+        format!("Override of {subject}: {action}. {}", change.reason)
+    });
+    late.into_iter().chain(overrides).collect()
+}
+
+/// The first line of a message.
+pub(super) fn first_line(message: &str) -> &str {
+    message.lines().next().unwrap_or("")
+}
+
+/// The mean and the median of the scores that are not null.
+pub(super) fn averages(students: &[SubmissionResult]) -> Option<(f64, f64)> {
+    let mut scores: Vec<f64> = students.iter().filter_map(|one| one.score).collect();
+    scores.sort_by(f64::total_cmp);
+    let last = scores.len().checked_sub(1)?;
+    let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+    Some((mean, scores[last / 2].midpoint(scores[scores.len() / 2])))
+}
+
+/// `30 students: 21 AC, 9 WA; mean 81.5, median 100`.
+pub(super) fn class_summary(students: &[SubmissionResult]) -> String {
+    let size = counted(students.len() as u64, "student");
+    let tally = tally(students.iter().map(|one| one.verdict()));
+    match averages(students) {
+        Some((mean, median)) => {
+            let (mean, median) = (points(mean), points(median));
+            format!("{size}: {tally}; mean {mean}, median {median}")
+        }
+        None if students.is_empty() => size,
+        None => format!("{size}: {tally}"),
+    }
+}
