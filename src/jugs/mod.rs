@@ -1,5 +1,19 @@
 //! The water-jug puzzle: moves, the reference search, replay, spellings and the input domain.
 
-/// How one jug problem differs from the others.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-pub struct Rules {}
+mod chains;
+mod domain;
+mod draw;
+mod input;
+mod puzzle;
+mod rules;
+mod shortest;
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub(crate) use draw::{Kind, Random};
+pub use input::InputError;
+pub use puzzle::Case;
+pub(crate) use puzzle::{Goal, State, Step};
+pub use rules::Rules;
+pub(crate) use rules::{Answer, Cover};
+pub(crate) use shortest::Distances;
