@@ -1,0 +1,236 @@
+//! The conventions of checker, interactor and input validator programs. Nothing here runs one.
+//!
+//! A checker or interactor starts in a writable scratch folder that holds [`INPUT`], [`ANSWER`]
+//! (empty if the test has none) and the empty folder [`FEEDBACK`]. A testlib checker finds the
+//! output in [`OUTPUT`], which is also where a testlib interactor writes; an ICPC checker reads
+//! it from standard input.
+
+use crate::model::{Cause, Credit, Ruling, Verdict};
+use crate::problem::{Protocol, Test};
+use crate::sandbox::Exit;
+
+/// The file that holds the test's input.
+pub const INPUT: &str = "test.in";
+/// The file that holds the test's answer.
+pub const ANSWER: &str = "test.ans";
+/// The file that holds the output.
+pub const OUTPUT: &str = "test.out";
+/// The folder where an ICPC program leaves its messages and score.
+pub const FEEDBACK: &str = "feedback/";
+
+const ICPC_ACCEPTED: i32 = 42;
+const ICPC_REJECTED: i32 = 43;
+const TESTLIB_ACCEPTED: i32 = 0;
+const TESTLIB_REJECTED: i32 = 1;
+const TESTLIB_MALFORMED: i32 = 2;
+const TESTLIB_FAILED: i32 = 3;
+const TESTLIB_POINTS: i32 = 7;
+const TESTLIB_EARLY_END: i32 = 8;
+
+/// How many characters of a program's message are kept.
+const MESSAGE_LENGTH: usize = 2000;
+
+/// The arguments of a checker or interactor, after its own name.
+pub fn arguments(protocol: Protocol, test: &Test) -> Vec<String> {
+    let files = match protocol {
+        Protocol::Testlib => [INPUT, OUTPUT, ANSWER],
+        Protocol::Icpc => [INPUT, ANSWER, FEEDBACK],
+    };
+    let files = files.into_iter().map(String::from);
+    files.chain(test.checker_args.iter().cloned()).collect()
+}
+
+/// What a checker or interactor ruled. `stderr` is the start of its standard error, and
+/// `feedback` reads the start of a file in [`FEEDBACK`] by name, if it is there.
+pub fn ruling(
+    protocol: Protocol,
+    exit: Exit,
+    stderr: &str,
+    feedback: impl Fn(&str) -> Option<String>,
+) -> Ruling {
+    let stderr = stderr.trim();
+    let ruling = match (exit, protocol) {
+        (Exit::Signal(signal), _) => Err(format!("was killed by signal {signal}")),
+        (Exit::Code(code), Protocol::Testlib) => testlib_ruling(code, stderr),
+        (Exit::Code(code), Protocol::Icpc) => icpc_ruling(code, stderr, &feedback),
+    };
+    ruling.unwrap_or_else(|fault| {
+        let said = feedback("judgemessage.txt").unwrap_or_default();
+        let message = format!("The checker {fault}. {}", shorten(&(said + stderr)));
+        Ruling::failed(Cause::Problem, message.trim_end())
+    })
+}
+
+/// Whether an input validator that ended so found its input legal.
+pub fn input_is_valid(protocol: Protocol, exit: Exit) -> bool {
+    exit == Exit::Code(exit_code(protocol, Verdict::Accepted))
+}
+
+/// The exit code by which a checker gives `verdict`.
+pub fn exit_code(protocol: Protocol, verdict: Verdict) -> i32 {
+    match (protocol, verdict) {
+        (Protocol::Testlib, Verdict::Accepted) => TESTLIB_ACCEPTED,
+        (Protocol::Testlib, Verdict::PresentationError) => TESTLIB_MALFORMED,
+        (Protocol::Testlib, verdict) if verdict.is_failure() => TESTLIB_REJECTED,
+        (Protocol::Icpc, Verdict::Accepted) => ICPC_ACCEPTED,
+        (Protocol::Icpc, verdict) if verdict.is_failure() => ICPC_REJECTED,
+        // ICPC takes any other code as a failure of the checker.
+        _ => TESTLIB_FAILED,
+    }
+}
+
+/// The words with which a testlib checker starts its message for `verdict`.
+pub fn testlib_prefix(verdict: Verdict) -> &'static str {
+    match exit_code(Protocol::Testlib, verdict) {
+        TESTLIB_ACCEPTED => "ok",
+        TESTLIB_REJECTED => "wrong answer",
+        TESTLIB_MALFORMED => "wrong output format",
+        _ => "FAIL",
+    }
+}
+
+fn testlib_ruling(code: i32, stderr: &str) -> Result<Ruling, String> {
+    // Debugging output may come before the line that testlib prints as it ends.
+    let after = |prefix: &str| {
+        let mut starts = (stderr.rmatch_indices(prefix)).map(|(start, _)| start);
+        let start = starts.find(|&start| start == 0 || stderr[..start].ends_with('\n'))?;
+        Some(&stderr[start + prefix.len()..])
+    };
+    let message = |verdict| after(testlib_prefix(verdict)).unwrap_or(stderr);
+    // `_pc(n)` exits with n, so only its message tells it from the other results.
+    if let Some(rest) = after(&format!("partially correct ({code})")) {
+        return partial(f64::from(code) / 100.0, rest);
+    }
+    match code {
+        TESTLIB_ACCEPTED => Ok(accepted(None, message(Verdict::Accepted))),
+        TESTLIB_REJECTED if stderr.contains("Traceback (most recent call last)") => {
+            Err("stopped with an uncaught exception".into())
+        }
+        TESTLIB_REJECTED => Ok(rejected(Cause::Rejected, message(Verdict::WrongAnswer))),
+        TESTLIB_MALFORMED => Ok(rejected(
+            Cause::Presentation,
+            message(Verdict::PresentationError),
+        )),
+        TESTLIB_EARLY_END => Ok(rejected(Cause::MissingOutput, stderr)),
+        TESTLIB_FAILED => Err("found a fault in the test or in itself".into()),
+        TESTLIB_POINTS => {
+            let rest = after("points ").unwrap_or_default();
+            let (value, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            Ok(match score(value)? {
+                0.0 => rejected(Cause::Rejected, rest),
+                points => accepted(Some(Credit::Points(points)), rest),
+            })
+        }
+        code => Err(format!("exited with code {code}, which testlib does not use")),
+    }
+}
+
+fn partial(fraction: f64, message: &str) -> Result<Ruling, String> {
+    match fraction {
+        0.0 => Ok(rejected(Cause::Rejected, message)),
+        _ => Ok(accepted(Some(share(fraction)?), message)),
+    }
+}
+
+fn icpc_ruling(
+    code: i32,
+    stderr: &str,
+    feedback: impl Fn(&str) -> Option<String>,
+) -> Result<Ruling, String> {
+    if code != ICPC_ACCEPTED && code != ICPC_REJECTED {
+        return Err(format!("exited with code {code}, not 42 or 43"));
+    }
+    if feedback("nextpass.in").is_some() {
+        return Err("asked for another pass, and multi-pass problems are not supported".into());
+    }
+    let credit = match (feedback("score.txt"), feedback("score_multiplier.txt")) {
+        (None, None) => None,
+        (Some(points), None) => Some(Credit::Points(score(&points)?)),
+        (None, Some(fraction)) => Some(share(score(&fraction)?)?),
+        (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
+    };
+    let messages = ["teammessage.txt", "judgemessage.txt"].map(feedback);
+    let messages: Vec<_> = messages.iter().flatten().map(|it| it.trim()).collect();
+    let message = messages.join("\n");
+    let message = if message.is_empty() { stderr } else { &message };
+    match (code, credit) {
+        (ICPC_ACCEPTED, _) => Ok(accepted(credit, message)),
+        (_, None) => Ok(rejected(Cause::Rejected, message)),
+        (_, Some(_)) => Err("gave a score to an output that it rejected".into()),
+    }
+}
+
+fn score(text: &str) -> Result<f64, String> {
+    super::compare::number(text.trim().as_bytes())
+        .ok_or_else(|| format!("gave the score `{}`, which is no number", shorten(text)))
+}
+
+fn share(fraction: f64) -> Result<Credit, String> {
+    match (0.0..=1.0).contains(&fraction) {
+        true => Ok(Credit::Fraction(fraction)),
+        false => Err(format!("gave a share of {fraction}, which is not from 0 to 1")),
+    }
+}
+
+fn accepted(credit: Option<Credit>, message: &str) -> Ruling {
+    Ruling {
+        message: shorten(message),
+        credit,
+        ..Ruling::plain(Verdict::Accepted)
+    }
+}
+
+fn rejected(cause: Cause, message: &str) -> Ruling {
+    match message.trim() {
+        "" => Ruling::failed(cause, cause.summary()),
+        message => Ruling::failed(cause, shorten(message)),
+    }
+}
+
+fn shorten(message: &str) -> String {
+    message.trim().chars().take(MESSAGE_LENGTH).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use Verdict::*;
+
+    use super::*;
+
+    #[test]
+    fn testlib_results_are_told_apart() {
+        for (code, stderr, verdict, credit) in [
+            (0, "ok 3 numbers", Accepted, None),
+            (1, "debug\nwrong answer 1st differs", WrongAnswer, None),
+            (1, "Traceback (most recent call last):", JudgeError, None),
+            (2, "wrong output format", PresentationError, None),
+            (3, "FAIL jury is worse", JudgeError, None),
+            (5, "", JudgeError, None),
+            (7, "points 2.5 near", Accepted, Some(Credit::Points(2.5))),
+            (7, "points 0", WrongAnswer, None),
+            (7, "points nan", JudgeError, None),
+            (0, "partially correct (0) no", WrongAnswer, None),
+            (3, "partially correct (3)", Accepted, Some(Credit::Fraction(0.03))),
+        ] {
+            let found = ruling(Protocol::Testlib, Exit::Code(code), stderr, |_| None);
+            assert_eq!((found.verdict, found.credit), (verdict, credit), "{stderr}");
+        }
+    }
+
+    #[test]
+    fn icpc_results_are_told_apart() {
+        for (code, file, content, verdict, credit) in [
+            (42, "", "", Accepted, None),
+            (43, "", "", WrongAnswer, None),
+            (0, "", "", JudgeError, None),
+            (42, "score.txt", "7\n", Accepted, Some(Credit::Points(7.0))),
+            (43, "score.txt", "7\n", JudgeError, None),
+            (42, "score_multiplier.txt", "1.5", JudgeError, None),
+            (42, "nextpass.in", "", JudgeError, None),
+        ] {
+            let feedback = |name: &str| (name == file).then(|| content.to_owned());
+            let found = ruling(Protocol::Icpc, Exit::Code(code), "", feedback);
+            assert_eq!((found.verdict, found.credit), (verdict, credit), "{file}");
+        }
+    }
+}

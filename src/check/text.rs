@@ -1,0 +1,115 @@
+//! Reads a test as it was meant, however an editor saved it.
+
+use std::io::{self, BufRead, Cursor, Read};
+
+use crate::model::Data;
+
+/// A reader of text in UTF-8 with no byte order mark, whose lines end in a line feed alone.
+pub(super) struct CleanText {
+    inner: Box<dyn BufRead + Send>,
+    /// How many of the bytes that `inner` has buffered are known to need no change.
+    plain: usize,
+    /// What to deliver before any more of `inner`.
+    inserted: &'static [u8],
+    /// Whether to end a last line that has no line feed.
+    completes_last_line: bool,
+    in_line: bool,
+}
+
+impl CleanText {
+    pub(super) fn open(data: &Data, completes_last_line: bool) -> io::Result<Self> {
+        let mut inner = data.open()?;
+        match encoding_rs::Encoding::for_bom(inner.fill_buf()?) {
+            Some((encoding, length)) if encoding == encoding_rs::UTF_8 => inner.consume(length),
+            Some((utf16, _)) => {
+                let text = utf16.decode(&data.read()?).0.into_owned();
+                inner = Box::new(Cursor::new(text));
+            }
+            None => {}
+        }
+        Ok(Self {
+            inner,
+            plain: 0,
+            inserted: b"",
+            completes_last_line,
+            in_line: false,
+        })
+    }
+}
+
+impl BufRead for CleanText {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.plain == 0 && self.inserted.is_empty() {
+            let buffer = self.inner.fill_buf()?;
+            if buffer.is_empty() {
+                if std::mem::take(&mut self.in_line) && self.completes_last_line {
+                    self.inserted = b"\n";
+                }
+                return Ok(self.inserted);
+            }
+            self.plain = memchr::memchr(b'\r', buffer).unwrap_or(buffer.len());
+            self.in_line = buffer[..self.plain].last() != Some(&b'\n');
+            if self.plain == 0 {
+                self.inner.consume(1);
+                if self.inner.fill_buf()?.first() != Some(&b'\n') {
+                    self.inserted = b"\r";
+                }
+            }
+        }
+        match self.plain {
+            0 => Ok(self.inserted),
+            plain => Ok(&self.inner.fill_buf()?[..plain]),
+        }
+    }
+
+    fn consume(&mut self, amount: usize) {
+        if self.plain == 0 {
+            self.inserted = &self.inserted[amount..];
+        } else {
+            self.plain -= amount;
+            self.inner.consume(amount);
+        }
+    }
+}
+
+impl Read for CleanText {
+    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
+        // CRLF text comes a line at a time, which would cost the caller a write for each.
+        let capacity = buffer.len();
+        while !buffer.is_empty() {
+            let copied = self.fill_buf()?.read(buffer)?;
+            if copied == 0 {
+                break;
+            }
+            self.consume(copied);
+            buffer = &mut buffer[copied..];
+        }
+        Ok(capacity - buffer.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cleaned(bytes: &[u8], completes_last_line: bool) -> String {
+        let text = CleanText::open(&bytes.to_vec().into(), completes_last_line);
+        io::read_to_string(text.unwrap()).unwrap()
+    }
+
+    #[test]
+    fn marks_and_line_ends_are_cleaned() {
+        assert_eq!(cleaned(b"\xef\xbb\xbf1 2\r\n\r\n3", true), "1 2\n\n3\n");
+        assert_eq!(cleaned(b"\xff\xfe1\0\r\0\n\0", true), "1\n");
+        assert_eq!(cleaned(b"a\rb\r", false), "a\rb\r");
+        assert_eq!(cleaned(b"", true), "");
+    }
+
+    #[test]
+    fn a_line_end_may_straddle_two_buffers() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "x\r\n".repeat(100_000)).unwrap();
+        let text = CleanText::open(&Data::File(file.path().into()), true).unwrap();
+        assert!(io::read_to_string(text).unwrap() == "x\n".repeat(100_000));
+    }
+}
