@@ -49,7 +49,8 @@ fn tokens_differ(comparison: Comparison, at: &Passage, expected: &[u8], found: &
     let focus = shared_length(expected, found);
     let (wanted, got, line) = (crop(expected, focus), crop(found, focus), at.line);
     if found.is_empty() && at.only_space_before {
-        let message = format!("The program printed nothing, but the answer starts with `{wanted}`.");
+        let message =
+            format!("The program printed nothing, but the answer starts with `{wanted}`.");
         return Ruling::failed(Cause::NoOutput, message);
     }
     if found.is_empty() {
@@ -85,18 +86,24 @@ fn diff(comparison: Comparison, kind: &Kind, answer: &Passage, output: &Passage)
     };
     // Later lines may be right without being the same text, and must not show as differences.
     let loose = comparison.tolerance.is_some() || comparison.ignore_case;
-    let count = if loose && *kind != Kind::Spacing { 1 } else { CONTEXT + 1 };
+    let count = if loose && *kind != Kind::Spacing {
+        1
+    } else {
+        CONTEXT + 1
+    };
     let lines = |passage: &Passage| -> Vec<String> {
         let lines = passage.onwards.iter().take(count);
         lines.map(|line| shown(line)).collect()
     };
     let (expected, found) = (lines(answer), lines(output));
     let first = output.line - output.before.len() as u64;
-    let before = (first..).zip(&output.before).map(|(number, line)| DiffLine {
-        side: DiffSide::Both,
-        number,
-        text: shown(line),
-    });
+    let before = (first..)
+        .zip(&output.before)
+        .map(|(number, line)| DiffLine {
+            side: DiffSide::Both,
+            number,
+            text: shown(line),
+        });
     let operations = similar::capture_diff_slices(Algorithm::Myers, &expected, &found);
     let changes = (operations.iter()).flat_map(|it| it.iter_changes(&expected, &found));
     let changes = changes.map(|change| DiffLine {

@@ -1,1 +1,86 @@
 //! Decides whether an output is right and, if not, why.
+
+mod compare;
+mod diff;
+pub mod program;
+mod text;
+
+use std::io::{self, BufRead, Seek, SeekFrom};
+
+use self::text::CleanText;
+use crate::model::{Cause, Data, Ruling, Verdict};
+use crate::problem::{Checker, Comparison, Problem, Spacing, Test};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// Judges `output`, which is at its start, by the problem's built-in checker.
+///
+/// A problem that is checked by a program gets `JE`: only a judge can run one.
+pub fn output(problem: &Problem, test: &Test, output: impl BufRead + Seek) -> Ruling {
+    let ruling = match &problem.checker {
+        Checker::Compare(usual) => {
+            compare(problem, test, test.comparison.unwrap_or(*usual), output)
+        }
+        Checker::Jugs(_) | Checker::Programs(_) | Checker::Interactor => Ok(Ruling::failed(
+            Cause::Problem,
+            "This problem is checked by a program.",
+        )),
+    };
+    match ruling {
+        Ok(ruling)
+            if ruling.verdict == Verdict::PresentationError
+                && problem.accept_presentation_errors =>
+        {
+            Ruling::plain(Verdict::Accepted)
+        }
+        Ok(ruling) => ruling,
+        Err(error) => {
+            let message = format!("Cannot read {} or the output for it: {error}", test.name);
+            Ruling::failed(Cause::Host, message)
+        }
+    }
+}
+
+/// The input as a program gets it: UTF-8 with no byte order mark, each line ended by a line feed.
+pub fn input(problem: &Problem, test: &Test) -> io::Result<Box<dyn BufRead + Send>> {
+    cleaned(problem, &test.input, true)
+}
+
+/// The answer as a checker gets it, with no byte order mark or CRLF; empty if there is none.
+pub fn answer(problem: &Problem, test: &Test) -> io::Result<Box<dyn BufRead + Send>> {
+    match &test.answer {
+        Some(answer) => cleaned(problem, answer, false),
+        None => Ok(Box::new(io::empty())),
+    }
+}
+
+fn cleaned(problem: &Problem, data: &Data, end_line: bool) -> io::Result<Box<dyn BufRead + Send>> {
+    match problem.io.binary {
+        true => data.open(),
+        false => Ok(Box::new(CleanText::open(data, end_line)?)),
+    }
+}
+
+fn compare(
+    problem: &Problem,
+    test: &Test,
+    comparison: Comparison,
+    mut output: impl BufRead + Seek,
+) -> io::Result<Ruling> {
+    if test.answer.is_none() {
+        let message = format!("The test {} has no answer to compare with.", test.name);
+        return Ok(Ruling::failed(Cause::Problem, message));
+    }
+    let mut start = 0;
+    if comparison.spacing != Spacing::Exact && output.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
+        start = BYTE_ORDER_MARK.len();
+        output.consume(start);
+    }
+    match compare::first_difference(comparison, answer(problem, test)?, output.by_ref())? {
+        None => Ok(Ruling::plain(Verdict::Accepted)),
+        Some(difference) => {
+            output.seek(SeekFrom::Start(start as u64))?;
+            diff::explain(comparison, &difference, answer(problem, test)?, output)
+        }
+    }
+}

@@ -121,7 +121,9 @@ fn testlib_ruling(code: i32, stderr: &str) -> Result<Ruling, String> {
                 points => accepted(Some(Credit::Points(points)), rest),
             })
         }
-        code => Err(format!("exited with code {code}, which testlib does not use")),
+        code => Err(format!(
+            "exited with code {code}, which testlib does not use"
+        )),
     }
 }
 
@@ -168,7 +170,9 @@ fn score(text: &str) -> Result<f64, String> {
 fn share(fraction: f64) -> Result<Credit, String> {
     match (0.0..=1.0).contains(&fraction) {
         true => Ok(Credit::Fraction(fraction)),
-        false => Err(format!("gave a share of {fraction}, which is not from 0 to 1")),
+        false => Err(format!(
+            "gave a share of {fraction}, which is not from 0 to 1"
+        )),
     }
 }
 
@@ -210,7 +214,12 @@ mod tests {
             (7, "points 0", WrongAnswer, None),
             (7, "points nan", JudgeError, None),
             (0, "partially correct (0) no", WrongAnswer, None),
-            (3, "partially correct (3)", Accepted, Some(Credit::Fraction(0.03))),
+            (
+                3,
+                "partially correct (3)",
+                Accepted,
+                Some(Credit::Fraction(0.03)),
+            ),
         ] {
             let found = ruling(Protocol::Testlib, Exit::Code(code), stderr, |_| None);
             assert_eq!((found.verdict, found.credit), (verdict, credit), "{stderr}");

@@ -1,1 +1,3 @@
 //! Schedules runs and turns their facts into verdicts and scores.
+
+pub mod score;

@@ -185,6 +185,7 @@ impl Admission {
 
 /// How an output is checked.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a problem has only one")]
 pub enum Checker {
     /// By replaying the steps.
     Jugs(Rules),
