@@ -1,5 +1,59 @@
 //! Starts commands under limits and reports the facts of each run.
+//!
+//! # Process model
+//!
+//! ```text
+//! pourjudge ── keeper ── supervisor ─┬─ init          (only with namespaces)
+//!     ╰───── socket ───────╯         ├─ run, run, ...
+//!                                    ╰─ fork server   (only for warm starts)
+//! ```
+//!
+//! Each [`Sandbox`] is one such tree, which stays resident so that its set-up is paid once.
+//!
+//! - The **keeper** is this executable started again and diverted before `main`, so it works from
+//!   any program that links the library. It is not confined. It outlives the supervisor to kill
+//!   what is left and, if pourjudge was killed, to remove the workspace.
+//! - The **supervisor** enters the namespaces, gives up its privileges and installs the seccomp
+//!   filter. It then starts each run, watches it from outside and reports what the kernel says of
+//!   it. It is small because a run's peak memory includes that of the process it came from. When
+//!   the socket closes, it kills the run and exits.
+//! - **init** only holds the PID namespace open. The supervisor stays outside, where no run can
+//!   name it.
+//! - A **run** inherits the namespaces and the filter, and enters a Landlock domain of its own.
+//! - The **fork server** is a run that has loaded its runtime and forks the real runs as its
+//!   siblings, so that their facts still go from the kernel to the supervisor.
+//!
+//! The supervisor shares the filter with its runs, because installing one costs a tenth of a
+//! short run. The few calls that only it may make carry a random key in an unused argument.
+//!
+//! `unsafe` is allowed in three files: `sys` (calls that have no safe wrapper), `spawn` (between
+//! `vfork` and `exec`) and `fork_server`, which is compiled apart and loaded into submissions.
 
+mod bpf;
+mod census;
+mod error;
+mod grants;
+mod handle;
+mod host;
+mod keeper;
+mod namespaces;
+mod policy;
+mod ruleset;
+mod spawn;
 mod spec;
+mod supervisor;
+mod sys;
+mod warm;
+mod watch;
+mod wire;
 
+pub use error::SandboxError;
+pub use handle::{Sandbox, memory_file, seal};
+pub use host::Host;
 pub use spec::*;
+
+/// The fork server as an object file, to link into a static binary.
+pub const FORK_SERVER_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fork_server.o"));
+
+/// The fork server as a shared library, to preload or to open from an interpreter.
+pub const FORK_SERVER_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fork_server.so"));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 /// What the runs of one sandbox may reach and use.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Spec {
     /// What kind of program runs in it.
     pub role: Role,
@@ -15,7 +15,7 @@ pub struct Spec {
     pub readable: Vec<PathBuf>,
     /// Paths that stay out of reach even inside a readable folder. pourjudge itself always does.
     pub private: Vec<PathBuf>,
-    /// The working folder. Without one, runs start in `/`, which they cannot list.
+    /// The working folder. Without one, runs start in `/`.
     pub workspace: Option<Workspace>,
     /// The whole environment.
     pub env: Vec<(String, String)>,
@@ -46,7 +46,7 @@ pub enum WarmStart {
 /// A scratch folder that the caller made and fills, and where runs start.
 ///
 /// The sandbox removes it if pourjudge is killed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Workspace {
     /// The folder.
     pub path: PathBuf,
@@ -104,7 +104,7 @@ pub struct Facts {
     pub cpu: Duration,
     /// Time from start to end.
     pub wall: Duration,
-    /// For a run stopped by the clock, how long it was ready to run but had no core.
+    /// How long it was ready to run but had no core. It is sampled, so short runs show none.
     pub waited_for_core: Duration,
     /// Peak resident memory, in bytes.
     pub memory: u64,

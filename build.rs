@@ -1,0 +1,40 @@
+//! Compiles the fork server, which pourjudge carries as data and puts into submissions.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+const SOURCE: &str = "src/sandbox/fork_server.rs";
+
+fn main() {
+    // `include_dir!` does not tell Cargo what it read.
+    for path in [SOURCE, "problems", "reference"] {
+        println!("cargo::rerun-if-changed={path}");
+    }
+    compile("fork_server.o", &["--crate-type=lib", "--emit=obj"]);
+    compile(
+        "fork_server.so",
+        &[
+            "--crate-type=cdylib",
+            "--cfg=library",
+            "-Clink-arg=-nostdlib",
+            "-Cstrip=symbols",
+        ],
+    );
+}
+
+fn compile(output: &str, flags: &[&str]) {
+    let variable = |name| env::var(name).expect("Cargo sets it");
+    let mut rustc = Command::new(variable("RUSTC"));
+    rustc
+        .args([SOURCE, "--edition=2024", "--target", &variable("TARGET")])
+        .args(["-Copt-level=3", "-Cpanic=abort", "-Ccodegen-units=1"])
+        .args(flags)
+        .arg("-o")
+        .arg(PathBuf::from(variable("OUT_DIR")).join(output));
+    if let Ok(linker) = env::var("RUSTC_LINKER") {
+        rustc.arg(format!("-Clinker={linker}"));
+    }
+    let status = rustc.status().expect("rustc runs");
+    assert!(status.success(), "{SOURCE} does not compile");
+}

@@ -1,0 +1,169 @@
+//! The fork server: a constructor that turns the process it is loaded into into a source of runs.
+//!
+//! `build.rs` compiles this file by itself. It ends up inside submissions, so it uses no library
+//! and defines no symbol that could clash with theirs.
+//!
+//! If descriptor 3 is the supervisor's socket, the constructor says that it is ready and forks for
+//! each request. It returns only in the forks, which go on to run the program. A request carries
+//! the three standard streams, one unused byte, and then a seccomp filter or nothing.
+#![no_std]
+
+use core::arch::asm;
+use core::mem::MaybeUninit;
+use core::ptr::null_mut;
+
+#[cfg(target_arch = "x86_64")]
+mod number {
+    pub const CLOSE: usize = 3;
+    pub const SENDMSG: usize = 46;
+    pub const RECVMSG: usize = 47;
+    pub const CLONE: usize = 56;
+    pub const PRCTL: usize = 157;
+    pub const EXIT_GROUP: usize = 231;
+    pub const DUP3: usize = 292;
+    pub const SECCOMP: usize = 317;
+}
+
+#[cfg(target_arch = "aarch64")]
+mod number {
+    pub const CLOSE: usize = 57;
+    pub const SENDMSG: usize = 211;
+    pub const RECVMSG: usize = 212;
+    pub const CLONE: usize = 220;
+    pub const PRCTL: usize = 167;
+    pub const EXIT_GROUP: usize = 94;
+    pub const DUP3: usize = 24;
+    pub const SECCOMP: usize = 277;
+}
+
+const SOCKET: usize = 3;
+const CLONE_PARENT: usize = 0x8000;
+const SIGKILL: usize = 9;
+const SIGCHLD: usize = 17;
+const PR_SET_PDEATHSIG: usize = 1;
+const SECCOMP_SET_MODE_FILTER: usize = 1;
+
+/// `struct iovec`.
+#[repr(C)]
+struct Part(*mut u8, usize);
+
+/// `struct msghdr`.
+#[repr(C)]
+struct Message {
+    name: Part,
+    parts: *const Part,
+    part_count: usize,
+    control: *mut Rights,
+    control_length: usize,
+    flags: i32,
+}
+
+/// `struct cmsghdr` with three descriptors.
+#[repr(C)]
+struct Rights {
+    header: [usize; 2],
+    streams: [u32; 3],
+}
+
+/// `struct sock_fprog`.
+#[repr(C)]
+struct Filter(u16, *const u8);
+
+// The priority puts it before the program's own constructors.
+#[used]
+#[unsafe(link_section = ".init_array.00100")]
+static CONSTRUCTOR: extern "C" fn() = serve;
+
+extern "C" fn serve() {
+    let mut ready = 0;
+    if transfer(number::SENDMSG, &Part(&raw mut ready, 1), null_mut()) != 1 {
+        return;
+    }
+    loop {
+        let mut request = MaybeUninit::<[u8; 256]>::uninit();
+        let request = Part(request.as_mut_ptr().cast(), 256);
+        let mut rights = Rights {
+            header: [0; 2],
+            streams: [u32::MAX; 3],
+        };
+        let length = transfer(number::RECVMSG, &request, &raw mut rights);
+        require(length > 0);
+        let fork = call(number::CLONE, CLONE_PARENT | SIGCHLD, 0, 0);
+        require(fork >= 0);
+        if fork == 0 {
+            let filter = Filter(((length - 1) / 8) as u16, request.0.wrapping_add(1));
+            return become_run(&rights, &filter);
+        }
+        for stream in rights.streams {
+            call(number::CLOSE, stream as usize, 0, 0);
+        }
+    }
+}
+
+fn become_run(rights: &Rights, filter: &Filter) {
+    require(call(number::PRCTL, PR_SET_PDEATHSIG, SIGKILL, 0) == 0);
+    require(call(number::CLOSE, SOCKET, 0, 0) == 0);
+    for (target, stream) in rights.streams.into_iter().enumerate() {
+        require(call(number::DUP3, stream as usize, target, 0) >= 0);
+        call(number::CLOSE, stream as usize, 0, 0);
+    }
+    if filter.0 > 0 {
+        let filter = core::ptr::from_ref(filter) as usize;
+        require(call(number::SECCOMP, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);
+    }
+}
+
+/// Sends or receives one message on the socket.
+fn transfer(direction: usize, part: &Part, control: *mut Rights) -> isize {
+    let mut message = Message {
+        name: Part(null_mut(), 0),
+        parts: part,
+        part_count: 1,
+        control,
+        control_length: if control.is_null() {
+            0
+        } else {
+            size_of::<Rights>()
+        },
+        flags: 0,
+    };
+    call(direction, SOCKET, &raw mut message as usize, 0)
+}
+
+/// Ends the process unless `holds`. The judge then repeats the run cold.
+fn require(holds: bool) {
+    if !holds {
+        call(number::EXIT_GROUP, 125, 0, 0);
+    }
+}
+
+fn call(number: usize, first: usize, second: usize, third: usize) -> isize {
+    let outcome;
+    // SAFETY: every pointer that this file passes is to a live value of the kernel's layout.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "syscall",
+            inlateout("rax") number => outcome,
+            in("rdi") first, in("rsi") second, in("rdx") third,
+            lateout("rcx") _, lateout("r11") _,
+            options(nostack),
+        );
+        #[cfg(target_arch = "aarch64")]
+        asm!(
+            "svc 0",
+            in("x8") number,
+            inlateout("x0") first => outcome, in("x1") second, in("x2") third,
+            options(nostack),
+        );
+    }
+    outcome
+}
+
+#[cfg(library)]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    loop {
+        require(false);
+    }
+}

@@ -1,0 +1,102 @@
+//! pourjudge's end of a sandbox.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+
+use rustix::fs::{MemfdFlags, SealFlags};
+
+use super::error::{Result, Step};
+use super::wire::{self, Setup};
+use super::{Facts, Spec, grants, keeper};
+use crate::model::Isolation;
+
+/// A resident sandbox, which runs commands one after another.
+///
+/// Dropping it kills whatever it is running.
+#[derive(Debug)]
+pub struct Sandbox {
+    socket: OwnedFd,
+    keeper: Child,
+}
+
+impl Sandbox {
+    /// Sets a sandbox up.
+    pub fn new(isolation: Isolation, spec: &Spec) -> Result<Self> {
+        let (socket, far_end) = wire::pair()?;
+        let keeper = Command::new("/proc/self/exe")
+            .arg0("pourjudge-sandbox")
+            .env(keeper::MARKER, "1")
+            .stdin(far_end)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // Ctrl-C is for pourjudge to handle; a run that got it would look as if it crashed.
+            .process_group(0)
+            .spawn()
+            .step("start the sandbox")?;
+        let sandbox = Self { socket, keeper };
+
+        let workspace = spec.workspace.as_ref();
+        let setup = Setup {
+            isolation,
+            role: spec.role,
+            grants: grants::resolve(spec).step("list the sandbox's files")?,
+            workspace: workspace.map(|workspace| workspace.path.clone().into()),
+            quota: workspace.and_then(|workspace| workspace.quota),
+            env: spec.env.clone(),
+            bounds: spec.bounds,
+        };
+        // It goes in a file because the list of grants can outgrow a message.
+        let bytes = serde_json::to_vec(&setup).step("encode the set-up")?;
+        let file = memory_file()
+            .and_then(|mut file| file.write_all(&bytes).map(|()| file))
+            .step("write the set-up")?;
+        wire::send(&sandbox.socket, b"setup", &[file.as_fd()])?;
+        wire::await_reply::<()>(&sandbox.socket)?;
+        Ok(sandbox)
+    }
+
+    /// Starts `argv` on standard input, output and error, or queues it behind earlier runs.
+    ///
+    /// `argv[0]` is an absolute path. A run can open its streams again with any access, so they
+    /// must be pipes, [`memory_file`]s or `/dev/null`. The sandbox holds them until the run ends.
+    pub fn start(&mut self, argv: &[OsString], streams: [BorrowedFd<'_>; 3]) -> Result<()> {
+        let mut command = Vec::new();
+        for argument in argv {
+            command.extend_from_slice(argument.as_encoded_bytes());
+            command.push(0);
+        }
+        if command.is_empty() || command.len() > wire::COMMAND_LIMIT {
+            return Err("it is empty or over 128 KiB").step("pass the command line");
+        }
+        wire::send(&self.socket, &command, &streams)
+    }
+
+    /// Waits for the oldest run that was started and not yet waited for.
+    pub fn wait(&mut self) -> Result<Facts> {
+        wire::await_reply(&self.socket)
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        // Half a close tells the keeper that pourjudge lives on and still owns the workspace.
+        let _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Write);
+        let _ = self.keeper.wait();
+    }
+}
+
+/// An empty file that lives in memory and has no name.
+pub fn memory_file() -> io::Result<File> {
+    let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
+    Ok(rustix::fs::memfd_create("stream", flags)?.into())
+}
+
+/// Makes a [`memory_file`] read-only for good, so that a run cannot store anything in its input.
+pub fn seal(file: &File) -> io::Result<()> {
+    let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
+    Ok(rustix::fs::fcntl_add_seals(file, seals)?)
+}

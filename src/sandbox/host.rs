@@ -1,0 +1,58 @@
+//! What this host can isolate.
+
+use std::time::Duration;
+
+use super::{Bounds, Role, Sandbox, SandboxError, Spec, sys};
+use crate::model::Isolation;
+
+/// The kernel features that work here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Host {
+    /// Whether a sandbox can be set up with namespaces and, if not, the step that fails.
+    pub namespaces: Result<(), String>,
+    /// The version of Landlock or, if there is none, why.
+    pub landlock_abi: Result<u32, String>,
+}
+
+impl Host {
+    /// Tries each feature. Some hosts allow a user namespace but no mount in it, so the probe is
+    /// a whole sandbox.
+    pub fn probe() -> Self {
+        let empty = Spec {
+            role: Role::Run,
+            readable: Vec::new(),
+            private: Vec::new(),
+            workspace: None,
+            env: Vec::new(),
+            bounds: Bounds {
+                cpu: Duration::ZERO,
+                wall: Duration::ZERO,
+                memory: 8 << 20,
+                file_size: 0,
+            },
+        };
+        Self {
+            namespaces: Sandbox::new(Isolation::Namespaces, &empty)
+                .map(drop)
+                .map_err(|error| error.to_string()),
+            landlock_abi: sys::landlock_abi().map_err(|error| match error.raw_os_error() {
+                Some(libc::ENOSYS) => "the kernel does not offer it".to_owned(),
+                Some(libc::EOPNOTSUPP) => "it was switched off at boot".to_owned(),
+                _ => error.to_string(),
+            }),
+        }
+    }
+
+    /// The strongest isolation available.
+    pub fn isolation(&self) -> Result<Isolation, SandboxError> {
+        match (&self.namespaces, &self.landlock_abi) {
+            (Ok(()), Ok(_)) => Ok(Isolation::Both),
+            (Ok(()), Err(_)) => Ok(Isolation::Namespaces),
+            (Err(_), Ok(_)) => Ok(Isolation::Landlock),
+            (Err(namespaces), Err(landlock)) => Err(SandboxError::Unavailable {
+                namespaces: namespaces.clone(),
+                landlock: landlock.clone(),
+            }),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Which system calls a run may make. A refused call returns an error, so that a new C library
+//! which tries a new call falls back on an old one.
+
+use libc::*;
+
+use super::bpf::{Action, Filter, Test};
+use super::sys::Key;
+use super::wire::Setup;
+use super::{Role, WarmStart};
+
+/// Lists calls; those after the semicolon exist only on x86-64.
+macro_rules! calls {
+    ($($name:ident)* $(; $($legacy:ident)*)?) => {
+        &[$($name,)* $($(#[cfg(target_arch = "x86_64")] $legacy,)*)?]
+    };
+}
+
+/// Calls that act on the caller alone, or on descriptors that it already has.
+const HARMLESS: &[c_long] = calls![
+    SYS_read SYS_write SYS_readv SYS_writev SYS_pread64 SYS_pwrite64 SYS_preadv SYS_pwritev
+    SYS_preadv2 SYS_pwritev2 SYS_lseek SYS_close SYS_dup SYS_dup3 SYS_pipe2 SYS_ftruncate
+    SYS_fsync SYS_fdatasync SYS_sendfile SYS_getdents64 SYS_sendmsg SYS_recvmsg
+    SYS_fstat SYS_newfstatat SYS_statx SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2
+    SYS_readlinkat SYS_getcwd SYS_chdir SYS_fchdir SYS_umask
+    SYS_brk SYS_munmap SYS_mremap SYS_mprotect SYS_msync SYS_membarrier
+    SYS_futex SYS_set_tid_address SYS_set_robust_list SYS_rseq SYS_sched_yield
+    SYS_sched_getaffinity SYS_sched_getparam SYS_sched_getscheduler SYS_sched_get_priority_min
+    SYS_sched_get_priority_max SYS_getcpu SYS_getpriority
+    SYS_rt_sigaction SYS_rt_sigprocmask SYS_rt_sigreturn SYS_rt_sigpending SYS_rt_sigsuspend
+    SYS_rt_sigtimedwait SYS_sigaltstack SYS_restart_syscall
+    SYS_clock_gettime SYS_clock_getres SYS_clock_nanosleep SYS_nanosleep SYS_gettimeofday
+    SYS_times SYS_getrusage SYS_getitimer SYS_setitimer SYS_timer_create SYS_timer_settime
+    SYS_timer_gettime SYS_timer_getoverrun SYS_timer_delete SYS_timerfd_create
+    SYS_timerfd_settime SYS_timerfd_gettime
+    SYS_ppoll SYS_pselect6 SYS_epoll_create1 SYS_epoll_ctl SYS_epoll_pwait SYS_eventfd2
+    SYS_getpid SYS_gettid SYS_getppid SYS_getpgid SYS_getsid SYS_getuid SYS_geteuid SYS_getgid SYS_getegid
+    SYS_getresuid SYS_getresgid SYS_getgroups SYS_uname SYS_sysinfo SYS_getrandom
+    SYS_wait4 SYS_waitid SYS_exit SYS_exit_group;
+    SYS_arch_prctl SYS_stat SYS_lstat SYS_access SYS_readlink SYS_getdents SYS_creat SYS_dup2
+    SYS_pipe SYS_poll SYS_select SYS_epoll_create SYS_epoll_wait SYS_time SYS_alarm SYS_pause
+    SYS_getrlimit SYS_getpgrp
+];
+
+/// What a compiler needs besides. The paths in these are checked by the mounts or by Landlock.
+const FOR_BUILDS: &[c_long] = calls![
+    SYS_execve SYS_mkdirat SYS_unlinkat SYS_renameat SYS_renameat2 SYS_sendto SYS_recvfrom
+    SYS_shutdown SYS_close_range;
+    SYS_fork SYS_vfork SYS_mkdir SYS_rmdir SYS_unlink SYS_rename
+];
+
+/// Calls that compilers make on their own files and that Landlock cannot keep to those files.
+const PRETENDED_FOR_BUILDS: &[c_long] = calls![
+    SYS_fchmod SYS_fchmodat SYS_utimensat SYS_flock; SYS_chmod SYS_utime SYS_utimes
+];
+
+const SIGNALLING: &[c_long] = calls![SYS_kill SYS_tkill SYS_tgkill];
+
+/// What the supervisor does for a run, and no run may do.
+const KEYED: &[c_long] = calls![
+    SYS_execve SYS_setpgid SYS_kill SYS_seccomp SYS_landlock_restrict_self SYS_socketpair
+];
+
+const NEW_NAMESPACES: c_int = CLONE_NEWNS
+    | CLONE_NEWCGROUP
+    | CLONE_NEWUTS
+    | CLONE_NEWIPC
+    | CLONE_NEWUSER
+    | CLONE_NEWPID
+    | CLONE_NEWNET;
+
+/// The flags with which the fork server makes a run.
+const SIBLING: c_int = CLONE_PARENT | SIGCHLD;
+
+/// The filter of a supervisor and of all its runs.
+pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
+    let mut filter = Filter::new();
+    filter.always(HARMLESS, Action::Allow);
+    keep_memory_countable(&mut filter);
+    restrict_opening(&mut filter, setup.role);
+    restrict_descriptor_commands(&mut filter);
+    restrict_process_settings(&mut filter);
+    filter.when(KEYED, &Test::word(Key::ARGUMENT, key.0), Action::Allow);
+    filter.when(
+        &[SYS_clone],
+        &Test::word(Key::CLONE_ARGUMENT, key.0),
+        Action::Allow,
+    );
+    match setup.role {
+        Role::Run => allow_threads(&mut filter),
+        Role::Build => allow_compilers(&mut filter),
+        Role::Warm(start) => allow_fork_server(&mut filter, start),
+    }
+    // The PID namespace, Landlock or `own_signals` keeps these inside the run.
+    filter.always(SIGNALLING, Action::Allow);
+    // Libraries probe for newer calls and expect this answer. So do `clone3` and `openat2`, whose
+    // flags a filter cannot read. It also covers the x32 numbers.
+    filter.from_number(SYS_pidfd_send_signal, Action::Fail(ENOSYS));
+    filter.otherwise(Action::Fail(EPERM))
+}
+
+/// Shared anonymous memory stays allocated after it has left the resident set.
+fn keep_memory_countable(filter: &mut Filter) {
+    let shared = MAP_SHARED | MAP_ANONYMOUS;
+    filter.when(
+        &[SYS_mmap],
+        &[Test::bits(3, shared, shared)],
+        Action::Fail(EPERM),
+    );
+    // `MADV_PAGEOUT` would evict library pages that other runs are using.
+    filter.when(
+        &[SYS_madvise],
+        &[Test::equal(2, MADV_PAGEOUT)],
+        Action::Pretend,
+    );
+    filter.always(&[SYS_mmap, SYS_madvise], Action::Allow);
+    // It can reserve disk space past the limit on file size.
+    filter.always(&[SYS_fallocate], Action::Fail(EOPNOTSUPP));
+}
+
+fn restrict_opening(filter: &mut Filter, role: Role) {
+    let refuse = Action::Fail(EACCES);
+    for (call, flags) in [
+        (calls![SYS_openat] as &[c_long], 2),
+        (calls![; SYS_open], 1),
+    ] {
+        // Before its third version, Landlock lets these empty a file that cannot be written.
+        filter.when(
+            call,
+            &[Test::bits(flags, O_ACCMODE | O_TRUNC, O_TRUNC)],
+            refuse,
+        );
+        filter.when(call, &[Test::bits(flags, O_ACCMODE, O_ACCMODE)], refuse);
+        if role != Role::Build {
+            // A file with no name would escape the quota.
+            filter.when(call, &[Test::bits(flags, O_TMPFILE, O_TMPFILE)], refuse);
+        }
+        filter.always(call, Action::Allow);
+    }
+}
+
+/// The other commands signal other processes, take locks and leases, or grow pipes.
+fn restrict_descriptor_commands(filter: &mut Filter) {
+    for command in [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL] {
+        filter.when(&[SYS_fcntl], &[Test::equal(1, command)], Action::Allow);
+    }
+    for command in [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX] {
+        filter.when(
+            &[SYS_ioctl],
+            &[Test::equal(1, command as c_int)],
+            Action::Allow,
+        );
+    }
+    filter.always(&[SYS_ioctl], Action::Fail(ENOTTY));
+}
+
+fn restrict_process_settings(filter: &mut Filter) {
+    // A core limit of 0 would let a crash reporter store the run's memory.
+    filter.when(
+        &[SYS_prlimit64],
+        &[Test::equal(1, RLIMIT_CORE as c_int)],
+        Action::Fail(EPERM),
+    );
+    filter.when(&[SYS_prlimit64], &[Test::equal(0, 0)], Action::Allow);
+    for option in [PR_SET_NAME, PR_GET_NAME] {
+        filter.when(&[SYS_prctl], &[Test::equal(0, option)], Action::Allow);
+    }
+    let die_with_parent = [Test::equal(0, PR_SET_PDEATHSIG), Test::equal(1, SIGKILL)];
+    filter.when(&[SYS_prctl], &die_with_parent, Action::Allow);
+    filter.always(&[SYS_prctl], Action::Fail(EINVAL));
+}
+
+fn allow_threads(filter: &mut Filter) {
+    // A thread with descriptors of its own would multiply the limit on them.
+    let thread = CLONE_THREAD | CLONE_FILES;
+    filter.when(
+        &[SYS_clone],
+        &[Test::bits(0, thread | NEW_NAMESPACES, thread)],
+        Action::Allow,
+    );
+}
+
+fn allow_compilers(filter: &mut Filter) {
+    filter.always(FOR_BUILDS, Action::Allow);
+    filter.always(PRETENDED_FOR_BUILDS, Action::Pretend);
+    filter.when(
+        &[SYS_clone],
+        &[Test::bits(0, NEW_NAMESPACES, 0)],
+        Action::Allow,
+    );
+    // A datagram pair could send to any socket's address.
+    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+        let connected = [Test::equal(0, AF_UNIX), Test::bits(1, 0xf, kind)];
+        filter.when(&[SYS_socketpair], &connected, Action::Allow);
+    }
+}
+
+/// A warm run that would act differently from a cold one is killed, and so is repeated cold.
+fn allow_fork_server(filter: &mut Filter, start: WarmStart) {
+    allow_threads(filter);
+    filter.when(&[SYS_clone], &[Test::equal(0, SIBLING)], Action::Allow);
+    filter.always(SIGNALLING, Action::Kill);
+    if start == WarmStart::Interpreter {
+        filter.when(&[SYS_seccomp], &[Test::equal(1, 0)], Action::Allow);
+    }
+}
+
+/// What an interpreter's fork server adds to each run, to take back its own rights.
+pub fn after_fork() -> Vec<sock_filter> {
+    let mut filter = Filter::new();
+    filter.always(&[SYS_seccomp], Action::Kill);
+    filter.when(&[SYS_clone], &[Test::equal(0, SIBLING)], Action::Kill);
+    filter.otherwise(Action::Allow)
+}
+
+/// What a run adds where neither a PID namespace nor Landlock keeps its signals to itself.
+pub fn own_signals(pid: pid_t) -> Vec<sock_filter> {
+    let mut filter = Filter::new();
+    filter.when(SIGNALLING, &[Test::equal(0, pid)], Action::Allow);
+    // 0 is the run's own process group.
+    filter.when(&[SYS_kill], &[Test::equal(0, 0)], Action::Allow);
+    filter.always(SIGNALLING, Action::Fail(EPERM));
+    filter.otherwise(Action::Allow)
+}

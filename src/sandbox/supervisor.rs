@@ -1,0 +1,162 @@
+//! The process that confines itself and then starts and watches each run.
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+
+use rustix::process::{self, DumpableBehavior, Resource, Rlimit, Signal};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+
+use super::census::Census;
+use super::error::{Result, Step};
+use super::spawn::Spawner;
+use super::sys::Key;
+use super::warm::ForkServer;
+use super::watch::{Subject, Watcher};
+use super::wire::{self, Setup};
+use super::{Facts, Role, namespaces, policy, ruleset, sys};
+
+/// Few enough that pipe buffers and epoll watches cannot hide much memory.
+const RUN_DESCRIPTORS: u64 = 64;
+const BUILD_DESCRIPTORS: u64 = 1024;
+/// Timers and queued signals are kernel memory, and they count against the whole user.
+const PENDING_SIGNALS: u64 = 4096;
+
+/// Sets up, answers with the outcome, and serves until pourjudge closes the socket.
+pub fn run(socket: BorrowedFd<'static>, setup: &Setup) {
+    match Supervisor::set_up(socket, setup) {
+        Ok(supervisor) => supervisor.serve(),
+        Err(error) => drop(wire::reply::<()>(socket, &Err(error))),
+    }
+}
+
+struct Supervisor<'a> {
+    socket: BorrowedFd<'static>,
+    role: Role,
+    spawner: Spawner,
+    watcher: Watcher<'a>,
+    fork_server: Option<ForkServer>,
+}
+
+impl<'a> Supervisor<'a> {
+    /// The steps of confinement, in an order where each still has the rights that it needs.
+    fn set_up(socket: BorrowedFd<'static>, setup: &'a Setup) -> Result<Self> {
+        process::setsid().step("leave the terminal")?;
+        process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
+        let census = Census::open()?;
+        if setup.has_namespaces() {
+            namespaces::enter(&setup.grants)?;
+        }
+        enter_workspace(setup)?;
+        let ruleset = setup
+            .has_landlock()
+            .then(|| ruleset::prepare(&setup.grants));
+        let ruleset = ruleset.transpose()?;
+        process::set_parent_process_death_signal(Some(Signal::KILL)).step("follow the keeper")?;
+        limit_resources(setup)?;
+
+        let key = Key::random().step("draw a key")?;
+        let watcher = Watcher::new(socket, setup, census, key)?;
+        let spawner = Spawner::new(setup, ruleset, key)?;
+        if setup.is_confined() {
+            drop_privileges()?;
+            sys::install_filter(&policy::resident(setup, key), key)
+                .step("install the seccomp filter")?;
+        }
+        Ok(Self {
+            socket,
+            role: setup.role,
+            spawner,
+            watcher,
+            fork_server: None,
+        })
+    }
+
+    fn serve(mut self) {
+        let mut buffer = vec![0; wire::COMMAND_LIMIT];
+        let mut connected = wire::reply(self.socket, &Ok(())).is_ok();
+        while connected {
+            if let Some(server) = self
+                .fork_server
+                .take_if(|server| !server.may_idle(self.socket))
+            {
+                self.watcher.kill(server.subject());
+            }
+            let Some((command, streams)) = wire::receive(self.socket, &mut buffer) else {
+                break;
+            };
+            let outcome = self.supervise(command, &streams);
+            // Only now may the other end of a pipe see that the run is over.
+            drop(streams);
+            connected = wire::reply(self.socket, &outcome).is_ok();
+        }
+        if let Some(server) = self.fork_server {
+            self.watcher.kill(server.subject());
+        }
+    }
+
+    fn supervise(&mut self, command: &[u8], streams: &[OwnedFd; 3]) -> Result<Facts> {
+        let streams = streams.each_ref().map(AsFd::as_fd);
+        let Role::Warm(start) = self.role else {
+            let run = self.watcher.begin(streams);
+            let pid = self.spawner.spawn(command, &streams)?;
+            return self.watcher.watch(Subject::Started(pid), run);
+        };
+        let server = match self.fork_server.take() {
+            Some(server) => server,
+            None => ForkServer::start(start, command, &mut self.spawner, &mut self.watcher)?,
+        };
+        let outcome = server.run(command, streams, &mut self.watcher);
+        // Stopping a run kills its whole group, the server included.
+        if matches!(outcome, Ok(Facts { exceeded: None, .. })) {
+            self.fork_server = Some(server);
+        }
+        outcome
+    }
+}
+
+fn enter_workspace(setup: &Setup) -> Result<()> {
+    let folder = setup.workspace.as_ref().map_or(Path::new("/"), Path::new);
+    process::chdir(folder).step("enter the working folder")
+}
+
+/// Runs inherit all of these, which spares each the calls.
+fn limit_resources(setup: &Setup) -> Result<()> {
+    let descriptors = match setup.role {
+        Role::Build => BUILD_DESCRIPTORS,
+        Role::Run | Role::Warm(_) => RUN_DESCRIPTORS,
+    };
+    let limits = [
+        (Resource::Nofile, descriptors),
+        (Resource::Sigpending, PENDING_SIGNALS),
+        // One byte more than is allowed tells a run that went over from one that just fits.
+        (Resource::Fsize, setup.bounds.file_size.saturating_add(1)),
+        // 1, unlike 0, also stops a dump that the kernel would pipe to a crash reporter.
+        (Resource::Core, 1),
+        (Resource::Stack, setup.bounds.memory),
+    ];
+    for (resource, wanted) in limits {
+        let ceiling = process::getrlimit(resource).maximum;
+        let current = Some(wanted.min(ceiling.unwrap_or(u64::MAX)));
+        // Programs often raise their own stack limit, and its pages count as memory anyway.
+        let maximum = if resource == Resource::Stack {
+            ceiling
+        } else {
+            current
+        };
+        process::setrlimit(resource, Rlimit { current, maximum }).step("limit resources")?;
+    }
+    // Huge pages would round a small program up, and let a hog outrun the watcher.
+    thread::disable_transparent_huge_pages(true).step("switch huge pages off")
+}
+
+/// Root keeps its uid, since no other could reach toolchains in its home, but loses all power.
+fn drop_privileges() -> Result<()> {
+    let none = CapabilitySets {
+        effective: CapabilitySet::empty(),
+        permitted: CapabilitySet::empty(),
+        inheritable: CapabilitySet::empty(),
+    };
+    thread::set_no_new_privs(true).step("forgo new privileges")?;
+    thread::set_capabilities(None, none).step("drop capabilities")?;
+    process::set_dumpable_behavior(DumpableBehavior::NotDumpable).step("hide from debuggers")
+}

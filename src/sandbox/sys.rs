@@ -1,0 +1,247 @@
+//! The system calls that have no safe wrapper. Only a keeper and its descendants, which have one
+//! thread each, make those that change the process.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::time::Duration;
+
+use libc::{c_int, c_long, sock_filter};
+use rustix::process::Pid;
+
+use super::Exit;
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = super::keeper::divert;
+
+/// The secret that sets the supervisor's calls apart from a run's. `exec` wipes it from memory
+/// and registers, and a process cannot read its own filter.
+#[derive(Clone, Copy)]
+pub struct Key(pub u64);
+
+impl Key {
+    /// None of the keyed calls has a sixth argument.
+    pub const ARGUMENT: u32 = 5;
+    /// The C library's `clone` passes on only five; the third is unused with our flags.
+    pub const CLONE_ARGUMENT: u32 = 2;
+
+    pub fn random() -> io::Result<Self> {
+        let mut bytes = [0; 8];
+        rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty())?;
+        Ok(Self(u64::from_ne_bytes(bytes)))
+    }
+
+    /// Makes a system call with the key.
+    ///
+    /// # Safety
+    /// The arguments must be valid for `call`.
+    pub unsafe fn call(self, call: c_long, [a, b, c, d]: [usize; 4]) -> io::Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        check(unsafe { libc::syscall(call, a, b, c, d, 0usize, self.0) }).map(drop)
+    }
+
+    /// Kills a process group.
+    pub fn kill_group(self, group: Pid) {
+        let arguments = [-group.as_raw_pid() as usize, libc::SIGKILL as usize, 0, 0];
+        // SAFETY: `kill` takes no pointers. It fails only if the group is gone already.
+        let _ = unsafe { self.call(libc::SYS_kill, arguments) };
+    }
+
+    /// Two connected sockets that keep messages apart.
+    pub fn socket_pair(self) -> io::Result<[OwnedFd; 2]> {
+        let mut ends: [c_int; 2] = [-1; 2];
+        let kind = (libc::SOCK_SEQPACKET | libc::SOCK_CLOEXEC) as usize;
+        let arguments = [libc::AF_UNIX as usize, kind, 0, ends.as_mut_ptr() as usize];
+        // SAFETY: `ends` has room for two descriptors, which nothing else owns.
+        unsafe {
+            self.call(libc::SYS_socketpair, arguments)?;
+            Ok(ends.map(|end| OwnedFd::from_raw_fd(end)))
+        }
+    }
+}
+
+pub fn check<T: Into<i64> + Copy>(outcome: T) -> io::Result<T> {
+    match outcome.into() {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(outcome),
+    }
+}
+
+pub fn exit(code: c_int) -> ! {
+    // SAFETY: it ends the process without running the host program's exit handlers.
+    unsafe { libc::_exit(code) }
+}
+
+/// Runs `child` in a copy of this process.
+pub fn fork(child: impl FnOnce()) -> io::Result<Pid> {
+    // SAFETY: the process has one thread, so the copy's locks are all free.
+    match Pid::from_raw(check(unsafe { libc::fork() })?) {
+        Some(pid) => Ok(pid),
+        None => {
+            child();
+            exit(0)
+        }
+    }
+}
+
+pub fn unshare_namespaces() -> io::Result<()> {
+    use libc::{CLONE_NEWIPC, CLONE_NEWNET, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWUSER};
+    let all = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC;
+    // SAFETY: the table of descriptors stays shared, so none becomes invalid.
+    check(unsafe { libc::unshare(all) }).map(drop)
+}
+
+/// Lets go of the socket, has the kernel reap orphans, and sleeps until it is killed.
+pub fn idle_as_init() -> ! {
+    // SAFETY: nothing in this process uses the descriptor or a handler afterwards.
+    unsafe {
+        libc::close(libc::STDIN_FILENO);
+        libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+        loop {
+            libc::pause();
+        }
+    }
+}
+
+/// A signal that the user's shell ignores would otherwise stay ignored in every run.
+pub fn reset_signals() {
+    for signal in 1..=libc::SIGRTMAX() {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+pub fn close_inherited_descriptors() -> io::Result<()> {
+    let open: Vec<c_int> = std::fs::read_dir("/proc/self/fd")?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect();
+    for descriptor in open
+        .into_iter()
+        .filter(|&number| number > libc::STDERR_FILENO)
+    {
+        // SAFETY: no value of this process owns a descriptor yet.
+        unsafe { libc::close(descriptor) };
+    }
+    Ok(())
+}
+
+/// Blocks exactly `signals`, and returns their set.
+pub fn block_only(signals: &[c_int]) -> io::Result<libc::sigset_t> {
+    let mut set = MaybeUninit::uninit();
+    // SAFETY: `sigemptyset` initialises the set before anything reads it.
+    unsafe {
+        libc::sigemptyset(set.as_mut_ptr());
+        for &signal in signals {
+            libc::sigaddset(set.as_mut_ptr(), signal);
+        }
+        check(libc::sigprocmask(
+            libc::SIG_SETMASK,
+            set.as_ptr(),
+            std::ptr::null_mut(),
+        ))?;
+        Ok(set.assume_init())
+    }
+}
+
+/// A descriptor that is readable once a child has ended.
+pub fn child_signals() -> io::Result<OwnedFd> {
+    let set = block_only(&[libc::SIGCHLD])?;
+    // SAFETY: the set is initialised, and the new descriptor has no other owner.
+    unsafe {
+        let descriptor = libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK);
+        Ok(OwnedFd::from_raw_fd(check(descriptor)?))
+    }
+}
+
+/// A child that has ended, as the kernel accounts for it.
+pub struct Reaped {
+    pub pid: Pid,
+    pub exit: Exit,
+    pub cpu: Duration,
+    pub memory: u64,
+}
+
+/// Reaps a child in `group`; none if there is none or, without `block`, none has ended.
+pub fn reap(group: Pid, block: bool) -> Option<Reaped> {
+    let (mut status, mut usage) = (0, MaybeUninit::<libc::rusage>::zeroed());
+    let options = if block { 0 } else { libc::WNOHANG };
+    // SAFETY: both pointers are valid for writing, and all zeros is a valid `rusage`.
+    let (pid, usage) = unsafe {
+        let pid = libc::wait4(
+            -group.as_raw_pid(),
+            &mut status,
+            options,
+            usage.as_mut_ptr(),
+        );
+        (pid, usage.assume_init())
+    };
+    let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Some(Reaped {
+        pid: Pid::from_raw(pid.max(0))?,
+        exit: match libc::WIFSIGNALED(status) {
+            true => Exit::Signal(libc::WTERMSIG(status)),
+            false => Exit::Code(libc::WEXITSTATUS(status)),
+        },
+        cpu: span(usage.ru_utime) + span(usage.ru_stime),
+        memory: usage.ru_maxrss as u64 * 1024,
+    })
+}
+
+/// The CPU time of all threads of a process; zero once it is gone.
+pub fn cpu_time(pid: Pid) -> Duration {
+    let (mut clock, mut time) = (0, libc::timespec::default());
+    // SAFETY: both pointers are valid for writing.
+    unsafe {
+        if libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0 {
+            libc::clock_gettime(clock, &mut time);
+        }
+    }
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+pub fn landlock_abi() -> io::Result<u32> {
+    const ASK_VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads no memory.
+    let version = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            ASK_VERSION,
+        )
+    };
+    check(version).map(|version| version as u32)
+}
+
+pub fn enter_landlock(ruleset: BorrowedFd<'_>, key: Key) -> io::Result<()> {
+    // SAFETY: the call takes no pointers.
+    unsafe {
+        key.call(
+            libc::SYS_landlock_restrict_self,
+            [ruleset.as_raw_fd() as usize, 0, 0, 0],
+        )
+    }
+}
+
+pub fn install_filter(filter: &[sock_filter], key: Key) -> io::Result<()> {
+    let program = libc::sock_fprog {
+        len: filter.len() as u16,
+        filter: filter.as_ptr().cast_mut(),
+    };
+    let mode = libc::SECCOMP_SET_MODE_FILTER as usize;
+    // SAFETY: the kernel only reads the program, which outlives the call.
+    unsafe { key.call(libc::SYS_seccomp, [mode, 0, &raw const program as usize, 0]) }
+}
+
+/// `rustix` assumes that no group or session is 0, but those of kernel threads are.
+pub fn group_of(pid: Pid) -> Option<Pid> {
+    // SAFETY: the call takes no pointers.
+    Pid::from_raw(unsafe { libc::getpgid(pid.as_raw_pid()) }.max(0))
+}
+
+pub fn session_of(pid: Pid) -> Option<Pid> {
+    // SAFETY: the call takes no pointers.
+    Pid::from_raw(unsafe { libc::getsid(pid.as_raw_pid()) }.max(0))
+}

@@ -1,0 +1,107 @@
+//! The supervisor's side of a warm start.
+
+use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use rustix::event::PollFlags;
+use rustix::process::Pid;
+
+use super::error::{Result, Step};
+use super::spawn::Spawner;
+use super::watch::{self, Ending, Subject, Watcher};
+use super::{Facts, SandboxError, WarmStart, bpf, policy, sys, wire};
+
+/// A native server may be the submission's own code, so it is not left unwatched for longer.
+const NATIVE_IDLE: Duration = Duration::from_millis(20);
+
+/// Loading may take this share of the CPU bound. A warm run is not charged for it, so more would
+/// use up the margin within which the judge repeats a run cold.
+const LOADING_SHARE: f64 = 0.125;
+
+/// A process that has loaded a program's runtime and forks a run for each request.
+pub struct ForkServer {
+    start: WarmStart,
+    pid: Pid,
+    socket: OwnedFd,
+    command: Vec<u8>,
+    /// A zero byte, then the filter that each run installs, if any.
+    request: Vec<u8>,
+    /// A fork does not map these pages until it touches them, but a cold run would have.
+    mapped_files: u64,
+}
+
+impl ForkServer {
+    pub fn start(
+        start: WarmStart,
+        command: &[u8],
+        spawner: &mut Spawner,
+        watcher: &mut Watcher<'_>,
+    ) -> Result<Self> {
+        let [socket, far_end] = spawner.key().socket_pair().step("make a socket")?;
+        // A server that does not keep up is given up on, never waited for.
+        rustix::io::ioctl_fionbio(&socket, true).step("make a socket")?;
+        let null = File::options().read(true).write(true).open("/dev/null");
+        let null = null.step("open /dev/null")?;
+        let mut loading = watcher.begin([null.as_fd(); 3]);
+        let pid = spawner.spawn(
+            command,
+            &[null.as_fd(), null.as_fd(), null.as_fd(), far_end.as_fd()],
+        )?;
+        drop(far_end);
+
+        let subject = Subject::Started(pid);
+        let ready = matches!(
+            watcher.wait(subject, &mut loading, Some(socket.as_fd())),
+            Ok(Ending::Readable)
+        ) && wire::receive::<0>(&socket, &mut [0]).is_some()
+            && sys::cpu_time(pid) <= watcher.cpu_bound().mul_f64(LOADING_SHARE);
+        if !ready {
+            watcher.kill(subject);
+            return Err(SandboxError::NotWarm);
+        }
+        let mut request = vec![0];
+        if start == WarmStart::Interpreter && spawner.confines() {
+            request.extend(bpf::to_bytes(&policy::after_fork()));
+        }
+        Ok(Self {
+            start,
+            pid,
+            socket,
+            command: command.to_vec(),
+            request,
+            mapped_files: watcher.census.holdings(pid).mapped_files,
+        })
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject::ForkedBy(self.pid)
+    }
+
+    /// Whether the server may stay while the supervisor waits for a request on `socket`.
+    pub fn may_idle(&self, socket: BorrowedFd<'_>) -> bool {
+        self.start == WarmStart::Interpreter
+            || watch::poll([(socket, PollFlags::IN)], Some(NATIVE_IDLE))
+                .is_ok_and(|[events]| !events.is_empty())
+    }
+
+    /// Has the server fork one run. Unless that ends within its bounds, the server is gone too.
+    pub fn run(
+        &self,
+        command: &[u8],
+        streams: [BorrowedFd<'_>; 3],
+        watcher: &mut Watcher<'_>,
+    ) -> Result<Facts> {
+        let mut run = watcher.begin(streams);
+        let cpu_before = sys::cpu_time(self.pid);
+        run.cpu_before = cpu_before;
+        if command != self.command || wire::send(&self.socket, &self.request, &streams).is_err() {
+            watcher.kill(self.subject());
+            return Err(SandboxError::NotWarm);
+        }
+        let mut facts = watcher.watch(self.subject(), run)?;
+        facts.cpu += sys::cpu_time(self.pid).saturating_sub(cpu_before);
+        facts.memory += self.mapped_files;
+        Ok(facts)
+    }
+}

@@ -1,0 +1,302 @@
+//! Waits for a run to end, and ends it when it goes past a bound.
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::Pid;
+use rustix::time::{ClockId, clock_gettime};
+use walkdir::WalkDir;
+
+use super::census::Census;
+use super::error::{Result, Step};
+use super::sys::{self, Key, Reaped};
+use super::wire::Setup;
+use super::{Exceeded, Exit, Facts, Role, SandboxError};
+
+/// How often one process is inspected. A run's end is noticed at once, not at an inspection.
+const PROCESS_INTERVAL: Duration = Duration::from_millis(2);
+/// How often a group is, which takes a pass over all processes.
+const GROUP_INTERVAL: Duration = Duration::from_millis(10);
+/// How often the time spent waiting for a core is read, which takes a pass over all threads.
+const WAITING_INTERVAL: Duration = Duration::from_millis(100);
+
+const RUN_TASKS: u64 = 256;
+const BUILD_TASKS: u64 = 512;
+
+/// What an empty file counts as, so that the quota also bounds the number of files.
+const FILE_OVERHEAD: u64 = 4096;
+
+/// The processes of a run. Each kind names their process group.
+#[derive(Clone, Copy)]
+pub enum Subject {
+    /// The process that the supervisor started.
+    Started(Pid),
+    /// Whichever process this fork server makes next.
+    ForkedBy(Pid),
+}
+
+impl Subject {
+    fn group(self) -> Pid {
+        let (Self::Started(leader) | Self::ForkedBy(leader)) = self;
+        leader
+    }
+}
+
+/// What is known of a run that has not ended.
+pub struct Progress<'a> {
+    outputs: [BorrowedFd<'a>; 2],
+    started_at: Duration,
+    files_before: u64,
+    /// CPU time that the fork server had used before this run.
+    pub cpu_before: Duration,
+    memory: u64,
+    waited_for_core: Duration,
+    waiting_read_at: Duration,
+}
+
+/// Why a wait ended.
+pub enum Ending {
+    Reaped(Reaped),
+    Exceeded(Exceeded),
+    /// The descriptor that the caller named became readable.
+    Readable,
+}
+
+pub struct Watcher<'a> {
+    socket: BorrowedFd<'a>,
+    setup: &'a Setup,
+    pub census: Census,
+    key: Key,
+    child_signals: OwnedFd,
+    /// It carries over between warm runs, so that short runs do not shield their server.
+    inspected_at: Duration,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn new(socket: BorrowedFd<'a>, setup: &'a Setup, census: Census, key: Key) -> Result<Self> {
+        Ok(Self {
+            socket,
+            setup,
+            census,
+            key,
+            child_signals: sys::child_signals().step("listen for children")?,
+            inspected_at: now(),
+        })
+    }
+
+    pub fn cpu_bound(&self) -> Duration {
+        self.setup.bounds.cpu
+    }
+
+    /// Starts the clock of a run on `streams`.
+    pub fn begin<'s>(&self, [_, stdout, stderr]: [BorrowedFd<'s>; 3]) -> Progress<'s> {
+        Progress {
+            outputs: [stdout, stderr],
+            files_before: self.workspace_size(),
+            started_at: now(),
+            cpu_before: Duration::ZERO,
+            memory: 0,
+            waited_for_core: Duration::ZERO,
+            waiting_read_at: Duration::ZERO,
+        }
+    }
+
+    /// Sees a run to its end. Nothing of it is left afterwards.
+    pub fn watch(&mut self, subject: Subject, mut run: Progress<'_>) -> Result<Facts> {
+        let ending = self.wait(subject, &mut run, None);
+        let ended_at = now();
+        let (reaped, stopped_for) = match ending {
+            Ok(Ending::Reaped(reaped)) => (Some(reaped), None),
+            Ok(Ending::Exceeded(bound)) => (self.kill(subject), Some(bound)),
+            Ok(Ending::Readable) | Err(_) => (None, None),
+        };
+        let exceeded = stopped_for.or_else(|| self.overfilled(&run));
+        let server_lives_on = matches!(subject, Subject::ForkedBy(_)) && exceeded.is_none();
+        if reaped.is_none() || (self.may_have_company() && !server_lives_on) {
+            self.kill(subject);
+        }
+        let reaped = reaped.ok_or(match subject {
+            Subject::Started(_) => SandboxError::Died,
+            Subject::ForkedBy(_) => SandboxError::NotWarm,
+        })?;
+        let file_too_large =
+            reaped.exit == Exit::Signal(libc::SIGXFSZ) && self.setup.quota.is_some();
+        Ok(Facts {
+            exit: reaped.exit,
+            exceeded: exceeded.or(file_too_large.then_some(Exceeded::Files)),
+            cpu: reaped.cpu,
+            wall: ended_at - run.started_at,
+            waited_for_core: run.waited_for_core,
+            memory: match stopped_for {
+                Some(Exceeded::Memory) => reaped.memory.max(run.memory),
+                _ => reaped.memory,
+            },
+            ended_at,
+        })
+    }
+
+    /// Waits until the run ends, a bound is passed or `readable` is. It fails if pourjudge hangs
+    /// up or the fork server dies.
+    pub fn wait(
+        &mut self,
+        subject: Subject,
+        run: &mut Progress<'_>,
+        readable: Option<BorrowedFd<'_>>,
+    ) -> Result<Ending> {
+        let interval = if self.may_have_company() {
+            GROUP_INTERVAL
+        } else {
+            PROCESS_INTERVAL
+        };
+        if let Subject::Started(_) = subject {
+            self.inspected_at = run.started_at;
+        }
+        loop {
+            let watched = [
+                (self.child_signals.as_fd(), PollFlags::IN),
+                (self.socket, PollFlags::RDHUP),
+                readable.map_or((self.socket, PollFlags::RDHUP), |other| {
+                    (other, PollFlags::IN)
+                }),
+            ];
+            let timeout = (self.inspected_at + interval).saturating_sub(now());
+            let [children, hung_up, other] = poll(watched, Some(timeout))?;
+            if !hung_up.is_empty() {
+                return Err(SandboxError::Died);
+            }
+            if now() >= self.inspected_at + interval {
+                self.inspected_at = now();
+                // A run that ended while this process had no core must not be charged for that.
+                if let Some(bound) = self.inspect(subject, run)
+                    && (bound != Exceeded::Wall || children.is_empty())
+                {
+                    return Ok(Ending::Exceeded(bound));
+                }
+            }
+            if !children.is_empty()
+                && let Some(reaped) = self.reap(subject)?
+            {
+                return Ok(Ending::Reaped(reaped));
+            }
+            if !other.is_empty() {
+                return Ok(Ending::Readable);
+            }
+        }
+    }
+
+    /// Kills and reaps the whole group, and returns the run's own process.
+    pub fn kill(&self, subject: Subject) -> Option<Reaped> {
+        self.key.kill_group(subject.group());
+        std::iter::from_fn(|| sys::reap(subject.group(), true))
+            .filter(|reaped| {
+                (reaped.pid == subject.group()) == matches!(subject, Subject::Started(_))
+            })
+            .last()
+    }
+
+    fn reap(&self, subject: Subject) -> Result<Option<Reaped>> {
+        let _ = rustix::io::read(
+            &self.child_signals,
+            &mut [0; size_of::<libc::signalfd_siginfo>()],
+        );
+        while let Some(reaped) = sys::reap(subject.group(), false) {
+            match subject {
+                Subject::Started(pid) if reaped.pid != pid => {}
+                Subject::ForkedBy(server) if reaped.pid == server => {
+                    return Err(SandboxError::NotWarm);
+                }
+                _ => return Ok(Some(reaped)),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a run's group can hold more than one process.
+    fn may_have_company(&self) -> bool {
+        self.setup.role != Role::Run || !self.setup.is_confined()
+    }
+
+    fn inspect(&self, subject: Subject, run: &mut Progress<'_>) -> Option<Exceeded> {
+        let members: Vec<Pid> = match self.may_have_company() {
+            true => self.census.members(subject.group()).collect(),
+            false => vec![subject.group()],
+        };
+        let (mut cpu, mut memory, mut tasks) = (Duration::ZERO, 0, 0);
+        for &pid in &members {
+            let holdings = self.census.holdings(pid);
+            cpu += sys::cpu_time(pid);
+            memory += holdings.memory;
+            tasks += holdings.threads.max(1);
+        }
+        run.memory = run.memory.max(memory);
+
+        let bounds = &self.setup.bounds;
+        let wall = now() - run.started_at;
+        if wall >= run.waiting_read_at + WAITING_INTERVAL || wall > bounds.wall {
+            let waits = members.iter().map(|&pid| self.census.waited_for_core(pid));
+            run.waited_for_core = waits.fold(run.waited_for_core, Duration::max);
+            run.waiting_read_at = wall;
+        }
+        let crowded = match self.setup.role {
+            Role::Run => tasks > RUN_TASKS,
+            Role::Build => tasks > BUILD_TASKS,
+            Role::Warm(_) => tasks > RUN_TASKS || members.len() > 2,
+        };
+        [
+            (crowded, Exceeded::Tasks),
+            (memory > bounds.memory, Exceeded::Memory),
+            (cpu > bounds.cpu + run.cpu_before, Exceeded::Cpu),
+            (wall > bounds.wall, Exceeded::Wall),
+        ]
+        .into_iter()
+        .find_map(|(passed, bound)| passed.then_some(bound))
+        .or_else(|| self.overfilled(run))
+    }
+
+    fn overfilled(&self, run: &Progress<'_>) -> Option<Exceeded> {
+        let size = |output| rustix::fs::fstat(output).map_or(0, |status| status.st_size as u64);
+        if run
+            .outputs
+            .into_iter()
+            .any(|output| size(output) > self.setup.bounds.file_size)
+        {
+            return Some(Exceeded::Output);
+        }
+        let added = self.workspace_size().saturating_sub(run.files_before);
+        (added > self.setup.quota?).then_some(Exceeded::Files)
+    }
+
+    fn workspace_size(&self) -> u64 {
+        let writable = self
+            .setup
+            .workspace
+            .iter()
+            .filter(|_| self.setup.quota.is_some());
+        writable
+            .flat_map(WalkDir::new)
+            .filter_map(|entry| entry.ok()?.metadata().ok())
+            .map(|file| file.len().max(FILE_OVERHEAD))
+            .sum()
+    }
+}
+
+/// The monotonic clock, whose readings compare across processes.
+fn now() -> Duration {
+    clock_gettime(ClockId::Monotonic)
+        .try_into()
+        .unwrap_or_default()
+}
+
+/// The events of each descriptor, once one has any or `timeout` has passed.
+pub fn poll<const N: usize>(
+    watched: [(BorrowedFd<'_>, PollFlags); N],
+    timeout: Option<Duration>,
+) -> Result<[PollFlags; N]> {
+    let mut watched =
+        watched.map(|(descriptor, events)| PollFd::from_borrowed_fd(descriptor, events));
+    let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+    rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, timeout.as_ref()))
+        .step("wait")?;
+    Ok(watched.map(|descriptor| descriptor.revents()))
+}

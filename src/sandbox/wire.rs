@@ -1,0 +1,106 @@
+//! The messages between pourjudge and a supervisor, and between that and a fork server.
+
+use std::ffi::OsString;
+use std::io::{IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::error::{Result, Step};
+use super::grants::Grant;
+use super::{Bounds, Role, SandboxError};
+use crate::model::Isolation;
+
+/// The longest command line. It is well under the size of a socket's buffer.
+pub const COMMAND_LIMIT: usize = 128 << 10;
+
+/// Everything that a keeper needs to know. Paths are `OsString`s, which JSON can carry whole.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub isolation: Isolation,
+    pub role: Role,
+    pub grants: Vec<Grant>,
+    pub workspace: Option<OsString>,
+    pub quota: Option<u64>,
+    pub env: Vec<(String, String)>,
+    pub bounds: Bounds,
+}
+
+impl Setup {
+    pub fn is_confined(&self) -> bool {
+        self.isolation != Isolation::None
+    }
+
+    pub fn has_namespaces(&self) -> bool {
+        matches!(self.isolation, Isolation::Both | Isolation::Namespaces)
+    }
+
+    pub fn has_landlock(&self) -> bool {
+        matches!(self.isolation, Isolation::Both | Isolation::Landlock)
+    }
+}
+
+/// Two connected sockets that keep messages apart.
+pub fn pair() -> Result<(OwnedFd, OwnedFd)> {
+    net::socketpair(
+        net::AddressFamily::UNIX,
+        net::SocketType::SEQPACKET,
+        net::SocketFlags::CLOEXEC,
+        None,
+    )
+    .step("make a socket")
+}
+
+/// Sends `bytes` with up to three descriptors.
+pub fn send(socket: impl AsFd, bytes: &[u8], descriptors: &[BorrowedFd<'_>]) -> Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !descriptors.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(descriptors));
+    }
+    let message = [IoSlice::new(bytes)];
+    match retry_on_intr(|| net::sendmsg(&socket, &message, &mut control, SendFlags::NOSIGNAL)) {
+        Err(rustix::io::Errno::PIPE | rustix::io::Errno::CONNRESET) => Err(SandboxError::Died),
+        sent => sent.map(drop).step("write to the sandbox"),
+    }
+}
+
+/// The next message and its descriptors; none once the other side has closed.
+pub fn receive<const N: usize>(
+    socket: impl AsFd,
+    buffer: &mut [u8],
+) -> Option<(&[u8], [OwnedFd; N])> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let length = retry_on_intr(|| {
+        let mut parts = [IoSliceMut::new(buffer)];
+        net::recvmsg(&socket, &mut parts, &mut control, RecvFlags::CMSG_CLOEXEC)
+    })
+    .ok()?
+    .bytes;
+    let descriptors: Vec<OwnedFd> = match control.drain().next() {
+        Some(RecvAncillaryMessage::ScmRights(descriptors)) => descriptors.collect(),
+        _ => Vec::new(),
+    };
+    (length > 0).then_some((&buffer[..length], descriptors.try_into().ok()?))
+}
+
+/// Answers the set-up or a request.
+pub fn reply<T: Serialize>(socket: impl AsFd, outcome: &Result<T>) -> Result<()> {
+    let bytes = serde_json::to_vec(outcome).step("encode a reply")?;
+    send(socket, &bytes, &[])
+}
+
+/// Waits for the next answer.
+pub fn await_reply<T: DeserializeOwned>(socket: impl AsFd) -> Result<T> {
+    let mut buffer = [0; 8 << 10];
+    let (bytes, []) = receive(socket, &mut buffer).ok_or(SandboxError::Died)?;
+    serde_json::from_slice(bytes).step("decode the sandbox's reply")?
+}
