@@ -1,0 +1,186 @@
+# Functions for the `probe` of a language, which describes a toolchain as `key=value` lines.
+# It runs unconfined and from `/`, with the command that was found on PATH as $1.
+
+# say KEY VALUE...: a key with no value is an empty list.
+say() {
+    key=$1
+    shift
+    [ $# -gt 0 ] || echo "$key="
+    for value; do printf '%s=%s\n' "$key" "$value"; done
+}
+
+die() {
+    echo "$*" >&2
+    exit 1
+}
+
+# program NAME: lets a sandbox start it, with its libraries from outside the system's folders.
+program() {
+    found=$(command -v "$1") || die "$1 is not installed"
+    say program "$found"
+    case $(readlink -f "$found") in
+        /usr/bin/* | /bin/* | /usr/lib/gcc/* | /usr/libexec/gcc/*) ;;
+        *) libraries_of "$found" ;;
+    esac
+}
+
+libraries_of() {
+    ldd "$@" 2> /dev/null | sed -n 's|.* => \(/.*\) (0x.*|library=\1|p' |
+        grep -Ev '^library=(/usr)?/lib(64)?(/[^/]*-linux-[^/]*)?/[^/]*$' || true
+}
+
+tool() {
+    say tool "$1"
+    program "$1"
+}
+
+# The probe of a language that has none.
+plain() {
+    tool "$1"
+    say version "$("$1" --version 2>&1 | head -n 1)"
+}
+
+# Sets $cc to the compiler behind a wrapper such as ccache.
+real_c_compiler() {
+    about=$("$1" -v 2>&1) || die "$about"
+    cc=$(command -v "$(echo "$about" | sed -n 's/^COLLECT_GCC=//p')") || cc=$1
+}
+
+# helper NAME: a program that $cc starts, if it has one of that name.
+helper() {
+    found=$(command -v "$("$cc" "-print-prog-name=$1")") && program "$found"
+}
+
+# Sets $file to where $cc finds a library.
+c_library() {
+    file=$("$cc" "-print-file-name=$1")
+    [ "$file" != "$1" ] && [ -e "$file" ]
+}
+
+# c_compiler COMMAND LANGUAGE
+c_compiler() {
+    real_c_compiler "$1"
+    tool "$cc"
+    say version "$("$cc" --version | head -n 1)"
+    case $about in
+        *clang*) say compiler_flags -ferror-limit=20 ;;
+        *) say compiler_flags -fmax-errors=20 ;;
+    esac
+    if [ "$2" = c ]; then helper cc1; else helper cc1plus; fi
+    helper as
+    "$cc" -x "$2" -E -v - < /dev/null 2>&1 |
+        sed -n '/^#include <\.\.\.>/,/^End of search/s/^ /readable=/p'
+}
+
+# c_linker COMMAND [LIBRARY]: static where the libraries allow, by gold where there is one.
+c_linker() {
+    real_c_compiler "$1"
+    program "$cc"
+    helper collect2
+    helper ld || die "the linker ld is not installed"
+    if helper ld.gold; then say linker -fuse-ld=gold; else say linker -fuse-ld=bfd; fi
+    for name in libgcc.a crt1.o libc.so.6 liblto_plugin.so; do
+        if c_library $name; then say readable "${file%/*}"; fi
+    done
+    helper lto-wrapper
+    static=yes
+    for name in libc libm libpthread $2; do
+        if c_library "$name.a"; then say readable "$file"; else static=; fi
+    done
+    if [ -n "$static" ]; then
+        # Before glibc 2.34, threads crash unless all of libpthread is linked.
+        say static -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive
+        say rust_static -Ctarget-feature=+crt-static -Crelocation-model=static
+    else
+        say static -pthread
+        say rust_static
+        for name in libgcc_s.so libgcc_s.so.1 ${2:+$2.so $2.so.6}; do
+            if c_library "$name"; then say library "$file"; fi
+        done
+    fi
+}
+
+rust_compiler() {
+    sysroot=$("$1" --print sysroot) || exit
+    say sysroot "$sysroot"
+    tool "$sysroot/bin/rustc"
+    say version "$("$sysroot/bin/rustc" --version)"
+    say readable "$sysroot/lib/rustlib"
+    cc=$(command -v cc) || die "cc, which Rust links with, is not installed"
+    c_linker "$cc"
+    say cc "$cc"
+}
+
+python_interpreter() {
+    about=$("$1" -I -c '
+import os, site, sys, sysconfig
+print("tool=" + sys.executable)
+name = "PyPy %d.%d.%d, Python" % sys.pypy_version_info[:3] if hasattr(sys, "pypy_version_info") else "Python"
+print("version=%s %d.%d.%d" % (name, *sys.version_info[:3]))
+print("readable=" + os.path.join(sys.prefix, "pyvenv.cfg"))
+print("readable=" + os.path.dirname(os.__file__))
+print("extensions=" + (sysconfig.get_config_var("DESTSHARED") or ""))
+for folder in sys.path:
+    if os.path.basename(folder) in ("lib-dynload", "lib_pypy"):
+        print("readable=" + folder)
+for folder in site.getsitepackages():
+    print("readable=" + folder)
+    print("watch=" + folder)
+') || exit
+    echo "$about"
+    python=$(echo "$about" | sed -n 's/^tool=//p')
+    program "$python"
+    # A conda environment brings its own zlib, libffi and the like.
+    extensions=$(echo "$about" | sed -n 's/^extensions=//p')
+    prefix=$(dirname "$(dirname "$(readlink -f "$python")")")
+    if [ -d "$prefix/conda-meta" ]; then libraries_of "$extensions"/*.so; fi
+}
+
+java_kit() {
+    home=$(dirname "$(dirname "$(readlink -f "$1")")")
+    if [ ! -f "$home/release" ]; then
+        home=$("$1" -J-XshowSettings:properties -version 2>&1 | sed -n 's/^ *java\.home = //p')
+        home=${home%/jre}
+    fi
+    [ -x "$home/bin/java" ] || die "$1 is not part of a JDK"
+    tool "$home/bin/javac"
+    say java "$home/bin/java"
+    program "$home/bin/java"
+    release=$(sed -n 's/^JAVA_VERSION="\(.*\)"/\1/p' "$home/release")
+    say version "javac $release"
+    say readable "$home/release" "$home/lib" "$home/conf" "$home/jre"
+    say watch "$home/lib/modules" "$home/lib/server/libjvm.so"
+    # Distributions keep some of the JDK's files under /etc.
+    find "$home/lib" "$home/conf" "$home/jre" -type l ! -name 'jmxremote.*' 2> /dev/null |
+        sed 's/^/readable=/'
+    case $release in
+        1.*) say quiet && say concatenation ;;
+        *)
+            say quiet -Xlog:disable
+            # The default way to join strings generates classes at run time, which takes 30 ms.
+            say concatenation -XDstringConcat=inline
+            ;;
+    esac
+}
+
+go_compiler() {
+    export GOTOOLCHAIN=local GOENV=off
+    root=$("$1" env GOROOT) || exit
+    tools=$("$1" env GOTOOLDIR)
+    if [ -x "$root/bin/go" ]; then tool "$root/bin/go"; else tool "$1"; fi
+    say version "$("$1" version | cut -d ' ' -f 3)"
+    say compile "$tools/compile"
+    say link "$tools/link"
+    say shell /bin/sh
+    say program /bin/sh "$tools/compile" "$tools/link" "$tools/asm"
+    say readable "$root/VERSION" "$root/go.env" "$root/src" "$root/pkg" "$root/pkg/include" "$root/lib"
+    say build_env "GOROOT=$root" GOTOOLCHAIN=local GOENV=off GOPROXY=off GOFLAGS=-buildvcs=false CGO_ENABLED=0
+}
+
+node_interpreter() {
+    node=$("$1" -p process.execPath) || exit
+    tool "$node"
+    say version "Node.js $("$node" --version)"
+    # Debian's build loads some of its own modules from /usr/share/nodejs.
+    say readable /etc/ssl/openssl.cnf /usr/share/nodejs
+}

@@ -1,0 +1,153 @@
+//! A language, as `languages.toml` describes it.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::path::Path;
+
+use regex_lite::Regex;
+use serde::Deserialize;
+
+/// How to recognise, build and run the programs of one language.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    /// What `--language` and the results call it.
+    #[serde(skip)]
+    pub id: String,
+    /// What people call it.
+    pub name: String,
+    /// A hash of the whole definition.
+    #[serde(skip)]
+    pub(super) fingerprint: String,
+    pub(super) like: Option<String>,
+    pub(super) aliases: Vec<String>,
+
+    /// The extensions of its source files, the usual one first.
+    pub extensions: Vec<String>,
+    pub(super) companions: Vec<String>,
+    pub(super) also_compiles: Vec<String>,
+    pub(super) interpreters: Vec<String>,
+    pub(super) last_resort: bool,
+    pub(super) main: Option<Pattern>,
+    pub(super) script_main: Option<Pattern>,
+    pub(super) default_entry: Option<String>,
+    pub(super) imports: Option<Pattern>,
+    pub(super) own_encoding: Option<Pattern>,
+    pub(super) java_classes: bool,
+    pub(super) one_folder: bool,
+
+    pub(super) commands: Vec<String>,
+    /// How to install its toolchain.
+    pub install: String,
+    pub(super) probe: Option<String>,
+    pub(super) readable: Vec<String>,
+
+    pub(super) build: Vec<Vec<String>>,
+    pub(super) flags: Vec<String>,
+    pub(super) build_seconds: Option<u32>,
+    pub(super) retry: Option<Retry>,
+    pub(super) shared: Option<Shared>,
+
+    pub(super) run: Vec<String>,
+    pub(super) warm_start: Warmth,
+    pub(super) env: BTreeMap<String, String>,
+    /// The memory that its runtime gets on top of a problem's limit.
+    pub allowance_mib: u32,
+    /// A program that reads two numbers and prints their sum.
+    pub sample: Option<String>,
+
+    pub(super) out_of_memory: Option<Pattern>,
+    pub(super) exception: Option<Pattern>,
+    pub(super) hints: Vec<Hint>,
+}
+
+/// A second attempt at a build that failed, for a program in a newer dialect.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Retry {
+    pub when: Pattern,
+    pub flags: Vec<String>,
+}
+
+/// What is built once for all the programs of a language, such as a precompiled header.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Shared {
+    pub when: Option<Pattern>,
+    /// How many programs make it worth building; none if they cannot do without it.
+    pub pays_after: Option<usize>,
+    pub files: BTreeMap<String, String>,
+    pub build: Vec<Vec<String>>,
+    pub flags: Vec<String>,
+}
+
+/// How the fork server gets into a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Warmth {
+    #[default]
+    None,
+    Linked,
+    Driver(Vec<String>),
+}
+
+/// Advice that is given when all of its conditions hold.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Hint {
+    pub messages: Option<Pattern>,
+    pub source: Option<Pattern>,
+    #[serde(default)]
+    pub silent: bool,
+    pub say: String,
+}
+
+/// A regular expression.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Pattern(Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex_lite::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Regex::new(&text).map(Self)
+    }
+}
+
+impl Deref for Pattern {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        &self.0
+    }
+}
+
+/// Whether there is a pattern and `text` matches it.
+pub(super) fn matches(pattern: &Option<Pattern>, text: &str) -> bool {
+    pattern.as_ref().is_some_and(|regex| regex.is_match(text))
+}
+
+/// The one of `extensions` that `path` has, in any letter case.
+pub(super) fn listed<'a>(extensions: &'a [String], path: &Path) -> Option<&'a str> {
+    let extension = path.extension()?;
+    let exact = extensions.iter().find(|known| extension == known.as_str());
+    let folded = || {
+        let lower = extension.to_ascii_lowercase();
+        extensions.iter().find(|known| lower == known.as_str())
+    };
+    exact.or_else(folded).map(String::as_str)
+}
+
+impl Language {
+    /// The first hint that fits a failed build or run.
+    pub(super) fn hint(&self, messages: &str, source: &str, silent: bool) -> Option<String> {
+        let holds = |pattern: &Option<Pattern>, text| pattern.is_none() || matches(pattern, text);
+        let fits = |hint: &&Hint| {
+            (silent || !hint.silent)
+                && holds(&hint.messages, messages)
+                && holds(&hint.source, source)
+        };
+        self.hints.iter().find(fits).map(|hint| hint.say.clone())
+    }
+}

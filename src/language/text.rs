@@ -1,0 +1,100 @@
+//! Source code as text: its encoding, and its code apart from its comments.
+
+use std::io::{self, Read};
+
+use super::Language;
+use super::definition::matches;
+use crate::model::Data;
+
+/// At most the first `limit` bytes.
+pub(super) fn head(data: &Data, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    data.open()?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The text of a file, with Unix line ends.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+}
+
+/// The bytes to hand to the compiler: UTF-8, unless the language reads the file as it is.
+pub(super) fn for_compiler(language: &Language, bytes: &[u8]) -> Vec<u8> {
+    let text = decode(bytes);
+    let is_unicode =
+        encoding_rs::Encoding::for_bom(bytes).is_some() || str::from_utf8(bytes).is_ok();
+    if is_unicode || !matches(&language.own_encoding, &text) {
+        return text.into_bytes();
+    }
+    let mut kept = Vec::with_capacity(bytes.len());
+    for &byte in bytes {
+        if byte == b'\n' {
+            kept.pop_if(|last| *last == b'\r');
+            // The second byte of a GBK character can be a backslash, which at the end of a
+            // comment would swallow the next line.
+            if let [.., 0x81..=0xff, last @ b'\\'] = &mut kept[..] {
+                *last = b'@';
+            }
+        }
+        kept.push(byte);
+    }
+    kept
+}
+
+/// Whether [`without_comments`] keeps string literals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strings {
+    Keep,
+    Drop,
+}
+
+/// Code in a language with C's comments and quotes, without the comments.
+pub(super) fn without_comments(text: &str, strings: Strings) -> String {
+    let mut code = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(start) = rest.find(['/', '"', '\'']) {
+        code.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let until = |end: &str, from: usize| {
+            (rest[from..].find(end)).map_or(rest.len(), |at| from + at + end.len())
+        };
+        let (length, stand_in) = match rest.as_bytes() {
+            [b'/', b'/', ..] => (until("\n", 2), Some("\n")),
+            [b'/', b'*', ..] => (until("*/", 2), Some(" ")),
+            [b'"', b'"', b'"', ..] => (until("\"\"\"", 3), Some("\"\"")),
+            [b'"', ..] => (quoted(rest), (strings == Strings::Drop).then_some("\"\"")),
+            // Any other apostrophe is a Rust lifetime or stands between digits.
+            [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => (quoted(rest), Some("''")),
+            _ => (1, None),
+        };
+        code.push_str(stand_in.unwrap_or(&rest[..length]));
+        rest = &rest[length..];
+    }
+    code + rest
+}
+
+/// The length of the literal that `text` starts with. One that is not closed ends with its line.
+fn quoted(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let mut escaped = false;
+    for (index, &byte) in bytes.iter().enumerate().skip(1) {
+        if !escaped && (byte == bytes[0] || byte == b'\n') {
+            return index + 1;
+        }
+        escaped = !escaped && byte == b'\\';
+    }
+    text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_and_literals_hide_no_code_and_show_none() {
+        let text = "a /* main( */ '\"' b // é\n\"x\\\"//\" &'c d / 1'000 '\\'' e /* f";
+        let code = without_comments(text, Strings::Drop);
+        assert_eq!(code, "a   '' b \n\"\" &'c d / 1'000 '' e  ");
+        assert!(without_comments(text, Strings::Keep).contains("\"x\\\"//\""));
+    }
+}
