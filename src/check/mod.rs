@@ -2,6 +2,7 @@
 
 mod compare;
 mod diff;
+mod jugs;
 pub mod program;
 mod text;
 
@@ -21,7 +22,10 @@ pub fn output(problem: &Problem, test: &Test, output: impl BufRead + Seek) -> Ru
         Checker::Compare(usual) => {
             compare(problem, test, test.comparison.unwrap_or(*usual), output)
         }
-        Checker::Jugs(_) | Checker::Programs(_) | Checker::Interactor => Ok(Ruling::failed(
+        Checker::Jugs(rules) => {
+            (test.input.read()).map(|input| jugs::output(rules, &input, output))
+        }
+        Checker::Programs(_) | Checker::Interactor => Ok(Ruling::failed(
             Cause::Problem,
             "This problem is checked by a program.",
         )),

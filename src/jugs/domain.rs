@@ -27,19 +27,21 @@ impl Rules {
 
     pub(super) fn breach(&self, case: Case) -> Option<Breach> {
         let [first, second] = case.capacities;
-        Some(if first.min(second) == 0 || case.size() > self.max_capacity() {
-            Breach::Capacity(self.max_capacity())
-        } else if self.input.ordered && first > second {
-            Breach::Order
-        } else if self.input.coprime && case.unit() > 1 {
-            Breach::Factor(case.unit())
-        } else if !(1..=self.max_target(case)).contains(&case.target) {
-            Breach::Target(self.max_target(case))
-        } else if self.impossible.is_none() && self.fewest_steps(case).is_none() {
-            Breach::Impossible
-        } else {
-            return None;
-        })
+        Some(
+            if first.min(second) == 0 || case.size() > self.max_capacity() {
+                Breach::Capacity(self.max_capacity())
+            } else if self.input.ordered && first > second {
+                Breach::Order
+            } else if self.input.coprime && case.unit() > 1 {
+                Breach::Factor(case.unit())
+            } else if !(1..=self.max_target(case)).contains(&case.target) {
+                Breach::Target(self.max_target(case))
+            } else if self.impossible.is_none() && self.fewest_steps(case).is_none() {
+                Breach::Impossible
+            } else {
+                return None;
+            },
+        )
     }
 
     /// The bound on the target for the jugs of `case`.
@@ -66,7 +68,13 @@ impl Rules {
         let targets = |jugs| u64::from(self.targets(jugs, up_to).1);
         if !self.input.coprime && self.impossible.is_some() {
             // All pairs of one size have the same targets.
-            let pairs = |size| if self.input.ordered { size } else { 2 * size - 1 };
+            let pairs = |size| {
+                if self.input.ordered {
+                    size
+                } else {
+                    2 * size - 1
+                }
+            };
             let layer = |size| u64::from(pairs(size)) * targets(Case::new(size, size, 1));
             return Some((1..=largest).map(layer).sum());
         }

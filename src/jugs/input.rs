@@ -48,7 +48,11 @@ impl Rules {
             Framing::Counted => format!("{}\n", cases.len()),
             Framing::One | Framing::UntilEnd => String::new(),
         };
-        let gap = if self.input.number_per_line { '\n' } else { ' ' };
+        let gap = if self.input.number_per_line {
+            '\n'
+        } else {
+            ' '
+        };
         for case in cases {
             let [first, second] = case.capacities;
             // Writing to a `String` cannot fail.
@@ -134,7 +138,11 @@ impl Parser<'_> {
 fn number(word: &str) -> Result<u32, String> {
     word.parse().map_err(|_| {
         let shown: String = word.chars().take(30).flat_map(char::escape_debug).collect();
-        if word.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
+        if word
+            .trim_start_matches('-')
+            .bytes()
+            .all(|byte| byte.is_ascii_digit())
+        {
             format!("`{shown}` is outside the bounds")
         } else {
             format!("expected a whole number, but found `{shown}`")

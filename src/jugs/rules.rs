@@ -321,16 +321,36 @@ mod tests {
     fn mistakes_in_the_table_are_named() {
         for (problem, right, wrong, message) in [
             ("pots", "shortest =", "shortst =", "unknown field `shortst`"),
-            ("pots", "capacity = 100", "capacity = 0", "from 1 to 1000000"),
+            (
+                "pots",
+                "capacity = 100",
+                "capacity = 0",
+                "from 1 to 1000000",
+            ),
             ("pots", "\"DROP(1)\"", "\"fill (1)\"", "two meanings"),
-            ("pots", "\"DROP(1)\"", "\"DROP(1) \"", "no space at either end"),
+            (
+                "pots",
+                "\"DROP(1)\"",
+                "\"DROP(1) \"",
+                "no space at either end",
+            ),
             ("pots", "\"DROP(1)\"", "\"7\"", "taken for a number"),
             ("pots", "[\"long\"]", "[]", "`random.long` lists no kinds"),
-            ("pots", "up_to = 10 ", "up_to = 101 ", "above `max_capacity`"),
-            ("pots", "up_to = 10 ", "cases = 2 ", "more `cases`"),
+            (
+                "pots",
+                "up_to = 10,",
+                "up_to = 101,",
+                "above `max_capacity`",
+            ),
+            ("pots", "up_to = 10,", "cases = 2,", "more `cases`"),
             ("jugs", "ending = \"success\"", "", "`ending` is needed"),
             ("jugs", "[\"long\"]", "[\"impossible\"]", "allow none"),
-            ("pour-count", "shortest = true", "shortest = false", "no steps"),
+            (
+                "pour-count",
+                "shortest = true",
+                "shortest = false",
+                "no steps",
+            ),
         ] {
             let error = rules_with(problem, right, wrong).unwrap_err().to_string();
             assert!(error.contains(message), "{error}");

@@ -39,7 +39,12 @@ pub(crate) fn shortest_paths(goal: Goal, case: Case) -> Vec<Vec<Step>> {
     while !paths.is_empty() && !paths.iter().any(|path| goal.is_met(path.0, case.target)) {
         seen.extend(paths.iter().map(|path| path.0));
         let longer = paths.iter().flat_map(|(state, path)| {
-            Step::ALL.map(|step| (step.apply(*state, case.capacities), [&path[..], &[step]].concat()))
+            Step::ALL.map(|step| {
+                (
+                    step.apply(*state, case.capacities),
+                    [&path[..], &[step]].concat(),
+                )
+            })
         });
         paths = longer.filter(|path| !seen.contains(&path.0)).collect();
     }
