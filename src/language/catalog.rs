@@ -111,6 +111,14 @@ impl Catalog {
         self.find(|language| language.interpreters.iter().any(|it| it == interpreter))
     }
 
+    pub(super) fn native_languages(&self) -> Vec<Arc<Language>> {
+        let native = self
+            .languages
+            .iter()
+            .filter(|language| language.is_native());
+        native.cloned().collect()
+    }
+
     fn find(&self, wanted: impl Fn(&Language) -> bool) -> Option<&Arc<Language>> {
         self.languages.iter().find(|language| wanted(language))
     }

@@ -318,7 +318,7 @@ fn with_companions(source: &Source, units: &[Unit]) -> Result<Vec<NamedFile>, Bu
 }
 
 impl Unit {
-    fn stem(&self) -> String {
+    pub fn stem(&self) -> String {
         let stem = self.file.path.file_stem().unwrap_or_default();
         stem.to_string_lossy().into_owned()
     }
@@ -332,7 +332,7 @@ impl Unit {
     }
 
     /// Every word of its import statements.
-    fn imports(&self) -> HashSet<String> {
+    pub fn imports(&self) -> HashSet<String> {
         let Some(pattern) = &self.language.imports else {
             return HashSet::new();
         };

@@ -7,6 +7,9 @@ use std::path::Path;
 use regex_lite::Regex;
 use serde::Deserialize;
 
+use super::BuildError;
+use crate::model::{MIB, Source};
+
 /// How to recognise, build and run the programs of one language.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -53,8 +56,7 @@ pub struct Language {
     pub(super) env: BTreeMap<String, String>,
     /// The memory that its runtime gets on top of a problem's limit.
     pub allowance_mib: u32,
-    /// A program that reads two numbers and prints their sum.
-    pub sample: Option<String>,
+    pub(super) sample: Option<String>,
 
     pub(super) out_of_memory: Option<Pattern>,
     pub(super) exception: Option<Pattern>,
@@ -140,6 +142,30 @@ pub(super) fn listed<'a>(extensions: &'a [String], path: &Path) -> Option<&'a st
 }
 
 impl Language {
+    /// A correct program that reads two numbers and prints their sum.
+    pub fn sample(&self) -> Option<Source> {
+        let name = format!("sample.{}", self.extensions.first()?);
+        let mut source = Source::single(&name, self.sample.as_deref()?);
+        source.language = Some(self.id.clone());
+        Some(source)
+    }
+
+    /// Whether its programs become executables.
+    pub(super) fn is_native(&self) -> bool {
+        self.run.first().is_some_and(|word| word == "{binary}")
+    }
+
+    pub(super) fn allowance(&self) -> u64 {
+        u64::from(self.allowance_mib) * MIB
+    }
+
+    pub(super) fn broken(&self, reason: impl ToString) -> BuildError {
+        BuildError::Toolchain {
+            language: self.name.clone(),
+            reason: reason.to_string(),
+        }
+    }
+
     /// The first hint that fits a failed build or run.
     pub(super) fn hint(&self, messages: &str, source: &str, silent: bool) -> Option<String> {
         let holds = |pattern: &Option<Pattern>, text| pattern.is_none() || matches(pattern, text);

@@ -5,6 +5,8 @@ use super::text::{Strings, without_comments};
 /// The declarations of one file that matter outside it.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Outline {
+    /// The package, with a dot at its end.
+    pub package: String,
     /// The public top-level type, which `javac` wants the file to be named after.
     pub public_type: Option<String>,
     /// The classes that have a `main` method, as `java` names them: `course.Outer$Inner`.
@@ -15,7 +17,6 @@ impl Outline {
     pub fn of(text: &str) -> Self {
         let code = without_comments(text, Strings::Drop);
         let mut outline = Self::default();
-        let mut package = String::new();
         // For each open brace, the type that it is the body of.
         let mut open: Vec<Option<&str>> = Vec::new();
         for piece in code.split_inclusive(['{', '}', ';']) {
@@ -31,12 +32,12 @@ impl Outline {
                 }
                 if declares_main(&words) && (1..=MAX_NESTING).contains(&open.len()) {
                     let types: Option<Vec<&str>> = open.iter().copied().collect();
-                    let class = types.map(|types| format!("{package}{}", types.join("$")));
+                    let class = types.map(|types| outline.package.clone() + &types.join("$"));
                     outline.main_classes.extend(class);
                 }
                 open.push(declared);
             } else if let ([], ["package", parts @ ..]) = (&open[..], &words[..]) {
-                package = parts.concat() + ".";
+                outline.package = parts.concat() + ".";
             }
         }
         outline.main_classes.dedup();

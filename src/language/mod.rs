@@ -1,17 +1,28 @@
 //! Finds toolchains and turns a submission into something that can be run.
 //!
 //! Languages are data: `data/languages.toml`, with the user's changes on top.
-#![allow(dead_code)]
 
+mod builder;
+mod cache;
 mod catalog;
 mod choose;
+mod compile;
 mod definition;
 mod error;
 mod executable;
 mod java;
+mod layout;
+mod program;
+mod support;
+mod template;
 mod text;
+mod toolchain;
+mod workshop;
 
+pub use builder::Builder;
 pub use catalog::Catalog;
 pub use choose::Choice;
 pub use definition::Language;
 pub use error::{BuildError, LanguageError};
+pub use program::{Diagnosis, Identity, Launch, Program};
+pub use toolchain::Toolchain;

@@ -95,7 +95,7 @@ c_linker() {
         say static -pthread
         say rust_static
         for name in libgcc_s.so libgcc_s.so.1 ${2:+$2.so $2.so.6}; do
-            if c_library "$name"; then say library "$file"; fi
+            if c_library "$name"; then say library "$file" && say runtime "$file"; fi
         done
     fi
 }
@@ -174,7 +174,7 @@ go_compiler() {
     say shell /bin/sh
     say program /bin/sh "$tools/compile" "$tools/link" "$tools/asm"
     say readable "$root/VERSION" "$root/go.env" "$root/src" "$root/pkg" "$root/pkg/include" "$root/lib"
-    say build_env "GOROOT=$root" GOTOOLCHAIN=local GOENV=off GOPROXY=off GOFLAGS=-buildvcs=false CGO_ENABLED=0
+    say build_env "GOROOT=$root" GOTOOLCHAIN=local GOENV=off GOPROXY=off GOFLAGS=-buildvcs=false CGO_ENABLED=0 GOMAXPROCS=4
 }
 
 node_interpreter() {

@@ -1,0 +1,175 @@
+//! From a submission's files to a program.
+
+use std::collections::HashMap;
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::cache::Cache;
+use super::executable::Linkage;
+use super::layout::{BINARY, Layout};
+use super::program::Executable;
+use super::support::Support;
+use super::text::head;
+use super::workshop::{Order, Workshop};
+use super::{BuildError, Catalog, Choice, Identity, Language, LanguageError, Program, Toolchain};
+use crate::model::{Isolation, MIB, NamedFile, Source};
+
+const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
+
+type Lazy<T> = OnceLock<Result<T, BuildError>>;
+
+/// Builds submissions in a sandbox and keeps the results. One serves any number of threads.
+#[derive(Debug)]
+pub struct Builder {
+    catalog: Catalog,
+    isolation: Isolation,
+    cache: Lazy<Cache>,
+    support: Lazy<Arc<Support>>,
+    workshops: HashMap<String, Lazy<Arc<Workshop>>>,
+    upcoming: AtomicUsize,
+}
+
+impl Builder {
+    /// Loads the languages. A toolchain is looked for when a program first needs it.
+    pub fn new(isolation: Isolation) -> Result<Self, LanguageError> {
+        let catalog = Catalog::load()?;
+        Ok(Self {
+            workshops: catalog
+                .languages()
+                .map(|it| (it.id.clone(), Lazy::new()))
+                .collect(),
+            cache: Lazy::new(),
+            support: Lazy::new(),
+            upcoming: AtomicUsize::new(0),
+            catalog,
+            isolation,
+        })
+    }
+
+    /// The languages.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// Says how many programs are about to be built. With enough of them, a precompiled header
+    /// pays from the first.
+    pub fn expect(&self, programs: usize) {
+        self.upcoming.store(programs, Ordering::Relaxed);
+    }
+
+    /// Builds `source` or takes it from the cache. The build cannot read the `private` paths.
+    pub fn build(&self, source: &Source, private: &[PathBuf]) -> Result<Program, BuildError> {
+        let count_down = |count: usize| Some(count.saturating_sub(1));
+        let upcoming = self
+            .upcoming
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
+        let choice = self.catalog.choose_in(source)?;
+        let Some(workshop) = self.workshop_for(&choice)? else {
+            return self.install(&choice.files[0]);
+        };
+        let layout = Layout::new(choice, source.entry.as_deref())?;
+        let language = &workshop.language;
+        let order = Order {
+            private,
+            upcoming: upcoming.unwrap_or(0),
+            sample: &|| Layout::new(self.catalog.choose_in(&language.sample()?).ok()?, None).ok(),
+        };
+        let built = workshop.build(&layout, order)?;
+        let Some(refusal) = &built.entry.note else {
+            return Program::from_source(workshop, layout, built);
+        };
+        let messages = refusal
+            .messages
+            .replace(&format!("{}/", built.entry.folder.display()), "");
+        Err(BuildError::Compile {
+            summary: refusal.summary.clone(),
+            hint: language.hint(&messages, &layout.code().concat(), false),
+            messages: layout.with_submitted_name(&messages),
+        })
+    }
+
+    /// The toolchain that would build `source`. Nothing is built.
+    pub fn identify(&self, source: &Source) -> Result<Identity, BuildError> {
+        let workshop = self.workshop_for(&self.catalog.choose_in(source)?)?;
+        Ok(workshop.map_or_else(Identity::of_executable, |it| it.identity.clone()))
+    }
+
+    /// The compiler or interpreter of a language in the [`Builder::catalog`].
+    pub fn toolchain(&self, language: &Language) -> Result<Toolchain, BuildError> {
+        Ok(self.workshop(&language.id)?.toolchain.clone())
+    }
+
+    /// Makes what speeds up all programs of a language, such as a precompiled header, now.
+    pub fn prepare(&self, language: &Language) -> Result<(), BuildError> {
+        self.workshop(&language.id)?.make_shared().map(drop)
+    }
+
+    /// The folder of the build cache.
+    pub fn cache_folder(&self) -> Result<&Path, BuildError> {
+        Ok(&self.cache()?.root)
+    }
+
+    fn cache(&self) -> Result<&Cache, BuildError> {
+        let cache = self.cache.get_or_init(|| Ok(Cache::open()?));
+        cache.as_ref().map_err(Clone::clone)
+    }
+
+    fn support(&self) -> Result<Arc<Support>, BuildError> {
+        let unpack = || Ok(Arc::new(Support::unpack(self.cache()?)?));
+        self.support.get_or_init(unpack).clone()
+    }
+
+    fn workshop_for(&self, choice: &Choice) -> Result<Option<Arc<Workshop>>, BuildError> {
+        choice
+            .language
+            .as_ref()
+            .map(|id| self.workshop(id))
+            .transpose()
+    }
+
+    fn workshop(&self, id: &str) -> Result<Arc<Workshop>, BuildError> {
+        let language =
+            (self.catalog.get(id)).map_err(|it| BuildError::Unidentified(it.to_string()))?;
+        let open = || {
+            Workshop::open(language, self.cache()?, self.support()?, self.isolation).map(Arc::new)
+        };
+        self.workshops[&language.id].get_or_init(open).clone()
+    }
+
+    /// Copies an executable into the cache, where it has its execute bit and cannot change.
+    fn install(&self, file: &NamedFile) -> Result<Program, BuildError> {
+        let unusable =
+            |why: String| BuildError::Unidentified(format!("{} {why}.", file.path.display()));
+        let elf = head(&file.data, MAX_EXECUTABLE_BYTES + 1)?;
+        if elf.len() as u64 > MAX_EXECUTABLE_BYTES {
+            return Err(unusable(format!(
+                "is larger than {} MiB",
+                MAX_EXECUTABLE_BYTES / MIB
+            )));
+        }
+        let is_dynamic = Linkage::of(&elf).map_err(unusable)? == Linkage::Dynamic;
+        let slot = self.cache()?.slot(blake3::hash(&elf))?;
+        Ok(Program::from_executable(Executable {
+            entry: slot.read_or_make(|folder| write_executable(&folder.join(BINARY), &elf))?,
+            support: is_dynamic.then(|| self.support()).transpose()?,
+            languages: self.catalog.native_languages(),
+        }))
+    }
+}
+
+fn write_executable(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = File::create_new(path)?;
+    file.write_all(content)?;
+    file.set_permissions(Permissions::from_mode(0o700))?;
+    // Another thread's fork may hold a copy of this descriptor, and until that is closed too the
+    // file cannot be executed. The lock lasts exactly as long.
+    if file.lock().is_ok() {
+        drop(file);
+        File::open(path)?.lock_shared()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! Runs the steps of a build in a sandbox, and tells a fault of the host from one of the source.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::BuildError;
+use crate::model::{Cause, Isolation, MIB};
+use crate::sandbox::{self, Bounds, Exceeded, Exit, Facts, Role, Sandbox, SandboxError, Spec};
+
+const MEMORY: u64 = 2048 * MIB;
+const MAX_MESSAGE_BYTES: u64 = 16 << 10;
+/// With less room than this, a compiler that fails may have run out of it.
+const ROOM_TO_BUILD: u64 = 64 * MIB;
+
+/// What compilers print when the host lets them down.
+const HOST_FAULTS: [&str; 8] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "Input/output error",
+    "Stale file handle",
+    "Too many open files in system",
+    "Resource temporarily unavailable",
+    "Cannot allocate memory",
+    "Killed signal terminated program",
+];
+
+/// Commands to run in a folder, and what they may use.
+pub(super) struct Job<'a> {
+    pub isolation: Isolation,
+    pub folder: &'a Path,
+    pub steps: Vec<Vec<OsString>>,
+    pub readable: Vec<PathBuf>,
+    pub private: &'a [PathBuf],
+    pub env: Vec<(String, String)>,
+    /// The CPU time of each step.
+    pub cpu: Duration,
+    /// The bytes that it may write.
+    pub quota: u64,
+    /// The source, whose lines the compiler may quote.
+    pub code: &'a [String],
+}
+
+/// A build that failed although the host did its part.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Refusal {
+    pub summary: String,
+    pub messages: String,
+}
+
+impl From<SandboxError> for BuildError {
+    fn from(error: SandboxError) -> Self {
+        Self::Host(error.to_string())
+    }
+}
+
+impl Job<'_> {
+    /// Runs the steps until one fails.
+    pub fn run(&self) -> Result<Option<Refusal>, BuildError> {
+        if self.steps.is_empty() {
+            return Ok(None);
+        }
+        let mut sandbox = Sandbox::new(self.isolation, &self.spec())?;
+        let nothing = sandbox::memory_file()?;
+        sandbox::seal(&nothing)?;
+        for step in &self.steps {
+            let output = sandbox::memory_file()?;
+            sandbox.start(step, [nothing.as_fd(), output.as_fd(), output.as_fd()])?;
+            let facts = sandbox.wait()?;
+            if facts.exit != Exit::Code(0) || facts.exceeded.is_some() {
+                return self.blame(&facts, first_messages(output)?).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn spec(&self) -> Spec {
+        Spec {
+            role: Role::Build,
+            readable: self.readable.clone(),
+            private: self.private.to_vec(),
+            workspace: Some(sandbox::Workspace {
+                path: self.folder.to_owned(),
+                quota: Some(self.quota),
+            }),
+            env: self.env.clone(),
+            bounds: Bounds {
+                cpu: self.cpu,
+                // Source code cannot make a compiler wait, so this only ends a starved build.
+                wall: (self.cpu * 10).max(Duration::from_secs(120)),
+                memory: MEMORY,
+                file_size: self.quota,
+            },
+        }
+    }
+
+    fn blame(&self, facts: &Facts, messages: String) -> Result<Refusal, BuildError> {
+        let host = |reason: &str| Err(BuildError::Host(reason.to_owned()));
+        let summary = match facts.exceeded {
+            Some(Exceeded::Wall) => return host("the host was too busy to finish it in time"),
+            Some(Exceeded::Cpu) => {
+                let seconds = self.cpu.as_secs();
+                format!("The compiler was stopped after {seconds} s of CPU time.")
+            }
+            Some(Exceeded::Memory) => {
+                format!(
+                    "The compiler needed more than {} MiB of memory.",
+                    MEMORY / MIB
+                )
+            }
+            Some(Exceeded::Output | Exceeded::Files) => {
+                format!("The compiler wrote more than {} MiB.", self.quota / MIB)
+            }
+            Some(Exceeded::Tasks) => return host("the compiler started too many threads"),
+            None => {
+                let is_quoted = |fault: &str| self.code.iter().any(|code| code.contains(fault));
+                let reported = |fault: &&&str| messages.contains(**fault) && !is_quoted(fault);
+                if let Some(fault) = HOST_FAULTS.iter().find(reported) {
+                    return host(&format!("the compiler said \"{fault}\""));
+                }
+                if let Exit::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT) = facts.exit {
+                    return host("the compiler was killed from outside");
+                }
+                let disk = rustix::fs::statvfs(self.folder).map_err(std::io::Error::from)?;
+                if disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < ROOM_TO_BUILD {
+                    return host("the disk that holds the build cache is full");
+                }
+                Cause::Compile.summary().to_owned()
+            }
+        };
+        Ok(Refusal { summary, messages })
+    }
+}
+
+/// The first errors are the ones that matter.
+fn first_messages(output: File) -> std::io::Result<String> {
+    let length = output.metadata()?.len();
+    let mut bytes = vec![0; length.min(MAX_MESSAGE_BYTES) as usize];
+    output.read_exact_at(&mut bytes, 0)?;
+    let cut = if length > MAX_MESSAGE_BYTES {
+        "\n[more messages are left out]"
+    } else {
+        ""
+    };
+    Ok(format!(
+        "{}{cut}",
+        String::from_utf8_lossy(&bytes).trim_end()
+    ))
+}
+
+impl Refusal {
+    pub fn hit_a_limit(&self) -> bool {
+        self.summary != Cause::Compile.summary()
+    }
+
+    /// The first few lines of the messages, or the summary if there are none.
+    pub fn gist(&self) -> String {
+        let lines: Vec<&str> = self.messages.lines().take(4).map(str::trim).collect();
+        if lines.is_empty() {
+            self.summary.clone()
+        } else {
+            lines.join(" ")
+        }
+    }
+}

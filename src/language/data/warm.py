@@ -1,0 +1,162 @@
+"""Starts a Python program warm: warm.py FORK_SERVER PROGRAM [ARGUMENT...].
+
+The interpreter loads what the program will need, runs none of its code, and becomes the fork
+server. Each fork then does what `python PROGRAM` does from there on.
+
+A run that fails is repeated cold, so wherever this cannot be sure of acting as the interpreter
+would, it fails. It imports only what every interpreter has built in or loaded already, so that a
+program cannot come to rely on it.
+"""
+
+import _imp
+import atexit
+import gc
+import io
+import os
+import sys
+from _weakref import ref
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, ModuleType
+
+# Importing these reads no input, prints nothing and leaves nothing that two runs must not share.
+HARMLESS = frozenset(
+    """array bisect cmath collections copy dataclasses datetime decimal enum fractions functools
+    heapq itertools json math numbers operator queue random re statistics string struct threading
+    time typing""".split()
+)
+
+
+def harmless_imports(source: bytes) -> "list[str]":
+    # Importing `typing` early would make these submodules appear before their time.
+    if b".abc" in source.replace(b"from collections.abc", b"") or b"importlib" in source:
+        return []
+    names = []
+    for line in source.decode("latin-1").replace(";", "\n").splitlines():
+        words = line.partition("#")[0].replace(",", " ").split()
+        if words[:1] == ["import"]:
+            names += words[1:]
+        elif words[:1] == ["from"]:
+            names += words[1:2]
+    return [name for name in names if name in HARMLESS]
+
+
+def preload(source: bytes, folder: str) -> None:
+    """Imports the program's standard modules, unless a file of its own would replace one."""
+    before = set(sys.modules)
+    for name in harmless_imports(source):
+        __import__(name)
+    loaded = set(sys.modules) - before
+    own = {
+        name.partition(".")[0]
+        for _, folders, files in os.walk(folder)
+        for name in folders + files
+    }
+    if loaded & own:
+        for name in loaded:
+            del sys.modules[name]
+
+
+def serve(library: str) -> None:
+    """Returns in each run."""
+
+    class Spec:
+        name = "fork_server"
+        origin = library
+
+    try:
+        _imp.create_dynamic(Spec)  # type: ignore[arg-type]
+    except ImportError:
+        # The library's constructor has done its work by the time it proves not to be a module.
+        pass
+
+
+def reopen_standard_streams() -> None:
+    """The old objects remember the position and the kind of the server's descriptors."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        old = getattr(sys, name)
+        raw = io.FileIO(number, "w" if number else "r", closefd=False)
+        raw.name = old.name
+        stream = io.TextIOWrapper(
+            io.BufferedWriter(raw) if number else io.BufferedReader(raw),
+            old.encoding,
+            old.errors,
+            "\n",
+            old.line_buffering,
+        )
+        stream.mode = old.mode  # type: ignore[misc]
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+
+
+def new_main_module(path: str) -> "ModuleType":
+    module = type(sys)("__main__")
+    inherited = ("__builtins__", "__cached__")
+    vars(module).update({name: globals()[name] for name in inherited if name in globals()})
+    loader = type(globals()["__loader__"])("__main__", path)
+    vars(module).update(__file__=path, __loader__=loader, __annotations__={})
+    return module
+
+
+def execute(code: "CodeType") -> bool:
+    try:
+        exec(code, vars(sys.modules["__main__"]))
+    except SystemExit as request:
+        return request.code is None or (isinstance(request.code, int) and request.code == 0)
+    return True
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if stream is not None and not getattr(stream, "closed", False):
+            stream.flush()
+
+
+def shut_down(resident: "frozenset[str]") -> None:
+    """The steps of the interpreter's own exit that a program can see, in the same order."""
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    flush()
+    sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+    names = [name for name in sys.modules if name not in resident]
+    modules = [ref(sys.modules[name]) for name in names if sys.modules[name] is not None]
+    for name in names:
+        del sys.modules[name]
+    gc.collect()
+    for module in reversed(modules):
+        survivor = module()
+        if survivor is not None:
+            vars(survivor).clear()
+    flush()
+
+
+def main() -> None:
+    library, path = sys.argv[1:3]
+    with open(path, "rb") as file:
+        source = file.read()
+    code = compile(source, path, "exec", dont_inherit=True)
+    preload(source, os.path.dirname(path))
+    del sys.argv[:2]
+    sys.path[0] = os.path.dirname(path)
+    resident = frozenset(sys.modules) - {"__main__"}
+    random = sys.modules.get("random")
+    # Keeps the collector of each run off the server's pages, which it would have to copy.
+    gc.freeze()
+
+    serve(library)
+    try:
+        reopen_standard_streams()
+        if random is not None:
+            random.seed()
+        sys.modules["__main__"] = new_main_module(path)
+        if execute(code):
+            shut_down(resident)
+            os._exit(0)
+    finally:
+        os._exit(1)
+
+
+DRIVER = sys.modules["__main__"]
+main()

@@ -1,0 +1,182 @@
+//! The files of a build folder: their names, and the bytes that the compiler gets.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::choose::Unit;
+use super::definition::listed;
+use super::java::Outline;
+use super::template::Variables;
+use super::text::{Strings, for_compiler};
+use super::{BuildError, Choice, Language};
+
+/// The name of a compiled program in its folder.
+pub(super) const BINARY: &str = "program.out";
+
+/// A program in source form, as it is laid out for a build.
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub language: Arc<Language>,
+    files: BTreeMap<PathBuf, Vec<u8>>,
+    /// The source files, the entry first.
+    sources: Vec<PathBuf>,
+    /// The source files that no other includes.
+    roots: Vec<PathBuf>,
+    /// The Java class to start.
+    class: String,
+    /// What the entry was called when it was handed in.
+    submitted_name: PathBuf,
+    /// The text of each of the roots.
+    root_texts: Vec<String>,
+}
+
+impl Layout {
+    /// `asked` is the entry that the submission states, if it does.
+    pub fn new(choice: Choice, asked: Option<&str>) -> Result<Self, BuildError> {
+        let entry = &choice.units[0];
+        let language = Arc::clone(&entry.language);
+        let mut layout = Self {
+            class: if language.java_classes {
+                main_class(entry, asked)?
+            } else {
+                String::new()
+            },
+            files: BTreeMap::new(),
+            sources: Vec::new(),
+            roots: Vec::new(),
+            submitted_name: choice.entry.clone(),
+            root_texts: Vec::new(),
+            language,
+        };
+        let taken: HashSet<&Path> = choice.files.iter().map(|file| &*file.path).collect();
+        let mut renamed = HashSet::new();
+        for (index, unit) in choice.units.iter().enumerate() {
+            let name = Some(layout.name_for(unit, choice.files.len() == 1))
+                .filter(|name| !taken.contains(&**name) && !layout.files.contains_key(name))
+                .unwrap_or_else(|| unit.file.path.clone());
+            let bytes = for_compiler(&layout.language, &unit.file.data.read()?);
+            layout.files.insert(name.clone(), bytes);
+            if index == 0 || !unit.imported {
+                layout.roots.push(name.clone());
+                layout.root_texts.push(unit.code(Strings::Keep));
+            }
+            layout.sources.push(name);
+            renamed.insert(&unit.file.path);
+        }
+        for file in choice
+            .files
+            .iter()
+            .filter(|file| !renamed.contains(&file.path))
+        {
+            let bytes = file.data.read()?;
+            let bytes = match listed(&layout.language.companions, &file.path) {
+                Some(_) => for_compiler(&layout.language, &bytes),
+                None => bytes.into_owned(),
+            };
+            layout.files.insert(file.path.clone(), bytes);
+        }
+        Ok(layout)
+    }
+
+    /// A file on its own is called `main`, as on an online judge. Copies of it are then built
+    /// once, and its name can neither hide a standard module nor look like an option.
+    fn name_for(&self, unit: &Unit, alone: bool) -> PathBuf {
+        let path = &unit.file.path;
+        let language = &self.language;
+        let extension = listed(&language.extensions, path);
+        let own_name = path.file_name().unwrap_or_default().to_string_lossy();
+        if language.java_classes {
+            let public = Outline::of(&unit.text)
+                .public_type
+                .filter(|name| name.len() < 200);
+            return match (public, alone) {
+                (Some(name), true) => format!("{name}.java").into(),
+                (Some(name), false) => path.with_file_name(format!("{name}.java")),
+                (None, true) => "Main.java".into(),
+                (None, false) => path.with_extension("java"),
+            };
+        }
+        let includes_itself = || {
+            unit.imports().contains(&unit.stem()) && unit.text.contains(&format!("\"{own_name}\""))
+        };
+        match extension {
+            _ if alone && !includes_itself() => {
+                Path::new("main").with_extension(extension.unwrap_or(&language.extensions[0]))
+            }
+            Some(extension) if !unit.imported => path.with_extension(extension),
+            _ => path.clone(),
+        }
+    }
+
+    pub fn hash(&self, hasher: &mut blake3::Hasher) {
+        hasher.update(format!("{:?} {:?}", self.sources, self.roots).as_bytes());
+        for (path, bytes) in &self.files {
+            hasher.update(format!("{path:?} {}", bytes.len()).as_bytes());
+            hasher.update(bytes);
+        }
+    }
+
+    pub fn write(&self, folder: &Path) -> io::Result<()> {
+        write_files(folder, &self.files)
+    }
+
+    /// Sets the placeholders that name files: under `folder` for a run, or relative for a build.
+    pub fn name_files(&self, variables: &mut Variables, folder: Option<&Path>) {
+        let argument = |path: &PathBuf| -> OsString {
+            let looks_like_option = path.to_string_lossy().starts_with(['-', '@']);
+            let base = folder.unwrap_or(Path::new(if looks_like_option { "." } else { "" }));
+            base.join(path).into()
+        };
+        variables.set("entry", argument(&self.sources[0]));
+        variables.set("binary", argument(&BINARY.into()));
+        variables.set("folder", folder.unwrap_or(Path::new(".")));
+        variables.set("class", &self.class);
+        variables.set_list("sources", self.sources.iter().map(argument));
+        variables.set_list("roots", self.roots.iter().map(argument));
+    }
+
+    /// The code of the files that are compiled on their own, the entry's first.
+    pub fn code(&self) -> &[String] {
+        &self.root_texts
+    }
+
+    pub fn size(&self) -> usize {
+        self.files.values().map(Vec::len).sum()
+    }
+
+    /// Puts the entry's own name back into the messages of a compiler or a run.
+    pub fn with_submitted_name(&self, messages: &str) -> String {
+        let built = self.sources[0].to_string_lossy();
+        messages.replace(&*built, &self.submitted_name.to_string_lossy())
+    }
+}
+
+fn main_class(entry: &Unit, asked: Option<&str>) -> Result<String, BuildError> {
+    let outline = Outline::of(&entry.text);
+    match outline.main_class(asked) {
+        Some(class) => Ok(class.to_owned()),
+        // It may inherit `main`. If not, `java` will say so.
+        None if outline.main_classes.is_empty() => {
+            Ok(outline.package + outline.public_type.as_deref().unwrap_or("Main"))
+        }
+        None => Err(BuildError::Unidentified(format!(
+            "Several classes have a main method: {}. Make one of them public.",
+            outline.main_classes.join(", ")
+        ))),
+    }
+}
+
+pub(super) fn write_files(
+    folder: &Path,
+    files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+) -> io::Result<()> {
+    for (path, content) in files {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, content)?;
+    }
+    Ok(())
+}

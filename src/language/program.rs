@@ -1,0 +1,310 @@
+//! A built program: how to start it, and what its failures mean.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::cache::Entry;
+use super::definition::{Warmth, matches};
+use super::layout::{BINARY, Layout};
+use super::support::Support;
+use super::template::{UnknownPlaceholder, Variables};
+use super::workshop::{Built, Workshop};
+use super::{BuildError, Language};
+use crate::model::{Limits, MIB};
+use crate::sandbox::WarmStart;
+
+/// The JVM and Node.js refuse a larger stack.
+const MAX_STACK: u64 = 1024 * MIB;
+/// A warm run does not pay for compiling its source, so that must cost next to nothing.
+const MAX_WARM_SOURCE_BYTES: usize = 64 << 10;
+const MAX_EXCEPTION_CHARS: usize = 300;
+
+/// The toolchain behind a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    /// The id of the language; none for an executable.
+    pub language: Option<String>,
+    /// The compiler or interpreter, with its version.
+    pub compiler: String,
+    /// Changes with the toolchain or the language's definition.
+    pub fingerprint: String,
+}
+
+/// A command for a sandbox.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// The command, whose first word is an absolute path.
+    pub argv: Vec<OsString>,
+    /// The whole environment.
+    pub env: Vec<(String, String)>,
+    /// What it must be able to read.
+    pub readable: Vec<PathBuf>,
+}
+
+/// What a failed run's standard error says.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnosis {
+    /// Whether the runtime gave up for lack of memory.
+    pub out_of_memory: bool,
+    /// The line that names an uncaught exception. The program chose its words.
+    pub exception: Option<String>,
+    /// What to try, in fixed words.
+    pub hint: Option<String>,
+}
+
+/// Something that can be run. It stays in the build cache for as long as this value lives.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// Its language and toolchain.
+    pub identity: Identity,
+    /// The bytes that its runtime gets on top of a problem's memory limit.
+    pub memory_allowance: u64,
+    kind: Arc<Kind>,
+}
+
+#[derive(Debug)]
+enum Kind {
+    Executable(Executable),
+    Source(Box<FromSource>),
+}
+
+/// A program that was handed in as an executable.
+#[derive(Debug)]
+pub(super) struct Executable {
+    pub entry: Entry<()>,
+    /// Where the fork server is, if the executable is dynamically linked and so can preload it.
+    pub support: Option<Arc<Support>>,
+    /// The languages that it may have been compiled from.
+    pub languages: Vec<Arc<Language>>,
+}
+
+#[derive(Debug)]
+struct FromSource {
+    workshop: Arc<Workshop>,
+    layout: Layout,
+    built: Built,
+    variables: Variables,
+}
+
+/// The environment of every build and run.
+pub(super) fn common_env() -> Vec<(String, String)> {
+    let settings = [("ONLINE_JUDGE", "true"), ("LANG", "C.UTF-8"), ("TZ", "UTC")];
+    settings
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .into()
+}
+
+impl Identity {
+    pub(super) fn of_executable() -> Self {
+        Self {
+            language: None,
+            compiler: "executable".to_owned(),
+            fingerprint: "executable".to_owned(),
+        }
+    }
+}
+
+impl Program {
+    pub(super) fn from_executable(executable: Executable) -> Self {
+        Self {
+            identity: Identity::of_executable(),
+            memory_allowance: 0,
+            kind: Arc::new(Kind::Executable(executable)),
+        }
+    }
+
+    pub(super) fn from_source(
+        workshop: Arc<Workshop>,
+        layout: Layout,
+        built: Built,
+    ) -> Result<Self, BuildError> {
+        let mut variables = workshop.variables(built.shared.as_deref())?;
+        layout.name_files(&mut variables, Some(&built.entry.folder));
+        let program = FromSource {
+            workshop,
+            layout,
+            built,
+            variables,
+        };
+        let language = &program.workshop.language;
+        for words in [Some(&language.run), program.driver()]
+            .into_iter()
+            .flatten()
+        {
+            let launch =
+                (program.launch(words, &Limits::default())).map_err(|it| language.broken(it))?;
+            if !launch
+                .argv
+                .first()
+                .is_some_and(|it| Path::new(it).is_absolute())
+            {
+                return Err(
+                    language.broken("`run` must start with {tool}, {binary} or a full path")
+                );
+            }
+        }
+        Ok(Self {
+            identity: program.workshop.identity.clone(),
+            memory_allowance: language.allowance(),
+            kind: Arc::new(Kind::Source(Box::new(program))),
+        })
+    }
+
+    /// The command that starts the program afresh.
+    pub fn cold(&self, limits: &Limits) -> Launch {
+        match &*self.kind {
+            Kind::Executable(program) => Launch {
+                argv: vec![program.entry.folder.join(BINARY).into()],
+                env: common_env(),
+                readable: vec![program.entry.folder.clone()],
+            },
+            Kind::Source(program) => (program.launch(&program.workshop.language.run, limits))
+                .expect("the placeholders were tried when the program was made"),
+        }
+    }
+
+    /// The command that starts a fork server for the program, if it can have one.
+    pub fn warm(&self, limits: &Limits) -> Option<(WarmStart, Launch)> {
+        match &*self.kind {
+            Kind::Executable(program) => {
+                let library = program.support.as_ref()?.fork_server_library();
+                // The loader splits its list at these.
+                let name = library.to_str().filter(|name| !name.contains([' ', ':']))?;
+                let mut launch = self.cold(limits);
+                launch.env.push(("LD_PRELOAD".to_owned(), name.to_owned()));
+                launch.env.push(("LD_BIND_NOW".to_owned(), "1".to_owned()));
+                launch.readable.push(library);
+                Some((WarmStart::Native, launch))
+            }
+            Kind::Source(program) if program.workshop.language.warm_start == Warmth::Linked => {
+                Some((WarmStart::Native, self.cold(limits)))
+            }
+            Kind::Source(program) => {
+                let driver = program
+                    .driver()
+                    .filter(|_| program.layout.size() <= MAX_WARM_SOURCE_BYTES)?;
+                let mut launch = program.launch(driver, limits).ok()?;
+                launch
+                    .readable
+                    .push(program.workshop.support.folder().to_owned());
+                Some((WarmStart::Interpreter, launch))
+            }
+        }
+    }
+
+    /// Reads the end of a failed run's standard error.
+    pub fn explain(&self, stderr_tail: &str, printed_nothing: bool) -> Diagnosis {
+        let stderr = self.tidy(stderr_tail);
+        let (languages, hint) = match &*self.kind {
+            Kind::Executable(program) => {
+                let lacks_library = [
+                    "error while loading shared libraries",
+                    "' not found (required by",
+                ];
+                let hint = "The executable needs a library that the judge lacks. Hand in the source, or link with -static.";
+                let applies = lacks_library.iter().any(|words| stderr.contains(words));
+                (&program.languages[..], applies.then(|| hint.to_owned()))
+            }
+            Kind::Source(program) => {
+                let FromSource {
+                    workshop, layout, ..
+                } = &**program;
+                let code = layout.code().concat();
+                let hint = match code.trim() {
+                    "" => Some("The source file is empty.".to_owned()),
+                    code => workshop.language.hint(&stderr, code, printed_nothing),
+                };
+                (std::slice::from_ref(&workshop.language), hint)
+            }
+        };
+        Diagnosis {
+            out_of_memory: languages
+                .iter()
+                .any(|it| matches(&it.out_of_memory, &stderr)),
+            exception: languages
+                .iter()
+                .find_map(|language| exception(language, &stderr)),
+            hint,
+        }
+    }
+
+    /// Words a run's messages in terms of the submitted files, with no path of the cache in them.
+    pub fn tidy(&self, messages: &str) -> String {
+        let relative = |folder: &Path| messages.replace(&format!("{}/", folder.display()), "");
+        match &*self.kind {
+            Kind::Executable(program) => relative(&program.entry.folder),
+            Kind::Source(it) => it
+                .layout
+                .with_submitted_name(&relative(&it.built.entry.folder)),
+        }
+    }
+}
+
+fn exception(language: &Language, stderr: &str) -> Option<String> {
+    let found = language.exception.as_ref()?.captures(stderr)?;
+    let words: Vec<&str> = found
+        .get(1)
+        .or(found.get(0))?
+        .as_str()
+        .split_whitespace()
+        .collect();
+    Some(words.join(" ").chars().take(MAX_EXCEPTION_CHARS).collect())
+}
+
+impl FromSource {
+    fn driver(&self) -> Option<&Vec<String>> {
+        match &self.workshop.language.warm_start {
+            Warmth::Driver(words) => Some(words),
+            Warmth::None | Warmth::Linked => None,
+        }
+    }
+
+    fn launch(&self, words: &[String], limits: &Limits) -> Result<Launch, UnknownPlaceholder> {
+        let Workshop {
+            language,
+            toolchain,
+            ..
+        } = &*self.workshop;
+        let mut variables = self.variables.clone();
+        let memory = limits.memory_bytes;
+        let stack = memory.clamp(MIB, MAX_STACK);
+        for (name, value) in [
+            ("memory_mib", memory.div_ceil(MIB)),
+            (
+                "heap_mib",
+                memory
+                    .saturating_add(language.allowance() / 2)
+                    .div_ceil(MIB),
+            ),
+            ("stack_kib", stack / 1024),
+            ("stack_bytes", stack),
+        ] {
+            variables.set(name, value.to_string());
+        }
+
+        let mut env = common_env();
+        for (name, value) in &language.env {
+            let value = variables.fill_word(value)?.join(" ".as_ref());
+            env.retain(|(known, _)| known != name);
+            env.push((name.clone(), value.to_string_lossy().into_owned()));
+        }
+        // A compiled program has no business with its compiler.
+        let (libraries, mut readable) = match language.is_native() {
+            true => ("runtime", toolchain.paths(&["runtime"])),
+            false => (
+                "library",
+                toolchain.paths(&["program", "library", "readable"]),
+            ),
+        };
+        env.extend(toolchain.search_path("LD_LIBRARY_PATH", libraries));
+        readable.extend(language.readable.iter().map(PathBuf::from));
+        readable.push(self.built.entry.folder.clone());
+        readable.extend(self.built.shared.as_ref().map(|entry| entry.folder.clone()));
+        Ok(Launch {
+            argv: variables.fill(words)?,
+            env,
+            readable,
+        })
+    }
+}

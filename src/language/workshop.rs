@@ -1,0 +1,306 @@
+//! Builds the programs of one language, and what they share.
+
+use std::ffi::OsString;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::cache::{Cache, Entry};
+use super::compile::{Job, Refusal};
+use super::definition::{Shared, matches};
+use super::layout::{BINARY, Layout, write_files};
+use super::support::Support;
+use super::template::Variables;
+use super::{BuildError, Identity, Language, Toolchain};
+use crate::model::{Isolation, MIB};
+
+const BUILD_SECONDS: u32 = 30;
+const BUILD_QUOTA: u64 = 256 * MIB;
+const SHARED_TIME: Duration = Duration::from_secs(600);
+const SHARED_QUOTA: u64 = 2048 * MIB;
+
+/// A language with its toolchain found.
+#[derive(Debug)]
+pub(super) struct Workshop {
+    pub language: Arc<Language>,
+    pub toolchain: Toolchain,
+    pub identity: Identity,
+    pub support: Arc<Support>,
+    cache: Cache,
+    isolation: Isolation,
+    shared: OnceLock<Result<Arc<Entry<()>>, BuildError>>,
+    shared_is_begun: AtomicBool,
+    /// How many builds would have been faster with the shared files.
+    shared_was_missed: AtomicUsize,
+    /// Set once the toolchain has been seen to build a correct program.
+    is_sound: AtomicBool,
+}
+
+/// A finished build.
+#[derive(Debug)]
+pub(super) struct Built {
+    pub entry: Entry<Option<Refusal>>,
+    pub shared: Option<Arc<Entry<()>>>,
+}
+
+/// The circumstances of one build.
+#[derive(Clone, Copy)]
+pub(super) struct Order<'a> {
+    pub private: &'a [PathBuf],
+    /// How many programs are still to be built, as far as is known.
+    pub upcoming: usize,
+    /// A correct program, to try the toolchain with before blaming a submission.
+    pub sample: &'a dyn Fn() -> Option<Layout>,
+}
+
+impl Workshop {
+    pub fn open(
+        language: &Arc<Language>,
+        cache: &Cache,
+        support: Arc<Support>,
+        isolation: Isolation,
+    ) -> Result<Self, BuildError> {
+        let toolchain = Toolchain::find(language, cache)?;
+        let parts = [
+            &language.fingerprint,
+            &toolchain.fingerprint(),
+            &support.fingerprint,
+        ];
+        Ok(Self {
+            identity: Identity {
+                language: Some(language.id.clone()),
+                compiler: toolchain.version.clone(),
+                fingerprint: blake3::hash(format!("{parts:?}").as_bytes()).to_string(),
+            },
+            language: Arc::clone(language),
+            cache: cache.clone(),
+            shared: OnceLock::new(),
+            shared_is_begun: AtomicBool::new(false),
+            shared_was_missed: AtomicUsize::new(0),
+            is_sound: AtomicBool::new(false),
+            toolchain,
+            support,
+            isolation,
+        })
+    }
+
+    /// Builds `layout`, unless the cache has it. Only what the source is to blame for is kept.
+    pub fn build(&self, layout: &Layout, order: Order<'_>) -> Result<Built, BuildError> {
+        let entry = self
+            .cache
+            .slot(self.key(layout, order.private))?
+            .read_or_make(|folder| {
+                let shared = self.shared_for(layout, order.upcoming)?;
+                let refusal = self.compile(layout, folder, shared.as_deref(), order.private)?;
+                match &refusal {
+                    Some(_) => self.check_soundness(order)?,
+                    None => self.is_sound.store(true, Ordering::Relaxed),
+                }
+                Ok::<_, BuildError>(refusal)
+            })?;
+        let runs_use_shared = self
+            .language
+            .run
+            .iter()
+            .any(|word| word.contains("{shared"));
+        let shared = runs_use_shared.then(|| self.shared_if_made()).flatten();
+        Ok(Built { entry, shared })
+    }
+
+    /// What a build could read is part of its key, since it may have put that into the program.
+    fn key(&self, layout: &Layout, private: &[PathBuf]) -> blake3::Hash {
+        let readable = self.readable();
+        let hidden: Vec<PathBuf> = (private.iter())
+            .filter_map(|path| path.canonicalize().ok())
+            .filter(|path| {
+                let system =
+                    ["/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib"].map(PathBuf::from);
+                (readable.iter().chain(&system)).any(|folder| path.starts_with(folder))
+            })
+            .collect();
+        let confined = self.isolation != Isolation::None;
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(
+            format!("build {} {confined} {hidden:?}", self.identity.fingerprint).as_bytes(),
+        );
+        layout.hash(&mut hasher);
+        hasher.finalize()
+    }
+
+    fn compile(
+        &self,
+        layout: &Layout,
+        folder: &Path,
+        shared: Option<&Entry<()>>,
+        private: &[PathBuf],
+    ) -> Result<Option<Refusal>, BuildError> {
+        layout.write(folder)?;
+        let mut variables = self.variables(shared)?;
+        layout.name_files(&mut variables, None);
+        let mut attempt = |retry_flags: &[String]| {
+            variables.set_list("retry", retry_flags);
+            let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);
+            let mut job = self.job(folder, &variables, &self.language.build)?;
+            job.readable.extend(shared.map(|it| it.folder.clone()));
+            (job.cpu, job.quota) = (Duration::from_secs(seconds.into()), BUILD_QUOTA);
+            (job.private, job.code) = (private, layout.code());
+            job.run()
+        };
+        let mut refusal = attempt(&[])?;
+        if let (Some(first), Some(retry)) = (&refusal, &self.language.retry)
+            && !first.hit_a_limit()
+            && retry.when.is_match(&first.messages)
+        {
+            refusal = attempt(&retry.flags)?;
+        }
+        let binary = folder.join(BINARY);
+        if refusal.is_none() && self.language.is_native() {
+            if !fs::symlink_metadata(&binary).is_ok_and(|status| status.is_file()) {
+                return Err(self.language.broken("its build does not write {binary}"));
+            }
+            fs::set_permissions(&binary, Permissions::from_mode(0o700))?;
+        }
+        Ok(refusal)
+    }
+
+    /// A compiler with a missing header or library refuses every program, which is not a `CE`.
+    fn check_soundness(&self, order: Order<'_>) -> Result<(), BuildError> {
+        let Some(sample) = (!self.is_sound.load(Ordering::Relaxed))
+            .then(order.sample)
+            .flatten()
+        else {
+            return Ok(());
+        };
+        let slot = self.cache.slot(blake3::hash(b"samples"))?;
+        let shared = self.shared_for(&sample, 0)?;
+        let scratch = slot.scratch()?;
+        if let Some(refusal) =
+            self.compile(&sample, scratch.path(), shared.as_deref(), order.private)?
+        {
+            let reason = format!("it cannot build a correct program. {}", refusal.gist());
+            return Err(self.language.broken(reason));
+        }
+        self.is_sound.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// The shared files for a build. Where they only save time, nobody waits for them: one
+    /// worker makes them when enough programs will gain, and the others go on without.
+    fn shared_for(
+        &self,
+        layout: &Layout,
+        upcoming: usize,
+    ) -> Result<Option<Arc<Entry<()>>>, BuildError> {
+        let Some(shared) = &self.language.shared else {
+            return Ok(None);
+        };
+        let Some(pays_after) = shared.pays_after else {
+            return self.make_shared();
+        };
+        if shared.when.is_some() && !layout.code().iter().all(|code| matches(&shared.when, code)) {
+            return Ok(None);
+        }
+        if let Some(made) = self.shared_if_made() {
+            return Ok(Some(made));
+        }
+        let missed = self.shared_was_missed.fetch_add(1, Ordering::Relaxed) + 1;
+        let is_my_job = missed.max(upcoming) >= pays_after
+            && !self.cache.slot(self.shared_key())?.is_being_made()
+            && !self.shared_is_begun.swap(true, Ordering::Relaxed);
+        Ok(is_my_job
+            .then(|| self.make_shared().ok())
+            .flatten()
+            .flatten())
+    }
+
+    fn shared_if_made(&self) -> Option<Arc<Entry<()>>> {
+        if self.shared.get().is_none() {
+            let entry = self.cache.slot(self.shared_key()).ok()?.read()?;
+            self.shared.get_or_init(|| Ok(Arc::new(entry)));
+        }
+        self.shared.get()?.clone().ok()
+    }
+
+    /// Makes the language's shared files, if it has any and they are not there.
+    pub fn make_shared(&self) -> Result<Option<Arc<Entry<()>>>, BuildError> {
+        let make = |shared: &Shared| {
+            let entry = self.cache.slot(self.shared_key())?.read_or_make(|folder| {
+                write_files(folder, &shared.files)?;
+                match self
+                    .job(folder, &self.variables(None)?, &shared.build)?
+                    .run()?
+                {
+                    Some(refusal) => Err(self.language.broken(refusal.gist())),
+                    None => Ok(()),
+                }
+            });
+            entry.map(Arc::new)
+        };
+        let shared = self.language.shared.as_ref();
+        (shared.map(|shared| self.shared.get_or_init(|| make(shared)).clone())).transpose()
+    }
+
+    /// Shared files may hold their own path, so they do not survive a move of the cache.
+    fn shared_key(&self) -> blake3::Hash {
+        let key = format!("shared {} {:?}", self.identity.fingerprint, self.cache.root);
+        blake3::hash(key.as_bytes())
+    }
+
+    /// The placeholders that do not depend on the program.
+    pub fn variables(&self, shared: Option<&Entry<()>>) -> Result<Variables, BuildError> {
+        let mut variables = self.toolchain.variables();
+        self.support.name_files(&mut variables);
+        variables.set_list("flags", &self.language.flags);
+        variables.set_list("shared", shared.map(|entry| &entry.folder));
+        let flags = match (&self.language.shared, shared) {
+            (Some(shared), Some(_)) => self.fill(&variables, &shared.flags)?,
+            _ => Vec::new(),
+        };
+        variables.set_list("shared_flags", flags);
+        Ok(variables)
+    }
+
+    fn fill(&self, variables: &Variables, words: &[String]) -> Result<Vec<OsString>, BuildError> {
+        variables
+            .fill(words)
+            .map_err(|error| self.language.broken(error))
+    }
+
+    /// The files of the toolchain.
+    pub fn readable(&self) -> Vec<PathBuf> {
+        let mut paths = self.toolchain.paths(&["program", "library", "readable"]);
+        paths.extend(self.language.readable.iter().map(PathBuf::from));
+        paths
+    }
+
+    /// A job with the generous bounds of one that reads nothing of a submission's.
+    fn job<'a>(
+        &self,
+        folder: &'a Path,
+        variables: &Variables,
+        steps: &[Vec<String>],
+    ) -> Result<Job<'a>, BuildError> {
+        let mut env = super::program::common_env();
+        env.push(("TMPDIR".to_owned(), folder.to_string_lossy().into_owned()));
+        env.extend(self.toolchain.search_path("PATH", "program"));
+        env.extend(self.toolchain.search_path("LD_LIBRARY_PATH", "library"));
+        env.extend(self.toolchain.build_env());
+        Ok(Job {
+            isolation: self.isolation,
+            steps: steps
+                .iter()
+                .map(|step| self.fill(variables, step))
+                .collect::<Result<_, _>>()?,
+            readable: [self.readable(), vec![self.support.folder().to_owned()]].concat(),
+            private: &[],
+            cpu: SHARED_TIME,
+            quota: SHARED_QUOTA,
+            code: &[],
+            folder,
+            env,
+        })
+    }
+}
