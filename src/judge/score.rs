@@ -217,13 +217,9 @@ impl<'a> OpenGroup<'a> {
         let full = failure.is_none() && counted.iter().all(|it| it.full || !accepted(it));
         let scores = counted.iter().map(|outcome| outcome.score);
         let score = match group.aggregate {
-            _ if counted.is_empty() => 0.0,
+            _ if counted.is_empty() || group.scores_only_if_accepted && failure.is_some() => 0.0,
             Aggregate::AllOrNothing if full => group.max_score,
-            Aggregate::AllOrNothing => 0.0,
-            Aggregate::Sum => scores.sum(),
-            Aggregate::Average => scores.sum::<f64>() / counted.len() as f64,
-            Aggregate::Min => scores.fold(f64::INFINITY, f64::min),
-            Aggregate::Max => scores.fold(f64::NEG_INFINITY, f64::max),
+            aggregate => aggregate.combine(scores),
         };
         Outcome {
             verdict: failure.map_or(Verdict::Accepted, |outcome| outcome.verdict),

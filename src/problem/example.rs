@@ -7,6 +7,16 @@ use globset::GlobMatcher;
 use super::Test;
 use crate::model::{Data, Source, Verdict};
 
+/// The verdicts of a run that fails.
+pub(super) const RUN_FAILURES: [Verdict; 6] = [
+    Verdict::WrongAnswer,
+    Verdict::PresentationError,
+    Verdict::TimeLimit,
+    Verdict::MemoryLimit,
+    Verdict::OutputLimit,
+    Verdict::RuntimeError,
+];
+
 /// A solution with the results that it must get.
 #[derive(Clone, Debug)]
 pub struct Example {

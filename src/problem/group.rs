@@ -28,6 +28,8 @@ pub struct Group {
     pub accepts_any: bool,
     /// Whether only the last member judged counts.
     pub only_last_counts: bool,
+    /// Whether it scores nothing unless it is accepted.
+    pub scores_only_if_accepted: bool,
     /// What a failed test earns.
     pub reject_score: f64,
     /// Whether the checker gives its tests their scores.
@@ -36,8 +38,6 @@ pub struct Group {
     pub open_ended: bool,
     /// The earlier groups that must be accepted for this one to be judged.
     pub requires: Vec<String>,
-    /// Tells a generator which kind of input this group covers.
-    pub generator_args: Vec<String>,
 }
 
 /// A test or a smaller group.
@@ -67,6 +67,22 @@ pub enum Aggregate {
     Min,
     /// The highest.
     Max,
+}
+
+impl Aggregate {
+    /// What `scores` come to; 0 if there are none, or if they do not decide the group's score.
+    pub(crate) fn combine(self, scores: impl IntoIterator<Item = f64>) -> f64 {
+        let mut count = 0.0;
+        let scores = scores.into_iter().inspect(|_| count += 1.0);
+        let combined = match self {
+            Self::AllOrNothing => None,
+            Self::Sum => Some(scores.sum()),
+            Self::Average => scores.reduce(|a, b| a + b).map(|sum| sum / count),
+            Self::Min => scores.reduce(f64::min),
+            Self::Max => scores.reduce(f64::max),
+        };
+        combined.unwrap_or(0.0)
+    }
 }
 
 /// Which member gives a group its verdict.
@@ -103,11 +119,11 @@ impl Group {
             stops_at_failure: matches!(aggregate, Aggregate::AllOrNothing | Aggregate::Min),
             accepts_any: false,
             only_last_counts: false,
+            scores_only_if_accepted: false,
             reject_score: 0.0,
             checker_scores: CheckerScores::Allowed,
             open_ended: false,
             requires: Vec::new(),
-            generator_args: Vec::new(),
         }
     }
 

@@ -1,10 +1,24 @@
 //! One model of a problem, and a loader for each package format.
 
+mod error;
 mod example;
+mod find;
 mod fingerprint;
 mod group;
+mod icpc;
 mod model;
+mod native;
+mod place;
+mod plain;
+mod polygon;
+mod units;
 
+pub use error::ProblemError;
 pub use example::*;
+pub(crate) use find::{bundled_files, discover};
+pub use find::{find, names, open, replace_tests};
 pub use group::*;
 pub use model::*;
+pub use native::schema;
+pub use plain::saved_outputs;
+pub use units::{parse_size, parse_time};

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CheckerCase, Example, Group, TimeRule};
+use crate::archive::Folder;
 use crate::jugs::Rules;
 use crate::model::{Cause, Data, Limits, MIB, NamedFile, Ruling, Source};
 
@@ -56,6 +58,8 @@ pub struct Problem {
     pub notes: Vec<String>,
     /// The folders and files that hold its tests, which no sandbox may expose.
     pub private_paths: Vec<PathBuf>,
+    /// Keeps the files of a zip on disk.
+    pub(super) folders: Vec<Arc<Folder>>,
 }
 
 impl Problem {
@@ -87,6 +91,7 @@ impl Problem {
             checker_cases: Vec::new(),
             notes: Vec::new(),
             private_paths: Vec::new(),
+            folders: Vec::new(),
         }
     }
 

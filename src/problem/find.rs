@@ -1,0 +1,274 @@
+//! Finds a problem by path or name, and hands it to the loader of its format.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use super::place::Place;
+use super::{Checker, Origin, Problem, ProblemError, Test, icpc, native, plain, polygon};
+use crate::archive::{ArchiveLimits, Folder, extension};
+use crate::model::{Data, NamedFile};
+
+static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
+static REFERENCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reference");
+
+/// The folder in which problems are found by name.
+const LOCAL: &str = "problems";
+/// The folder beside [`LOCAL`] that holds their example solutions.
+const EXAMPLES: &str = "reference";
+
+/// The files that mark a folder as a problem, in the order in which formats are tried.
+pub(super) const MARKERS: [&str; 4] = [
+    native::MANIFEST,
+    icpc::METADATA,
+    icpc::DOMJUDGE_SETTINGS,
+    polygon::DESCRIPTOR,
+];
+
+/// The problem at the path `spec`, else in `./problems/`, else in the binary, ready to judge.
+pub fn find(spec: &str) -> Result<Problem, ProblemError> {
+    let problem = open(spec)?;
+    problem.require_sound_tests()?;
+    Ok(problem)
+}
+
+/// Like [`find`], but the problem may have no tests, or [faulty](Problem::test_faults) ones.
+pub fn open(spec: &str) -> Result<Problem, ProblemError> {
+    let path = Path::new(spec);
+    let local = Path::new(LOCAL).join(spec);
+    let bundled = PROBLEMS.dirs().find(|folder| folder.path() == path);
+    let is_name = !spec.is_empty() && !spec.contains('/');
+    let named = || match bundled {
+        _ if is_name && local.is_dir() => Some(load(&local)),
+        Some(folder) if is_name => Some(load_bundled(folder)),
+        _ => None,
+    };
+    if path.is_dir() || is_zip(path) && path.is_file() {
+        // A folder of solutions is often named after their problem.
+        return match load(path) {
+            Ok(empty) if empty.tests.is_empty() && !is_marked(path) => named().unwrap_or(Ok(empty)),
+            loaded => loaded,
+        };
+    }
+    if path.is_file() && MARKERS.iter().any(|marker| path.ends_with(marker)) {
+        let folder = path.parent().filter(|folder| *folder != "");
+        return load(folder.unwrap_or(Path::new(".")));
+    }
+    named().unwrap_or_else(|| match path.exists() {
+        true => Err(ProblemError::Invalid {
+            path: path.to_owned(),
+            reason: "a problem is a folder, a zip or a name; the problem comes first".into(),
+        }),
+        false => Err(ProblemError::NotFound {
+            name: spec.to_owned(),
+            nearest: nearest(spec),
+        }),
+    })
+}
+
+/// The names of the problems in `./problems/` and in the binary.
+pub fn names() -> BTreeSet<String> {
+    let local = (std::fs::read_dir(LOCAL).into_iter().flatten().flatten()).map(|it| it.path());
+    let local = local.filter(|path| path.is_dir());
+    let bundled = PROBLEMS.dirs().map(|folder| folder.path().to_owned());
+    let names = (local.chain(bundled)).filter_map(|path| Some(path.file_name()?.to_str()?.into()));
+    names.filter(|name: &String| !name.starts_with('.')).collect()
+}
+
+/// Gives `problem` the tests in a plain folder or zip in place of its own.
+pub fn replace_tests(problem: &mut Problem, path: &Path) -> Result<(), ProblemError> {
+    let (top, folder) = unpack(path)?;
+    let (mut tests, scoring) = plain::scored_tests(&top)?;
+    if tests.is_empty() {
+        return Err(ProblemError::NoTests(path.display().to_string()));
+    }
+    // A package says how to check an output along with its tests.
+    if let Some(model) = problem.tests.last() {
+        for test in &mut tests {
+            test.args.clone_from(&model.args);
+            test.checker_args.clone_from(&model.checker_args);
+            test.comparison = model.comparison;
+        }
+    }
+    (problem.tests, problem.scoring) = (tests, scoring);
+    problem.keep(&top, folder);
+    problem.require_sound_tests()
+}
+
+/// The problems in the tree at `path`, in order; `path` itself if nothing in it is marked as one.
+pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
+    fn walk(place: &Place, found: &mut Vec<PathBuf>) -> Result<(), ProblemError> {
+        if MARKERS.iter().any(|marker| place.get(marker).is_some()) {
+            found.push(place.shown());
+            return Ok(());
+        }
+        let children = place.children()?;
+        if children.iter().any(|child| plain::is_input(child.name())) {
+            found.push(place.shown());
+            return Ok(());
+        }
+        for child in children {
+            if child.is_folder() {
+                walk(&child, found)?;
+            } else if is_zip(Path::new(child.name())) {
+                found.push(child.shown());
+            }
+        }
+        Ok(())
+    }
+    let mut found = Vec::new();
+    if path.is_dir() {
+        walk(&Place::on_disk(path, path)?, &mut found)?;
+    }
+    let is_one_plain_folder = found.iter().any(|inner| inner.ends_with(plain::SAMPLE))
+        && !found.iter().any(|inner| is_marked(inner));
+    if found.is_empty() || is_one_plain_folder {
+        return Ok(vec![path.to_owned()]);
+    }
+    Ok(found)
+}
+
+/// All files of the bundled problem called `name`, without its examples.
+pub(crate) fn bundled_files(name: &str) -> Result<Vec<NamedFile>, ProblemError> {
+    match PROBLEMS.dirs().find(|folder| folder.path() == name) {
+        Some(folder) => Place::bundled(folder).files(),
+        None => Err(ProblemError::NotFound {
+            name: name.to_owned(),
+            nearest: nearest(name),
+        }),
+    }
+}
+
+impl Problem {
+    /// What keeps its tests from being judged: a lack of them, missing answers, illegal jug inputs.
+    pub fn test_faults(&self) -> impl Iterator<Item = ProblemError> {
+        let some_answers = self.tests.iter().any(|test| test.answer.is_some());
+        let needs_answers = match self.checker {
+            Checker::Compare(_) => true,
+            Checker::Programs(_) => some_answers && self.interactor.is_none(),
+            Checker::Jugs(_) | Checker::Interactor => false,
+        };
+        let faults = self.tests.iter().filter_map(move |test| {
+            if needs_answers && test.answer.is_none() {
+                return Some(ProblemError::NoAnswer {
+                    input: self.input_name(test),
+                    name: test.name.rsplit('/').next().unwrap_or_default().into(),
+                });
+            }
+            let rules = self.jug_rules()?;
+            let reason = match test.input.read() {
+                Ok(bytes) => {
+                    let text = encoding_rs::UTF_8.decode(&bytes).0;
+                    rules.parse(text.as_bytes()).err()?.to_string()
+                }
+                Err(error) => error.to_string(),
+            };
+            let input = self.input_name(test);
+            Some(ProblemError::IllegalInput { input, reason })
+        });
+        let none = (self.tests.is_empty()).then(|| ProblemError::NoTests(self.origin.to_string()));
+        none.into_iter().chain(faults)
+    }
+
+    fn require_sound_tests(&self) -> Result<(), ProblemError> {
+        self.test_faults().next().map_or(Ok(()), Err)
+    }
+
+    fn input_name(&self, test: &Test) -> String {
+        let Data::File(path) = &test.input else {
+            return test.name.clone();
+        };
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut bases = self.folders.iter().map(|folder| folder.path());
+        let unpacked = bases.find(|base| base.is_absolute() && path.starts_with(base));
+        let short = path.strip_prefix(&here).ok();
+        let short = short.or_else(|| path.strip_prefix(unpacked?).ok());
+        short.unwrap_or(path).display().to_string()
+    }
+
+    /// Keeps the files at `top` on disk for as long as this problem lives, and out of sandboxes.
+    fn keep(&mut self, top: &Place, folder: Folder) {
+        self.private_paths.push(top.real());
+        self.private_paths.extend(top.links_outside());
+        self.folders.push(Arc::new(folder));
+    }
+}
+
+fn load(path: &Path) -> Result<Problem, ProblemError> {
+    let (top, folder) = unpack(path)?;
+    let name = match path.is_dir() {
+        true => top.real().file_name().map(ToOwned::to_owned),
+        false => path.file_stem().map(ToOwned::to_owned),
+    };
+    let name = name.unwrap_or_default().to_string_lossy().into_owned();
+    let mut problem = Problem::new(name, Origin::Path(path.to_owned()), Vec::new());
+    match MARKERS.into_iter().find(|marker| top.get(marker).is_some()) {
+        Some(native::MANIFEST) => {
+            let reference = reference_folder(&top, &problem.name)?;
+            problem.private_paths.extend(reference.iter().map(Place::real));
+            native::load(&top, reference.as_ref(), &mut problem)?;
+        }
+        Some(marker) => {
+            match marker {
+                polygon::DESCRIPTOR => polygon::load(&top, &mut problem)?,
+                _ => icpc::load(&top, &mut problem)?,
+            }
+            if let Some(target) = top.links_outside().first() {
+                let target = target.display();
+                return Err(top.invalid(format!("a link leads out of the package, to {target}")));
+            }
+        }
+        None => plain::load(&top, &mut problem)?,
+    }
+    problem.keep(&top, folder);
+    Ok(problem)
+}
+
+fn load_bundled(folder: &'static Dir<'static>) -> Result<Problem, ProblemError> {
+    let name = folder.path().to_string_lossy();
+    let mut problem = Problem::new(name, Origin::Bundled, Vec::new());
+    let reference = REFERENCE.dirs().find(|it| it.path() == folder.path());
+    let reference = reference.map(Place::bundled);
+    native::load(&Place::bundled(folder), reference.as_ref(), &mut problem)?;
+    Ok(problem)
+}
+
+/// `reference/NAME`, for a problem at `problems/NAME`.
+fn reference_folder(top: &Place, name: &str) -> Result<Option<Place>, ProblemError> {
+    let real = top.real();
+    let collection = real.parent().filter(|parent| parent.ends_with(LOCAL));
+    let folder = collection.map(|parent| parent.with_file_name(EXAMPLES).join(name));
+    let folder = folder.filter(|folder| folder.is_dir());
+    folder.map(|it| Place::on_disk(&it, &it)).transpose()
+}
+
+/// Opens a folder, or a zip without the folder that may wrap all of it.
+fn unpack(path: &Path) -> Result<(Place, Folder), ProblemError> {
+    let folder = Folder::open(path, ArchiveLimits::PACKAGE)?;
+    let mut top = Place::on_disk(folder.path(), path)?;
+    if !path.is_dir()
+        && let [only] = &top.children()?[..]
+        && only.is_folder()
+        && only.name() != plain::SAMPLE
+    {
+        top = Place::on_disk(&only.real(), &only.shown())?;
+    }
+    Ok((top, folder))
+}
+
+fn is_zip(path: &Path) -> bool {
+    ["zip", "kpp"].contains(&extension(path).as_str())
+}
+
+fn is_marked(folder: &Path) -> bool {
+    MARKERS.iter().any(|marker| folder.join(marker).exists())
+}
+
+fn nearest(spec: &str) -> Option<String> {
+    let asked = spec.trim_end_matches('/').rsplit('/').next()?.to_lowercase();
+    let likeness = |name: &String| strsim::jaro_winkler(&asked, &name.to_lowercase());
+    let alike = names().into_iter().filter(|name| likeness(name) > 0.75);
+    alike.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}

@@ -1,0 +1,213 @@
+//! Loads an ICPC or Kattis package, in the legacy or the 2025-09 format, with DOMjudge's additions.
+
+mod constants;
+mod current;
+mod legacy;
+mod metadata;
+mod submissions;
+mod tree;
+
+use self::constants::Constants;
+use self::metadata::Kind;
+use self::tree::Tree;
+use super::place::Place;
+use super::{
+    Checker, CheckerCase, Comparison, Problem, ProblemError, Protocol, Spacing, Test, Tolerance,
+    Validator,
+};
+use crate::archive::extension;
+
+pub(super) const METADATA: &str = "problem.yaml";
+pub(super) const DOMJUDGE_SETTINGS: &str = "domjudge-problem.ini";
+
+/// What every part of the loader needs to know.
+struct Package<'a> {
+    top: &'a Place,
+    kind: Kind,
+    constants: Constants,
+}
+
+pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+    let (kind, constants) = metadata::apply(top, problem)?;
+    let package = Package {
+        top,
+        kind,
+        constants,
+    };
+    if !top.children_of("static_validator")?.is_empty() {
+        return Err(top.unsupported("static validators"));
+    }
+    package.set_checker(problem)?;
+
+    // The version does not settle the layout: early packages of the new format kept the old keys.
+    let data = Tree::read(top)?;
+    let uses_legacy_groups = match [legacy::SETTINGS, current::SETTINGS].map(|it| data.uses(it)) {
+        [true, true] => return Err(top.invalid("it has both testdata.yaml and test_group.yaml")),
+        [false, false] => !package.kind.is_current,
+        [legacy, _] => legacy,
+    };
+    problem.scoring = match uses_legacy_groups {
+        true => legacy::read(&package, &data, &mut problem.tests)?,
+        false => current::read(&package, &data, &mut problem.tests)?,
+    };
+    package.add_checker_cases(problem)?;
+    package.settle_comparisons(problem)?;
+    package.add_input_validators(problem)?;
+    package.add_statement(problem)?;
+    for folder in top.children_of("include")?.iter().filter(|it| it.is_folder()) {
+        let files = package.constants.in_files(folder, folder.files()?)?;
+        for language in language_ids(folder.name()) {
+            problem.admission.included.insert(language, files.clone());
+        }
+    }
+    problem.examples = submissions::read(&package)?;
+    let accepted = problem.examples.iter().find(|example| example.is_accepted());
+    problem.solution = accepted.map(|example| example.source.clone());
+    Ok(())
+}
+
+impl Package<'_> {
+    fn set_checker(&self, problem: &mut Problem) -> Result<(), ProblemError> {
+        let mut programs = self.top.children_of("output_validators")?;
+        if !self.top.children_of("output_validator")?.is_empty() {
+            programs = Vec::from_iter(self.top.get("output_validator"));
+        }
+        if !self.kind.custom_validation.unwrap_or(!programs.is_empty()) && !self.kind.interactive {
+            return Ok(());
+        }
+        let mut validators = Vec::new();
+        for program in &programs {
+            validators.push(self.validator(program)?.ok_or_else(|| {
+                program.unsupported("validators with a `build` or `run` script")
+            })?);
+        }
+        match (self.kind.interactive, validators.len()) {
+            (_, 0) => return Err(self.top.invalid("it needs an output validator, and has none")),
+            (false, _) => problem.checker = Checker::Programs(validators),
+            (true, 1) => (problem.interactor, problem.checker) = (validators.pop(), Checker::Interactor),
+            (true, _) => return Err(self.top.invalid("an interactive problem has one validator")),
+        }
+        Ok(())
+    }
+
+    fn add_input_validators(&self, problem: &mut Problem) -> Result<(), ProblemError> {
+        for folder in ["input_validators", "input_format_validators"] {
+            for program in self.top.children_of(folder)? {
+                let is_grammar = ["ctd", "viva"].contains(&extension(program.name()).as_str());
+                match self.validator(&program)?.filter(|_| !is_grammar) {
+                    Some(validator) => problem.input_validators.push(validator),
+                    None => problem.notes.push(format!(
+                        "{folder}/{} is not run: only validators in source form are",
+                        program.name()
+                    )),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The program at `place`; none if it has scripts of its own to build or run it.
+    fn validator(&self, place: &Place) -> Result<Option<Validator>, ProblemError> {
+        let mut source = place.program(place.name())?;
+        if (source.files.iter()).any(|file| file.path == *"build" || file.path == *"run") {
+            return Ok(None);
+        }
+        source.files = self.constants.in_files(place, source.files)?;
+        let protocol = Protocol::Icpc;
+        Ok(Some(Validator { source, protocol }))
+    }
+
+    fn add_statement(&self, problem: &mut Problem) -> Result<(), ProblemError> {
+        let names = ["problem.en.md", "problem.en.tex", "problem.md", "problem.tex"];
+        let mut files = self.top.children_of("statement")?;
+        files.extend(self.top.children_of("problem_statement")?);
+        files.retain(|file| ["md", "tex"].contains(&extension(file.name()).as_str()));
+        let english = files.iter().find(|file| names.contains(&file.name()));
+        if let Some(file) = english.or(files.first()).or(self.top.get("problem.txt").as_ref()) {
+            problem.statement = Some(self.constants.in_text(&file.text()?).as_str().into());
+        }
+        Ok(())
+    }
+
+    fn add_checker_cases(&self, problem: &mut Problem) -> Result<(), ProblemError> {
+        let folders = [("invalid_input", false), ("invalid_output", false), ("valid_output", true)];
+        for (name, valid) in folders {
+            let Some(folder) = self.top.get(&format!("data/{name}")) else {
+                continue;
+            };
+            let tree = Tree::read_folder(&folder, name)?;
+            let mut tests = Vec::new();
+            current::read_unscored(self, &tree, &mut tests)?;
+            for test in tests {
+                let output = match name {
+                    "invalid_input" => None,
+                    _ => Some(self.top.require(&format!("data/{}.out", test.name))?.data()?),
+                };
+                problem.checker_cases.push(CheckerCase { test, output, valid });
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the problem's own validator flags first, and reads them if the default validator is used.
+    fn settle_comparisons(&self, problem: &mut Problem) -> Result<(), ProblemError> {
+        let cases = problem.checker_cases.iter_mut().map(|case| &mut case.test);
+        let tests: Vec<&mut Test> = problem.tests.iter_mut().chain(cases).collect();
+        let mut usual = None;
+        for test in tests {
+            test.checker_args.splice(0..0, self.kind.validator_flags.iter().cloned());
+            if matches!(problem.checker, Checker::Compare(_)) {
+                let comparison = comparison(&std::mem::take(&mut test.checker_args))
+                    .map_err(|reason| self.top.invalid(format!("{}: {reason}", test.name)))?;
+                test.comparison = (*usual.get_or_insert(comparison) != comparison).then_some(comparison);
+            }
+        }
+        if let Some(usual) = usual {
+            problem.checker = Checker::Compare(usual);
+        }
+        Ok(())
+    }
+}
+
+/// What the default output validator does with these flags.
+fn comparison(flags: &[String]) -> Result<Comparison, String> {
+    let mut comparison = Comparison {
+        ignore_case: true,
+        spacing_is_wrong_answer: true,
+        ..Comparison::default()
+    };
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        let (absolute, relative) = match flag.as_str() {
+            "case_sensitive" => {
+                comparison.ignore_case = false;
+                continue;
+            }
+            "space_change_sensitive" => {
+                comparison.spacing = Spacing::Exact;
+                continue;
+            }
+            "float_tolerance" => (true, true),
+            "float_absolute_tolerance" => (true, false),
+            "float_relative_tolerance" => (false, true),
+            _ => return Err(format!("the default output validator has no flag `{flag}`")),
+        };
+        let value = flags.next().and_then(|value| value.parse::<f64>().ok());
+        let value = value.filter(|value| value.is_finite() && *value >= 0.0);
+        let value = value.ok_or_else(|| format!("`{flag}` needs a number after it"))?;
+        let old = comparison.tolerance.unwrap_or_default();
+        comparison.tolerance = Some(Tolerance {
+            absolute: if absolute { value } else { old.absolute },
+            relative: if relative { value } else { old.relative },
+        });
+    }
+    Ok(comparison)
+}
+
+/// The ids of the languages that the format's code stands for.
+fn language_ids(code: &str) -> Vec<String> {
+    match code {
+        "python3" => vec!["python".into(), "pypy".into()],
+        code => vec![code.into()],
+    }
+}

@@ -1,0 +1,39 @@
+//! Shows a mistake in `problem.toml` on its line.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::problem::ProblemError;
+
+/// A `problem.toml`, kept to point into.
+pub(super) struct ManifestText {
+    pub path: String,
+    pub text: String,
+}
+
+impl ManifestText {
+    /// A mistake in the value at `keys`, such as `group.2.name`, or in the table that lacks it.
+    pub(super) fn mistake(&self, keys: &str, message: impl AsRef<str>) -> ProblemError {
+        let document = toml_edit::Document::parse(&self.text).ok();
+        let mut item = document.as_ref().map(toml_edit::Document::as_item);
+        let mut span = None;
+        for key in keys.split('.') {
+            item = item.and_then(|item| match key.parse::<usize>() {
+                Ok(index) => item.get(index),
+                Err(_) => item.get(key),
+            });
+            span = item.and_then(toml_edit::Item::span).or(span);
+        }
+        self.mistake_at(span, message.as_ref())
+    }
+
+    pub(super) fn mistake_at(&self, span: Option<Range<usize>>, message: &str) -> ProblemError {
+        let span = span.filter(|span| self.text.get(span.clone()).is_some());
+        let snippet = Snippet::source(&self.text)
+            .path(&self.path)
+            .annotation(AnnotationKind::Primary.span(span.unwrap_or(0..0)));
+        let report = Level::ERROR.no_name().primary_title(message).element(snippet);
+        ProblemError::Mistake(Renderer::plain().render(&[report]))
+    }
+}

@@ -1,0 +1,238 @@
+//! Loads a plain folder of tests, under the file names that other judges use.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::Path;
+
+use super::find::MARKERS;
+use super::place::Place;
+use super::{
+    Aggregate, Checker, DEFAULT_POINTS, Group, Member, Problem, ProblemError, Protocol, Test,
+    Validator, parse_size, parse_time,
+};
+use crate::model::Data;
+
+/// The group of the tests that students see, and that score nothing.
+pub(super) const SAMPLE: &str = "sample";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Input,
+    Answer,
+    /// An answer too, unless the test has an `Answer`: then it is some program's saved output.
+    Output,
+}
+
+/// The files of each test, by its name and their role.
+type Files = BTreeMap<String, BTreeMap<Role, Place>>;
+
+pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+    (problem.tests, problem.scoring) = scored_tests(top)?;
+    if let Some(checker) = top.get("checker.cpp") {
+        problem.checker = Checker::Programs(vec![Validator {
+            source: checker.program_with_headers(top)?,
+            protocol: Protocol::Testlib,
+        }]);
+    }
+    let statement = top.get("statement.md");
+    problem.statement = statement.map(|file| file.data()).transpose()?;
+    for file in ["config.yaml", "config.yml"].map(|name| top.get(name)).iter().flatten() {
+        configure(file, problem)?;
+    }
+    Ok(())
+}
+
+/// Applies the settings that Hydro keeps beside its tests. Luogu's, keyed by file, are refused.
+fn configure(file: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+    let settings: BTreeMap<String, serde_json::Value> = file.yaml(&file.text()?)?;
+    for (key, value) in &settings {
+        let invalid = |reason| file.invalid(format!("{key}: {reason}"));
+        match (key.as_str(), value.as_str().map(str::to_lowercase)) {
+            ("type" | "checker_type", Some(kind)) if kind == "default" => {}
+            ("time", Some(time)) => {
+                problem.limits.time_ms = parse_time(&time).map_err(invalid)?.as_millis() as u64;
+            }
+            ("memory", Some(size)) => {
+                let binary = format!("{}ib", size.trim_end_matches(['i', 'b']));
+                problem.limits.memory_bytes = parse_size(&binary).map_err(invalid)?;
+            }
+            _ => return Err(file.unsupported(format!("the setting `{key}`; use a problem.toml"))),
+        }
+    }
+    Ok(())
+}
+
+/// The tests below `top`, samples first, and how they share the points.
+pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemError> {
+    let (mut samples, rest): (Vec<_>, Vec<_>) =
+        (tests_below(top, "")?.into_iter()).partition(|test| is_sample(&test.name));
+    samples.iter_mut().for_each(|test| test.hidden = false);
+    let mut groups = subtasks(&rest, samples.len());
+    let all = 0..samples.len() + rest.len();
+    let scoring = if rest.is_empty() || samples.is_empty() && groups.is_empty() {
+        Group::summed(all)
+    } else {
+        if groups.is_empty() {
+            let group = Group::new("tests", DEFAULT_POINTS, Aggregate::Sum);
+            groups.push(group.with_tests(samples.len()..all.end));
+        }
+        let sample = Group::new(SAMPLE, 0.0, Aggregate::Sum).with_tests(0..samples.len());
+        let groups = std::iter::once(sample).chain(groups);
+        let groups = groups.filter(|group| !group.members.is_empty());
+        Group {
+            members: groups.map(Member::Group).collect(),
+            ..Group::summed(0..0)
+        }
+    };
+    Ok((samples.into_iter().chain(rest).collect(), scoring))
+}
+
+/// Whether a test is in a `sample` folder, or named like `sample-1`.
+fn is_sample(name: &str) -> bool {
+    name.split('/').any(|part| {
+        let word = part.trim_end_matches(|c: char| c.is_ascii_digit() || "-_".contains(c));
+        word.eq_ignore_ascii_case(SAMPLE) || word.eq_ignore_ascii_case("samples")
+    })
+}
+
+/// The subtasks of tests that are all named like `2-1`, if there are several.
+fn subtasks(tests: &[Test], mut next: usize) -> Vec<Group> {
+    fn subtask(test: &Test) -> Option<&str> {
+        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+        let (subtask, number) = test.name.rsplit_once(['-', '_'])?;
+        let digits = subtask.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        (is_number(digits) && is_number(number)).then_some(subtask)
+    }
+    let runs: Vec<_> = tests.chunk_by(|a, b| subtask(a) == subtask(b)).collect();
+    if runs.len() < 2 || tests.iter().any(|test| subtask(test).is_none()) {
+        return Vec::new();
+    }
+    let points = DEFAULT_POINTS / runs.len() as f64;
+    let groups = runs.iter().map(|run| {
+        next += run.len();
+        let name = subtask(&run[0]).unwrap_or_default();
+        Group::new(name, points, Aggregate::Min).with_tests(next - run.len()..next)
+    });
+    groups.collect()
+}
+
+/// The tests below `folder`, hidden and in natural order, with `prefix` before their names.
+pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, ProblemError> {
+    let mut tests = Vec::new();
+    for (name, files) in sorted_files(folder, prefix)? {
+        let answer = files.get(&Role::Answer).or(files.get(&Role::Output));
+        match (files.get(&Role::Input), answer) {
+            (Some(input), _) => tests.push(Test {
+                answer: answer.map(Place::data).transpose()?,
+                hidden: true,
+                ..Test::new(name, input.data()?)
+            }),
+            (None, Some(stray)) if !["a.out", "nohup.out"].contains(&stray.name()) => {
+                return Err(stray.invalid("this answer has no input beside it"));
+            }
+            (None, _) => {}
+        }
+    }
+    Ok(tests)
+}
+
+/// Each test in the folder `inputs`, with the output of the same name in `outputs` if it is there.
+pub fn saved_outputs(
+    inputs: &Path,
+    outputs: &Path,
+) -> Result<Vec<(Test, Option<Data>)>, ProblemError> {
+    let (inputs, outputs) = (Place::on_disk(inputs, inputs)?, Place::on_disk(outputs, outputs)?);
+    let saved: Files = sorted_files(&outputs, "")?.into_iter().collect();
+    let mut pairs = Vec::new();
+    for (name, files) in sorted_files(&inputs, "")? {
+        let Some(input) = files.get(&Role::Input) else {
+            continue;
+        };
+        let output = saved.get(&name).and_then(|files| files.get(&Role::Output));
+        // With one folder for both, an output must not be held against itself.
+        let is_output = |file: &Place| output.is_some_and(|output| output.real() == file.real());
+        let answer = files.get(&Role::Answer).or(files.get(&Role::Output));
+        let test = Test {
+            answer: answer.filter(|it| !is_output(it)).map(Place::data).transpose()?,
+            hidden: !is_sample(&name),
+            ..Test::new(name, input.data()?)
+        };
+        pairs.push((test, output.map(Place::data).transpose()?));
+    }
+    match pairs.is_empty() {
+        true => Err(ProblemError::NoTests(inputs.shown().display().to_string())),
+        false => Ok(pairs),
+    }
+}
+
+fn sorted_files(
+    folder: &Place,
+    prefix: &str,
+) -> Result<Vec<(String, BTreeMap<Role, Place>)>, ProblemError> {
+    let mut files = Files::new();
+    gather(folder, prefix, &mut files)?;
+    let mut files = Vec::from_iter(files);
+    files.sort_by_cached_key(|(name, _)| natural_key(name));
+    Ok(files)
+}
+
+fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), ProblemError> {
+    for child in folder.children()? {
+        if child.is_folder() {
+            if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
+                let inner = child.shown();
+                let reason = format!("it holds problems, so name one, such as {}", inner.display());
+                return Err(folder.invalid(reason));
+            }
+            gather(&child, &format!("{prefix}{}/", child.name()), files)?;
+        } else if let Some((role, stem)) = role(child.name()) {
+            match files.entry(format!("{prefix}{stem}")).or_default().entry(role) {
+                Entry::Vacant(slot) => drop(slot.insert(child)),
+                Entry::Occupied(rival) => {
+                    let rival = rival.get().name();
+                    return Err(child.invalid(format!("{rival} is the same part of the same test")));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn is_input(name: &str) -> bool {
+    matches!(role(name), Some((Role::Input, _)))
+}
+
+/// What a file is to a test, and that test's name.
+fn role(name: &str) -> Option<(Role, String)> {
+    let lower = name.to_ascii_lowercase();
+    let bare = lower.strip_suffix(".txt").unwrap_or(&lower);
+    if let Some((stem, extension)) = bare.rsplit_once('.') {
+        let word = extension.trim_end_matches(|c: char| c.is_ascii_digit());
+        let role = match word {
+            "in" => Role::Input,
+            "ans" => Role::Answer,
+            "out" | "ou" => Role::Output,
+            _ => return None,
+        };
+        return Some((role, format!("{}{}", &name[..stem.len()], &extension[word.len()..])));
+    }
+    let words = [("input", Role::Input), ("output", Role::Output)];
+    words.into_iter().find_map(|(word, role)| {
+        let number = bare.strip_prefix(word)?.trim_start_matches(['-', '_']);
+        let is_test = bare != lower && number.starts_with(|c: char| c.is_ascii_digit());
+        is_test.then(|| (role, number.to_owned()))
+    })
+}
+
+/// A key that sorts 2 before 10: each run of digits is led by its length.
+fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', u8::try_from(run.len() - zeros).unwrap_or(u8::MAX)]);
+        }
+        key.extend(&run[zeros..]);
+    }
+    key
+}

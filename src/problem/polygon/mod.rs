@@ -1,0 +1,187 @@
+//! Loads a Polygon package.
+
+mod descriptor;
+
+use self::descriptor::{Descriptor, Program, TestEntry, Testset};
+use super::example::RUN_FAILURES;
+use super::place::{Place, is_plain_name};
+use super::units::{checked_size, checked_time};
+use super::{
+    Aggregate, Checker, DEFAULT_POINTS, Example, Expectation, Group, Member, Problem,
+    ProblemError, Protocol, Test, TimeBound, Validator,
+};
+use crate::model::{Source, Verdict};
+
+pub(super) const DESCRIPTOR: &str = "problem.xml";
+
+pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+    let file = top.require(DESCRIPTOR)?;
+    let descriptor: Descriptor =
+        quick_xml::de::from_str(&file.text()?).map_err(|error| file.invalid(error.to_string()))?;
+    if let Some(feature) = descriptor.unsupported_feature() {
+        return Err(file.unsupported(feature));
+    }
+    let names = &descriptor.names.items;
+    let title = names.iter().find(|name| name.language == "english").or(names.first());
+    problem.title = title.map(|name| name.value.clone());
+    if is_plain_name(&descriptor.short_name) {
+        problem.name.clone_from(&descriptor.short_name);
+    }
+    let statement = top.get("statements/english/problem.tex");
+    problem.statement = statement.map(|file| file.data()).transpose()?;
+
+    let judging = &descriptor.judging;
+    let file_name = |name: &str| match name {
+        "" | "stdin" | "stdout" => Ok(None),
+        name if is_plain_name(name) => Ok(Some(name.to_owned())),
+        name => Err(file.invalid(format!("`{name}` is not a file's name"))),
+    };
+    problem.io.input_file = file_name(&judging.input_file)?;
+    problem.io.output_file = file_name(&judging.output_file)?;
+    let testset = judging.testsets.iter().find(|set| set.name == "tests");
+    let testset = testset.ok_or_else(|| file.invalid("it has no testset called `tests`"))?;
+    let time = checked_time(testset.time_limit / 1000.0).map_err(|it| file.invalid(it))?;
+    problem.limits.time_ms = time.as_millis() as u64;
+    problem.limits.memory_bytes = checked_size(testset.memory_limit).map_err(|it| file.invalid(it))?;
+    add_tests(top, &file, testset, problem)?;
+
+    let assets = &descriptor.assets;
+    let validator = |program: &Program| {
+        let (source, protocol) = (source(top, program)?, Protocol::Testlib);
+        Ok::<_, ProblemError>(Validator { source, protocol })
+    };
+    problem.interactor = assets.interactor.as_ref().map(validator).transpose()?;
+    problem.checker = match (&assets.checker, &problem.interactor) {
+        (Some(checker), _) => Checker::Programs(vec![validator(checker)?]),
+        (None, Some(_)) => Checker::Interactor,
+        (None, None) => return Err(file.invalid("it names no checker")),
+    };
+    problem.input_validators = assets.validators.items.iter().map(validator).collect::<Result<_, _>>()?;
+    for solution in assets.solutions.items.iter().filter(|it| it.tag != "do-not-run") {
+        let Some(expectation) = expectation(&solution.tag) else {
+            problem.notes.push(format!("{} has the unknown tag `{}`", solution.source.path, solution.tag));
+            continue;
+        };
+        let mut source = source(top, solution)?;
+        source.name = format!("{}/{}", solution.tag, source.name);
+        if solution.tag == "main" {
+            problem.solution = Some(source.clone());
+        }
+        problem.examples.push(Example { source, expectations: vec![expectation] });
+    }
+    Ok(())
+}
+
+fn source(top: &Place, program: &Program) -> Result<Source, ProblemError> {
+    let headers = top.get("files").unwrap_or(top.clone());
+    let mut source = top.require(&program.source.path)?.program_with_headers(&headers)?;
+    source.language = match program.source.kind.as_str() {
+        "python.2" | "python.pypy2" => Some("python2".into()),
+        kind if kind.starts_with("python.pypy3") => Some("pypy".into()),
+        _ => None,
+    };
+    Ok(source)
+}
+
+fn add_tests(top: &Place, file: &Place, set: &Testset, problem: &mut Problem) -> Result<(), ProblemError> {
+    let entries = &set.tests.items;
+    if entries.len() != set.test_count {
+        return Err(file.invalid("test-count differs from the number of tests listed"));
+    }
+    let has_points = entries.iter().any(|test| test.points > 0.0)
+        || set.groups.items.iter().any(|group| group.points.is_some_and(|it| it > 0.0));
+    // Polygon lets groups interleave. Here each is judged whole, where its first test stands.
+    let mut groups: Vec<(&str, Vec<(usize, &TestEntry)>)> = Vec::new();
+    for (number, entry) in (1..).zip(entries) {
+        let name = if has_points { entry.group.as_str() } else { "" };
+        match groups.iter_mut().rfind(|(known, _)| *known == name) {
+            Some((_, members)) => members.push((number, entry)),
+            None => groups.push((name, vec![(number, entry)])),
+        }
+    }
+    problem.scoring = Group::new("", 0.0, Aggregate::Sum);
+    for (index, (name, members)) in groups.iter().enumerate() {
+        let declared = set.groups.items.iter().find(|group| group.name == *name);
+        let test_points = members.iter().map(|(_, entry)| entry.points).sum();
+        let shown = if name.is_empty() { "tests" } else { name };
+        let mut group = match declared {
+            _ if !has_points => Group::new(shown, DEFAULT_POINTS, Aggregate::AllOrNothing),
+            Some(it) if it.points_policy == "complete-group" => {
+                Group::new(shown, it.points.unwrap_or(test_points), Aggregate::AllOrNothing)
+            }
+            _ => Group::new(shown, test_points, Aggregate::Sum),
+        };
+        if !(0.0..=1e9).contains(&group.max_score) {
+            return Err(file.invalid("points must be from 0 to 1e9"));
+        }
+        for dependency in declared.iter().flat_map(|it| &it.dependencies.items) {
+            if !groups[..index].iter().any(|(name, _)| *name == dependency.group) {
+                return Err(file.unsupported("a group that depends on a later or empty one"));
+            }
+            group.requires.push(dependency.group.clone());
+        }
+        for (number, entry) in members {
+            group.members.push(Member::Test {
+                index: problem.tests.len(),
+                points: has_points.then_some(entry.points),
+            });
+            problem.tests.push(test(top, set, *number, entry)?);
+        }
+        problem.scoring.max_score += group.max_score;
+        problem.scoring.members.push(Member::Group(group));
+    }
+    Ok(())
+}
+
+fn test(top: &Place, set: &Testset, number: usize, entry: &TestEntry) -> Result<Test, ProblemError> {
+    let name = numbered(&set.input_path_pattern, number);
+    let data = |path: &str| {
+        let missing = || top.unsupported(format!(
+            "packages without their generated tests: {path} is missing, so download the full Linux package"
+        ));
+        top.get(path).ok_or_else(missing)?.data()
+    };
+    let mut arguments = vec!["--testset".to_owned(), set.name.clone()];
+    if !entry.group.is_empty() {
+        arguments.extend(["--group".to_owned(), entry.group.clone()]);
+    }
+    Ok(Test {
+        answer: Some(data(&numbered(&set.answer_path_pattern, number))?),
+        hidden: !entry.sample,
+        validator_args: [(String::new(), arguments)].into(),
+        ..Test::new(&name, data(&name)?)
+    })
+}
+
+/// Fills a pattern such as `tests/%02d.a`.
+fn numbered(pattern: &str, number: usize) -> String {
+    let parts = pattern.split_once('%').and_then(|(start, rest)| Some((start, rest.split_once('d')?)));
+    let Some((start, (width, end))) = parts else {
+        return pattern.to_owned();
+    };
+    let width = usize::from(width.parse::<u8>().unwrap_or(0));
+    format!("{start}{number:0width$}{end}")
+}
+
+/// What a solution with this tag must get.
+fn expectation(tag: &str) -> Option<Expectation> {
+    use Verdict::*;
+    let (failures, timing) = match tag {
+        "main" | "accepted" => (vec![], Some(TimeBound::Lower)),
+        "wrong-answer" => (vec![WrongAnswer], None),
+        "presentation-error" => (vec![PresentationError], None),
+        "time-limit-exceeded" => (vec![TimeLimit], Some(TimeBound::Upper)),
+        "time-limit-exceeded-or-accepted" => (vec![TimeLimit], None),
+        "time-limit-exceeded-or-memory-limit-exceeded" => (vec![TimeLimit, MemoryLimit], None),
+        "memory-limit-exceeded" => (vec![MemoryLimit], None),
+        "rejected" => (RUN_FAILURES.to_vec(), None),
+        "failed" => (vec![JudgeError], None),
+        _ => return None,
+    };
+    Some(Expectation {
+        permitted: [&[Accepted], &failures[..]].concat(),
+        required: if tag.ends_with("or-accepted") { Vec::new() } else { failures },
+        timing,
+        ..Expectation::default()
+    })
+}
