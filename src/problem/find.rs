@@ -74,7 +74,9 @@ pub fn names() -> BTreeSet<String> {
     let local = local.filter(|path| path.is_dir());
     let bundled = PROBLEMS.dirs().map(|folder| folder.path().to_owned());
     let names = (local.chain(bundled)).filter_map(|path| Some(path.file_name()?.to_str()?.into()));
-    names.filter(|name: &String| !name.starts_with('.')).collect()
+    names
+        .filter(|name: &String| !name.starts_with('.'))
+        .collect()
 }
 
 /// Gives `problem` the tests in a plain folder or zip in place of its own.
@@ -207,7 +209,9 @@ fn load(path: &Path) -> Result<Problem, ProblemError> {
     match MARKERS.into_iter().find(|marker| top.get(marker).is_some()) {
         Some(native::MANIFEST) => {
             let reference = reference_folder(&top, &problem.name)?;
-            problem.private_paths.extend(reference.iter().map(Place::real));
+            problem
+                .private_paths
+                .extend(reference.iter().map(Place::real));
             native::load(&top, reference.as_ref(), &mut problem)?;
         }
         Some(marker) => {
@@ -267,7 +271,11 @@ fn is_marked(folder: &Path) -> bool {
 }
 
 fn nearest(spec: &str) -> Option<String> {
-    let asked = spec.trim_end_matches('/').rsplit('/').next()?.to_lowercase();
+    let asked = spec
+        .trim_end_matches('/')
+        .rsplit('/')
+        .next()?
+        .to_lowercase();
     let likeness = |name: &String| strsim::jaro_winkler(&asked, &name.to_lowercase());
     let alike = names().into_iter().filter(|name| likeness(name) > 0.75);
     alike.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))

@@ -58,7 +58,11 @@ impl Place {
     }
 
     pub(super) fn bundled(folder: &'static Dir<'static>) -> Self {
-        Self::top(folder.path(), PathBuf::new(), Content::BundledFolder(folder))
+        Self::top(
+            folder.path(),
+            PathBuf::new(),
+            Content::BundledFolder(folder),
+        )
     }
 
     fn top(shown: &Path, real: PathBuf, content: Content) -> Self {
@@ -220,7 +224,10 @@ impl Place {
     }
 
     /// Parses `text`, which came from this file, as YAML. No text gives the defaults.
-    pub(super) fn yaml<T: DeserializeOwned + Default>(&self, text: &str) -> Result<T, ProblemError> {
+    pub(super) fn yaml<T: DeserializeOwned + Default>(
+        &self,
+        text: &str,
+    ) -> Result<T, ProblemError> {
         match serde_saphyr::from_str::<Option<T>>(text) {
             Ok(value) => Ok(value.unwrap_or_default()),
             Err(error) => Err(self.invalid(error.without_snippet().to_string())),

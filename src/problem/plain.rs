@@ -36,7 +36,11 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     }
     let statement = top.get("statement.md");
     problem.statement = statement.map(|file| file.data()).transpose()?;
-    for file in ["config.yaml", "config.yml"].map(|name| top.get(name)).iter().flatten() {
+    for file in ["config.yaml", "config.yml"]
+        .map(|name| top.get(name))
+        .iter()
+        .flatten()
+    {
         configure(file, problem)?;
     }
     Ok(())
@@ -141,7 +145,10 @@ pub fn saved_outputs(
     inputs: &Path,
     outputs: &Path,
 ) -> Result<Vec<(Test, Option<Data>)>, ProblemError> {
-    let (inputs, outputs) = (Place::on_disk(inputs, inputs)?, Place::on_disk(outputs, outputs)?);
+    let (inputs, outputs) = (
+        Place::on_disk(inputs, inputs)?,
+        Place::on_disk(outputs, outputs)?,
+    );
     let saved: Files = sorted_files(&outputs, "")?.into_iter().collect();
     let mut pairs = Vec::new();
     for (name, files) in sorted_files(&inputs, "")? {
@@ -153,7 +160,10 @@ pub fn saved_outputs(
         let is_output = |file: &Place| output.is_some_and(|output| output.real() == file.real());
         let answer = files.get(&Role::Answer).or(files.get(&Role::Output));
         let test = Test {
-            answer: answer.filter(|it| !is_output(it)).map(Place::data).transpose()?,
+            answer: answer
+                .filter(|it| !is_output(it))
+                .map(Place::data)
+                .transpose()?,
             hidden: !is_sample(&name),
             ..Test::new(name, input.data()?)
         };
@@ -181,12 +191,19 @@ fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), Problem
         if child.is_folder() {
             if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
                 let inner = child.shown();
-                let reason = format!("it holds problems, so name one, such as {}", inner.display());
+                let reason = format!(
+                    "it holds problems, so name one, such as {}",
+                    inner.display()
+                );
                 return Err(folder.invalid(reason));
             }
             gather(&child, &format!("{prefix}{}/", child.name()), files)?;
         } else if let Some((role, stem)) = role(child.name()) {
-            match files.entry(format!("{prefix}{stem}")).or_default().entry(role) {
+            match files
+                .entry(format!("{prefix}{stem}"))
+                .or_default()
+                .entry(role)
+            {
                 Entry::Vacant(slot) => drop(slot.insert(child)),
                 Entry::Occupied(rival) => {
                     let rival = rival.get().name();
@@ -214,7 +231,10 @@ fn role(name: &str) -> Option<(Role, String)> {
             "out" | "ou" => Role::Output,
             _ => return None,
         };
-        return Some((role, format!("{}{}", &name[..stem.len()], &extension[word.len()..])));
+        return Some((
+            role,
+            format!("{}{}", &name[..stem.len()], &extension[word.len()..]),
+        ));
     }
     let words = [("input", Role::Input), ("output", Role::Output)];
     words.into_iter().find_map(|(word, role)| {
@@ -227,7 +247,10 @@ fn role(name: &str) -> Option<(Role, String)> {
 /// A key that sorts 2 before 10: each run of digits is led by its length.
 fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(name.len() + 4);
-    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+    for run in name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
         let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
         if run[0].is_ascii_digit() {
             key.extend([b'0', u8::try_from(run.len() - zeros).unwrap_or(u8::MAX)]);

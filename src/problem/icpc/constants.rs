@@ -19,7 +19,9 @@ impl Constants {
         for (name, value) in values {
             add(name, value.get("value").unwrap_or(value));
             match value.as_object() {
-                Some(variants) => variants.iter().for_each(|(key, it)| add(&format!("{name}.{key}"), it)),
+                Some(variants) => variants
+                    .iter()
+                    .for_each(|(key, it)| add(&format!("{name}.{key}"), it)),
                 None => add(&format!("{name}.value"), value),
             }
         }
@@ -27,7 +29,9 @@ impl Constants {
     }
 
     pub(super) fn in_text(&self, text: &str) -> String {
-        (self.0.iter()).fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
+        (self.0.iter()).fold(text.to_owned(), |text, (name, value)| {
+            text.replace(name, value)
+        })
     }
 
     /// The `files` of the program at `place`, with the constants put in.
@@ -48,7 +52,9 @@ impl Constants {
 
 /// A scalar as it is written, without quotes.
 pub(super) fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
 }
 
 /// The items of a list, or the words of a scalar.

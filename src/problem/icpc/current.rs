@@ -15,8 +15,12 @@ pub(super) const SETTINGS: &str = "test_group.yaml";
 
 /// The keys that have no bearing on a verdict.
 const DESCRIPTIVE_KEYS: [&str; 6] = [
-    "answer_validator_args", "description", "hint", "input_visualizer_args",
-    "output_visualizer_args", "static_validator_args",
+    "answer_validator_args",
+    "description",
+    "hint",
+    "input_visualizer_args",
+    "output_visualizer_args",
+    "static_validator_args",
 ];
 
 #[derive(Clone, Default, Deserialize)]
@@ -44,15 +48,22 @@ impl Settings {
     /// The settings in `file`. Those about running a test are inherited, those about scores not.
     fn read(package: &Package, file: Option<&Place>, outer: &Self) -> Result<Self, ProblemError> {
         let own: Self = package.settings(file)?;
-        let unknown = own.others.keys().find(|key| !DESCRIPTIVE_KEYS.contains(&key.as_str()));
+        let unknown = own
+            .others
+            .keys()
+            .find(|key| !DESCRIPTIVE_KEYS.contains(&key.as_str()));
         let file = file.unwrap_or(package.top);
         match unknown.map(String::as_str) {
             Some("static_validation_score") => Err(file.unsupported("static validators")),
             Some(key) => Err(file.invalid(format!("unknown key `{key}`"))),
             None => Ok(Self {
                 args: own.args.or(outer.args.clone()),
-                output_validator_args: own.output_validator_args.or(outer.output_validator_args.clone()),
-                input_validator_args: own.input_validator_args.or(outer.input_validator_args.clone()),
+                output_validator_args: own
+                    .output_validator_args
+                    .or(outer.output_validator_args.clone()),
+                input_validator_args: own
+                    .input_validator_args
+                    .or(outer.input_validator_args.clone()),
                 full_feedback: own.full_feedback.or(outer.full_feedback),
                 ..own
             }),
@@ -69,7 +80,9 @@ impl Settings {
             }
             all => validator_args.extend([(String::new(), list(all))]),
         }
-        validator_args.values_mut().for_each(|own| own.extend(args.clone()));
+        validator_args
+            .values_mut()
+            .for_each(|own| own.extend(args.clone()));
         validator_args.retain(|_, own| !own.is_empty());
         Test {
             hidden: self.full_feedback.map_or(test.hidden, |shown| !shown),
@@ -82,7 +95,11 @@ impl Settings {
 }
 
 /// The root group of `data`, whose tests are added to `tests`.
-pub(super) fn read(package: &Package, data: &Tree, tests: &mut Vec<Test>) -> Result<Group, ProblemError> {
+pub(super) fn read(
+    package: &Package,
+    data: &Tree,
+    tests: &mut Vec<Test>,
+) -> Result<Group, ProblemError> {
     let settings = Settings::read(package, data.settings.as_ref(), &Settings::default())?;
     let mut reader = Reader {
         package,
@@ -103,17 +120,28 @@ pub(super) fn read(package: &Package, data: &Tree, tests: &mut Vec<Test>) -> Res
 }
 
 /// Adds the tests of a folder beside `sample` and `secret`.
-pub(super) fn read_unscored(package: &Package, tree: &Tree, tests: &mut Vec<Test>) -> Result<(), ProblemError> {
+pub(super) fn read_unscored(
+    package: &Package,
+    tree: &Tree,
+    tests: &mut Vec<Test>,
+) -> Result<(), ProblemError> {
     let file = tree::settings(&package.top.require("data")?).filter(|it| it.name() == SETTINGS);
     let outer = Settings::read(package, file.as_ref(), &Settings::default())?;
     add_tests(package, tree, &outer, tests)
 }
 
-fn add_tests(package: &Package, tree: &Tree, outer: &Settings, tests: &mut Vec<Test>) -> Result<(), ProblemError> {
+fn add_tests(
+    package: &Package,
+    tree: &Tree,
+    outer: &Settings,
+    tests: &mut Vec<Test>,
+) -> Result<(), ProblemError> {
     let settings = Settings::read(package, tree.settings.as_ref(), outer)?;
     for item in &tree.items {
         match item {
-            Item::Test(test, file) => tests.push(Settings::read(package, file.as_ref(), &settings)?.apply(test)),
+            Item::Test(test, file) => {
+                tests.push(Settings::read(package, file.as_ref(), &settings)?.apply(test))
+            }
             Item::Folder(folder) => add_tests(package, folder, &settings, tests)?,
         }
     }
@@ -131,7 +159,9 @@ impl Reader<'_> {
     fn group(&mut self, tree: &Tree, outer: &Settings) -> Result<Group, ProblemError> {
         let file = tree.settings.as_ref().unwrap_or(self.package.top);
         let settings = Settings::read(self.package, tree.settings.as_ref(), outer)?;
-        let mut group = self.scoring(&tree.name, &settings).map_err(|reason| file.invalid(reason))?;
+        let mut group = self
+            .scoring(&tree.name, &settings)
+            .map_err(|reason| file.invalid(reason))?;
         let inner: Vec<_> = tree.folders().filter(|it| it.settings.is_some()).collect();
         if tree.name != "secret" || inner.is_empty() || !self.package.kind.scoring {
             let start = self.tests.len();
@@ -143,11 +173,17 @@ impl Reader<'_> {
             let mut maxima = Vec::new();
             for folder in inner {
                 let member = self.group(folder, &settings)?;
-                maxima.push(if member.open_ended { f64::INFINITY } else { member.max_score });
+                maxima.push(if member.open_ended {
+                    f64::INFINITY
+                } else {
+                    member.max_score
+                });
                 group.members.push(Member::Group(member));
             }
             if !group.open_ended && group.aggregate.combine(maxima) > group.max_score {
-                return Err(file.invalid("the groups of data/secret need a max_score each, within its own"));
+                return Err(
+                    file.invalid("the groups of data/secret need a max_score each, within its own")
+                );
             }
         }
         self.earlier.push(tree.name.clone());
@@ -165,16 +201,23 @@ impl Reader<'_> {
                 true => Group::new(name, 0.0, Aggregate::Sum),
                 false => Group {
                     checker_scores: CheckerScores::Forbidden,
-                    ..Group::new(name, if is_secret { DEFAULT_POINTS } else { 0.0 }, Aggregate::AllOrNothing)
+                    ..Group::new(
+                        name,
+                        if is_secret { DEFAULT_POINTS } else { 0.0 },
+                        Aggregate::AllOrNothing,
+                    )
                 },
             });
         }
         let max_score = match settings.max_score.as_ref() {
             None => is_secret.then_some(DEFAULT_POINTS),
             Some(word) if word == "unbounded" => None,
-            Some(number) => Some(text(number).parse::<u32>().map(f64::from).map_err(|_| {
-                "max_score must be a whole number or `unbounded`"
-            })?),
+            Some(number) => Some(
+                text(number)
+                    .parse::<u32>()
+                    .map(f64::from)
+                    .map_err(|_| "max_score must be a whole number or `unbounded`")?,
+            ),
         };
         let aggregate = match settings.score_aggregation {
             Some(Aggregation::Min) => Aggregate::Min,
@@ -182,14 +225,22 @@ impl Reader<'_> {
             None if is_secret => Aggregate::Sum,
             None | Some(Aggregation::PassFail) => Aggregate::AllOrNothing,
         };
-        let mut requires = settings.require_pass.as_ref().map(words).unwrap_or_default();
+        let mut requires = settings
+            .require_pass
+            .as_ref()
+            .map(words)
+            .unwrap_or_default();
         requires.retain(|name| name != "sample" || self.earlier.contains(name));
         if let Some(name) = requires.iter().find(|name| !self.earlier.contains(name)) {
-            return Err(format!("require_pass names `{name}`, which is not an earlier group"));
+            return Err(format!(
+                "require_pass names `{name}`, which is not an earlier group"
+            ));
         }
         Ok(Group {
             checker_scores: match (aggregate, max_score) {
-                (Aggregate::AllOrNothing, None) => return Err("a pass-fail group needs a max_score".into()),
+                (Aggregate::AllOrNothing, None) => {
+                    return Err("a pass-fail group needs a max_score".into());
+                }
                 (Aggregate::AllOrNothing, _) => CheckerScores::Forbidden,
                 (_, None) => CheckerScores::Required,
                 (_, Some(_)) => CheckerScores::Allowed,

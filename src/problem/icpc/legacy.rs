@@ -60,7 +60,11 @@ impl Settings {
 }
 
 /// The root group of `data`, whose tests are added to `tests`.
-pub(super) fn read(package: &Package, data: &Tree, tests: &mut Vec<Test>) -> Result<Group, ProblemError> {
+pub(super) fn read(
+    package: &Package,
+    data: &Tree,
+    tests: &mut Vec<Test>,
+) -> Result<Group, ProblemError> {
     let mut root = group(package, data, &Settings::default(), tests)?;
     root.scores_only_if_accepted = true;
     root.open_ended |= package.kind.minimises;
@@ -74,12 +78,16 @@ fn group(
     tests: &mut Vec<Test>,
 ) -> Result<Group, ProblemError> {
     let file = tree.settings.as_ref().unwrap_or(package.top);
-    let settings = package.settings::<Settings>(tree.settings.as_ref())?.or(outer.clone());
+    let settings = package
+        .settings::<Settings>(tree.settings.as_ref())?
+        .or(outer.clone());
     if settings.grading == Some(Grading::Custom) {
         return Err(file.unsupported("custom graders"));
     }
     let score = |key: &str, value: &Option<Value>, default: f64| {
-        let score = value.as_ref().map_or(Ok(default), |value| text(value).parse());
+        let score = value
+            .as_ref()
+            .map_or(Ok(default), |value| text(value).parse());
         (score.ok().filter(|score| score.abs() <= 1e15))
             .ok_or_else(|| file.invalid(format!("{key} must be a number")))
     };
@@ -96,14 +104,19 @@ fn group(
         ..Group::new(&tree.name, 0.0, Aggregate::Sum)
     };
     for flag in settings.grader_flags.iter().flat_map(words) {
-        apply_flag(&mut group, &flag).ok_or_else(|| file.invalid(format!("unknown grader flag `{flag}`")))?;
+        apply_flag(&mut group, &flag)
+            .ok_or_else(|| file.invalid(format!("unknown grader flag `{flag}`")))?;
     }
     for item in &tree.items {
         group.members.push(match item {
             Item::Folder(folder) => Member::Group(self::group(package, folder, &settings, tests)?),
             Item::Test(test, _) => {
                 tests.push(Test {
-                    checker_args: settings.output_validator_flags.iter().flat_map(flags).collect(),
+                    checker_args: settings
+                        .output_validator_flags
+                        .iter()
+                        .flat_map(flags)
+                        .collect(),
                     validator_args: validator_args(settings.input_validator_flags.as_ref()),
                     ..(**test).clone()
                 });
@@ -115,7 +128,8 @@ fn group(
         });
     }
     if package.kind.scoring {
-        let top = range_top(settings.range.as_ref()).ok_or_else(|| file.invalid("range must be two numbers"))?;
+        let top = range_top(settings.range.as_ref())
+            .ok_or_else(|| file.invalid("range must be two numbers"))?;
         set_max_score(&mut group, top);
     } else {
         group.aggregate = Aggregate::AllOrNothing;
@@ -144,7 +158,11 @@ fn apply_flag(group: &mut Group, flag: &str) -> Option<()> {
 
 /// Works out the best score from the members, where the range, whose end is `top`, does not say.
 fn set_max_score(group: &mut Group, top: f64) {
-    let skipped = if group.only_last_counts { group.members.len().saturating_sub(1) } else { 0 };
+    let skipped = if group.only_last_counts {
+        group.members.len().saturating_sub(1)
+    } else {
+        0
+    };
     let counted = &group.members[skipped..];
     let maxima = counted.iter().map(|member| match member {
         Member::Test { points, .. } => points.unwrap_or_default(),
@@ -175,10 +193,19 @@ fn range_top(range: Option<&Value>) -> Option<f64> {
 
 /// Flags, written as words or as a map with `name` and `flags`.
 fn flags(value: &Value) -> Vec<String> {
-    words(if value.is_object() { &value["flags"] } else { value })
+    words(if value.is_object() {
+        &value["flags"]
+    } else {
+        value
+    })
 }
 
 fn validator_args(value: Option<&Value>) -> BTreeMap<String, Vec<String>> {
-    let named = |value: &Value| (value.get("name").map(text).unwrap_or_default(), flags(value));
+    let named = |value: &Value| {
+        (
+            value.get("name").map(text).unwrap_or_default(),
+            flags(value),
+        )
+    };
     value.map(named).into_iter().collect()
 }

@@ -14,8 +14,16 @@ use crate::problem::{Problem, ProblemError, TimeRule};
 
 /// The keys that describe a problem and have no bearing on a verdict.
 const DESCRIPTIVE_KEYS: [&str; 10] = [
-    "author", "credits", "embargo_until", "keywords", "license", "rights_owner", "source",
-    "source_url", "uuid", "version",
+    "author",
+    "credits",
+    "embargo_until",
+    "keywords",
+    "license",
+    "rights_owner",
+    "source",
+    "source_url",
+    "uuid",
+    "version",
 ];
 /// What DOMjudge allows where a package states no limit and has no solution to time.
 const DOMJUDGE_TIME_MS: u64 = 10_000;
@@ -112,12 +120,16 @@ pub(super) fn apply(top: &Place, problem: &mut Problem) -> Result<(Kind, Constan
     problem.io.may_write_files = metadata.allow_file_writing;
     let languages = words(&metadata.languages);
     if !languages.is_empty() && languages != ["all"] {
-        problem.admission.languages = Some(languages.iter().flat_map(|it| language_ids(it)).collect());
+        problem.admission.languages =
+            Some(languages.iter().flat_map(|it| language_ids(it)).collect());
     }
     set_limits(&metadata.limits.unwrap_or_default(), &kind, problem)
         .map_err(|reason| file.invalid(format!("limits: {reason}")))?;
     apply_domjudge(top, problem)?;
-    Ok((kind, Constants::new(&metadata.constants.unwrap_or_default())))
+    Ok((
+        kind,
+        Constants::new(&metadata.constants.unwrap_or_default()),
+    ))
 }
 
 fn kind(file: &Place, metadata: &Metadata) -> Result<Kind, ProblemError> {
@@ -128,22 +140,32 @@ fn kind(file: &Place, metadata: &Metadata) -> Result<Kind, ProblemError> {
         Some("2025-09") => kind.is_current = true,
         Some(version) => return Err(file.unsupported(format!("the format version `{version}`"))),
     }
-    if let Some(key) = (metadata.others.keys()).find(|key| !DESCRIPTIVE_KEYS.contains(&key.as_str())) {
+    if let Some(key) =
+        (metadata.others.keys()).find(|key| !DESCRIPTIVE_KEYS.contains(&key.as_str()))
+    {
         return Err(file.invalid(format!("unknown key `{key}`")));
     }
     kind.custom_validation = kind.is_legacy.then_some(false);
-    for word in words(&metadata.r#type).iter().chain(&words(&metadata.validation)) {
+    for word in words(&metadata.r#type)
+        .iter()
+        .chain(&words(&metadata.validation))
+    {
         match word.as_str() {
             "pass-fail" | "default" => {}
             "scoring" => kind.scoring = true,
             "interactive" => kind.interactive = true,
             "custom" => kind.custom_validation = Some(true),
             "score" => kind.custom_scores = true,
-            "multi-pass" | "submit-answer" => return Err(file.unsupported(format!("{word} problems"))),
+            "multi-pass" | "submit-answer" => {
+                return Err(file.unsupported(format!("{word} problems")));
+            }
             _ => return Err(file.invalid(format!("unknown type or validation `{word}`"))),
         }
     }
-    let objective = metadata.grading.as_ref().and_then(|it| it.objective.as_ref());
+    let objective = metadata
+        .grading
+        .as_ref()
+        .and_then(|it| it.objective.as_ref());
     kind.minimises = objective == Some(&Objective::Min);
     kind.validator_flags = words(&metadata.validator_flags);
     Ok(kind)
@@ -158,19 +180,38 @@ fn set_limits(given: &LimitsTable, kind: &Kind, problem: &mut Problem) -> Result
     problem.tool_limits.output_bytes = mebibytes(given.validation_output, 256.0)?;
     let code = given.code.map(|kibibytes| checked_size(kibibytes * 1024.0));
     problem.admission.source_bytes = code.transpose()?;
-    if given.compilation_time.or(given.compilation_memory).is_some() {
-        problem.notes.push("builds run under pourjudge's limits, not the package's".into());
+    if given
+        .compilation_time
+        .or(given.compilation_memory)
+        .is_some()
+    {
+        problem
+            .notes
+            .push("builds run under pourjudge's limits, not the package's".into());
     }
 
-    let (headroom, overshoot) = if kind.is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
+    let (headroom, overshoot) = if kind.is_legacy {
+        (5.0, 2.0)
+    } else {
+        (2.0, 1.5)
+    };
     let factors = &given.time_multipliers;
     let rule = TimeRule {
         derives_limit: true,
-        headroom: given.time_multiplier.or(factors.ac_to_time_limit).unwrap_or(headroom),
-        overshoot: given.time_safety_margin.or(factors.time_limit_to_tle).unwrap_or(overshoot),
+        headroom: given
+            .time_multiplier
+            .or(factors.ac_to_time_limit)
+            .unwrap_or(headroom),
+        overshoot: given
+            .time_safety_margin
+            .or(factors.time_limit_to_tle)
+            .unwrap_or(overshoot),
         step_ms: milliseconds(given.time_resolution.unwrap_or(1.0))?,
     };
-    if ![rule.headroom, rule.overshoot].iter().all(|factor| (1.0..=1e4).contains(factor)) {
+    if ![rule.headroom, rule.overshoot]
+        .iter()
+        .all(|factor| (1.0..=1e4).contains(factor))
+    {
         return Err("a time multiplier must be from 1 to 10000");
     }
     problem.time_rule = rule;
@@ -193,7 +234,9 @@ fn apply_domjudge(top: &Place, problem: &mut Problem) -> Result<(), ProblemError
             ("name", name) => problem.title = Some(name.into()),
             ("timelimit", seconds) => state_time_limit(&file, seconds, problem)?,
             (key @ ("special_run" | "special_compare"), _) => {
-                return Err(file.unsupported(format!("`{key}`, a program kept on a DOMjudge server")));
+                return Err(
+                    file.unsupported(format!("`{key}`, a program kept on a DOMjudge server"))
+                );
             }
             _ => {}
         }
@@ -204,13 +247,21 @@ fn apply_domjudge(top: &Place, problem: &mut Problem) -> Result<(), ProblemError
     Ok(())
 }
 
-fn state_time_limit(file: &Place, seconds: &str, problem: &mut Problem) -> Result<(), ProblemError> {
-    let time_ms = (seconds.parse().map_err(|_| "the time limit must be a number of seconds"))
-        .and_then(milliseconds)
-        .map_err(|reason| file.invalid(reason))?;
+fn state_time_limit(
+    file: &Place,
+    seconds: &str,
+    problem: &mut Problem,
+) -> Result<(), ProblemError> {
+    let time_ms = (seconds
+        .parse()
+        .map_err(|_| "the time limit must be a number of seconds"))
+    .and_then(milliseconds)
+    .map_err(|reason| file.invalid(reason))?;
     if !problem.time_rule.derives_limit && problem.limits.time_ms != time_ms {
         let other = problem.limits.time_ms as f64 / 1000.0;
-        return Err(file.invalid(format!("its time limit is {seconds} s, but another file says {other} s")));
+        return Err(file.invalid(format!(
+            "its time limit is {seconds} s, but another file says {other} s"
+        )));
     }
     problem.set_time_limit(time_ms);
     Ok(())

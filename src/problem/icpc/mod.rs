@@ -54,14 +54,21 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     package.settle_comparisons(problem)?;
     package.add_input_validators(problem)?;
     package.add_statement(problem)?;
-    for folder in top.children_of("include")?.iter().filter(|it| it.is_folder()) {
+    for folder in top
+        .children_of("include")?
+        .iter()
+        .filter(|it| it.is_folder())
+    {
         let files = package.constants.in_files(folder, folder.files()?)?;
         for language in language_ids(folder.name()) {
             problem.admission.included.insert(language, files.clone());
         }
     }
     problem.examples = submissions::read(&package)?;
-    let accepted = problem.examples.iter().find(|example| example.is_accepted());
+    let accepted = problem
+        .examples
+        .iter()
+        .find(|example| example.is_accepted());
     problem.solution = accepted.map(|example| example.source.clone());
     Ok(())
 }
@@ -77,14 +84,22 @@ impl Package<'_> {
         }
         let mut validators = Vec::new();
         for program in &programs {
-            validators.push(self.validator(program)?.ok_or_else(|| {
-                program.unsupported("validators with a `build` or `run` script")
-            })?);
+            validators.push(
+                self.validator(program)?.ok_or_else(|| {
+                    program.unsupported("validators with a `build` or `run` script")
+                })?,
+            );
         }
         match (self.kind.interactive, validators.len()) {
-            (_, 0) => return Err(self.top.invalid("it needs an output validator, and has none")),
+            (_, 0) => {
+                return Err(self
+                    .top
+                    .invalid("it needs an output validator, and has none"));
+            }
             (false, _) => problem.checker = Checker::Programs(validators),
-            (true, 1) => (problem.interactor, problem.checker) = (validators.pop(), Checker::Interactor),
+            (true, 1) => {
+                (problem.interactor, problem.checker) = (validators.pop(), Checker::Interactor)
+            }
             (true, _) => return Err(self.top.invalid("an interactive problem has one validator")),
         }
         Ok(())
@@ -118,19 +133,31 @@ impl Package<'_> {
     }
 
     fn add_statement(&self, problem: &mut Problem) -> Result<(), ProblemError> {
-        let names = ["problem.en.md", "problem.en.tex", "problem.md", "problem.tex"];
+        let names = [
+            "problem.en.md",
+            "problem.en.tex",
+            "problem.md",
+            "problem.tex",
+        ];
         let mut files = self.top.children_of("statement")?;
         files.extend(self.top.children_of("problem_statement")?);
         files.retain(|file| ["md", "tex"].contains(&extension(file.name()).as_str()));
         let english = files.iter().find(|file| names.contains(&file.name()));
-        if let Some(file) = english.or(files.first()).or(self.top.get("problem.txt").as_ref()) {
+        if let Some(file) = english
+            .or(files.first())
+            .or(self.top.get("problem.txt").as_ref())
+        {
             problem.statement = Some(self.constants.in_text(&file.text()?).as_str().into());
         }
         Ok(())
     }
 
     fn add_checker_cases(&self, problem: &mut Problem) -> Result<(), ProblemError> {
-        let folders = [("invalid_input", false), ("invalid_output", false), ("valid_output", true)];
+        let folders = [
+            ("invalid_input", false),
+            ("invalid_output", false),
+            ("valid_output", true),
+        ];
         for (name, valid) in folders {
             let Some(folder) = self.top.get(&format!("data/{name}")) else {
                 continue;
@@ -141,9 +168,17 @@ impl Package<'_> {
             for test in tests {
                 let output = match name {
                     "invalid_input" => None,
-                    _ => Some(self.top.require(&format!("data/{}.out", test.name))?.data()?),
+                    _ => Some(
+                        self.top
+                            .require(&format!("data/{}.out", test.name))?
+                            .data()?,
+                    ),
                 };
-                problem.checker_cases.push(CheckerCase { test, output, valid });
+                problem.checker_cases.push(CheckerCase {
+                    test,
+                    output,
+                    valid,
+                });
             }
         }
         Ok(())
@@ -155,11 +190,13 @@ impl Package<'_> {
         let tests: Vec<&mut Test> = problem.tests.iter_mut().chain(cases).collect();
         let mut usual = None;
         for test in tests {
-            test.checker_args.splice(0..0, self.kind.validator_flags.iter().cloned());
+            test.checker_args
+                .splice(0..0, self.kind.validator_flags.iter().cloned());
             if matches!(problem.checker, Checker::Compare(_)) {
                 let comparison = comparison(&std::mem::take(&mut test.checker_args))
                     .map_err(|reason| self.top.invalid(format!("{}: {reason}", test.name)))?;
-                test.comparison = (*usual.get_or_insert(comparison) != comparison).then_some(comparison);
+                test.comparison =
+                    (*usual.get_or_insert(comparison) != comparison).then_some(comparison);
             }
         }
         if let Some(usual) = usual {

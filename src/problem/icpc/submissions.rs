@@ -14,7 +14,12 @@ use crate::problem::place::Place;
 use crate::problem::{Example, Expectation, ProblemError, TimeBound};
 
 /// The folders whose meaning no comment in a source can change.
-const STANDARD_FOLDERS: [&str; 4] = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
+const STANDARD_FOLDERS: [&str; 4] = [
+    "accepted",
+    "wrong_answer",
+    "time_limit_exceeded",
+    "run_time_error",
+];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -60,7 +65,10 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
     if !package.kind.is_legacy {
         for folder in &folders {
             let (permitted, required) = folder_defaults(folder.name());
-            let rule = given.entry(globset::escape(folder.name())).or_default().get_or_insert_default();
+            let rule = given
+                .entry(globset::escape(folder.name()))
+                .or_default()
+                .get_or_insert_default();
             rule.permitted = rule.permitted.take().or(permitted);
             rule.required = rule.required.take().or(required);
         }
@@ -84,21 +92,33 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
             let mut expectations = Vec::from_iter(overall(package, folder.name()));
             read_comments(&mut source, folder.name(), &mut expectations);
             for (pattern, rule, demands) in &rules {
-                if Path::new(&name).ancestors().any(|path| pattern.is_match(path)) {
+                if Path::new(&name)
+                    .ancestors()
+                    .any(|path| pattern.is_match(path))
+                {
                     expectations.extend(demands.iter().cloned());
-                    let language = rule.language.iter().flat_map(|code| language_ids(code)).next();
+                    let language = rule
+                        .language
+                        .iter()
+                        .flat_map(|code| language_ids(code))
+                        .next();
                     source.language = language.or(source.language);
                     source.entry = rule.entrypoint.clone().or(source.entry);
                 }
             }
             let opts_out = |(pattern, rule, _): &(GlobMatcher, Rule, _)| {
                 rule.use_for_time_limit == Some(false.into())
-                    && Path::new(&name).ancestors().any(|path| pattern.is_match(path))
+                    && Path::new(&name)
+                        .ancestors()
+                        .any(|path| pattern.is_match(path))
             };
             if rules.iter().any(opts_out) {
                 expectations.iter_mut().for_each(|it| it.timing = None);
             }
-            examples.push(Example { source, expectations });
+            examples.push(Example {
+                source,
+                expectations,
+            });
         }
     }
     Ok(examples)
@@ -106,7 +126,10 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
 
 impl Rule {
     fn expectation(&self, scope: Option<GlobMatcher>) -> Expectation {
-        let may_time_out = self.permitted.as_ref().is_none_or(|it| it.contains(&Code::Tle));
+        let may_time_out = self
+            .permitted
+            .as_ref()
+            .is_none_or(|it| it.contains(&Code::Tle));
         let must_time_out = self.required.as_deref() == Some(&[Code::Tle]);
         let timing = match self.use_for_time_limit.as_ref() {
             Some(side) if side == "lower" => Some(TimeBound::Lower),
@@ -157,7 +180,11 @@ fn overall(package: &Package, folder: &str) -> Option<Expectation> {
         _ => return None,
     };
     // With 2025-09 groups, a partial solution keeps the verdict of its first failure.
-    let codes = if package.kind.is_current { &[][..] } else { &[code] };
+    let codes = if package.kind.is_current {
+        &[][..]
+    } else {
+        &[code]
+    };
     Some(Expectation {
         overall: verdicts(codes),
         full_score: (code == Code::Ac).then_some(folder == "accepted"),
@@ -176,13 +203,21 @@ fn read_comments(source: &mut Source, folder: &str, expectations: &mut Vec<Expec
         }
         let bytes = file.data.read().unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
-        if text.lines().next().is_some_and(|it| it.starts_with("#!") && it.contains("python2")) {
+        if text
+            .lines()
+            .next()
+            .is_some_and(|it| it.starts_with("#!") && it.contains("python2"))
+        {
             source.language = Some("python2".into());
         }
         let after = |tag| Some(text.split_once(tag)?.1.lines().next()?.to_owned());
         let results = after("@EXPECTED_RESULTS@:").unwrap_or_default();
-        let score = after("@EXPECTED_SCORE@:").and_then(|it| it.split_whitespace().next()?.parse().ok());
-        let overall: Vec<_> = results.split([',', ' ']).flat_map(domjudge_verdicts).collect();
+        let score =
+            after("@EXPECTED_SCORE@:").and_then(|it| it.split_whitespace().next()?.parse().ok());
+        let overall: Vec<_> = results
+            .split([',', ' '])
+            .flat_map(domjudge_verdicts)
+            .collect();
         if !is_standard && (score.is_some() || !overall.is_empty()) {
             expectations.push(Expectation {
                 overall,
@@ -216,12 +251,18 @@ fn verdicts(codes: &[Code]) -> Vec<Verdict> {
         _ => false,
     };
     let all = std::iter::once(Verdict::Accepted).chain(RUN_FAILURES);
-    all.filter(|&verdict| codes.iter().any(|code| stands_for(code, verdict))).collect()
+    all.filter(|&verdict| codes.iter().any(|code| stands_for(code, verdict)))
+        .collect()
 }
 
 fn glob(file: &Place, pattern: &str) -> Result<GlobMatcher, ProblemError> {
     let pattern: String = pattern.split(' ').collect();
     let mut builder = GlobBuilder::new(&pattern);
-    let glob = builder.literal_separator(true).empty_alternates(true).build();
-    Ok(glob.map_err(|error| file.invalid(error.to_string()))?.compile_matcher())
+    let glob = builder
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build();
+    Ok(glob
+        .map_err(|error| file.invalid(error.to_string()))?
+        .compile_matcher())
 }

@@ -31,7 +31,11 @@ impl Tree {
         let mut data = Self::default();
         if let Some(folder) = top.get("data") {
             data.settings = settings(&folder);
-            for inner in ["sample", "secret"].map(|name| folder.get(name)).iter().flatten() {
+            for inner in ["sample", "secret"]
+                .map(|name| folder.get(name))
+                .iter()
+                .flatten()
+            {
                 data.add_folder(Self::read_folder(inner, inner.name())?);
             }
         }
@@ -68,11 +72,15 @@ impl Tree {
             let part = |extension| by_name.get(&*format!("{stem}.{extension}")).copied();
             let test = Test {
                 answer: part("ans").map(Place::data).transpose()?,
-                files: part("files").map(Place::files).transpose()?.unwrap_or_default(),
+                files: part("files")
+                    .map(Place::files)
+                    .transpose()?
+                    .unwrap_or_default(),
                 hidden: !path.starts_with("sample/"),
                 ..Test::new(path, place.data()?)
             };
-            tree.items.push(Item::Test(Box::new(test), part("yaml").cloned()));
+            tree.items
+                .push(Item::Test(Box::new(test), part("yaml").cloned()));
         }
         Ok(tree)
     }
@@ -92,7 +100,9 @@ impl Tree {
 
     /// Whether any folder keeps its settings in a file of this name.
     pub(super) fn uses(&self, name: &str) -> bool {
-        self.settings.as_ref().is_some_and(|file| file.name() == name)
+        self.settings
+            .as_ref()
+            .is_some_and(|file| file.name() == name)
             || self.folders().any(|folder| folder.uses(name))
     }
 }
@@ -111,5 +121,7 @@ impl Package<'_> {
 }
 
 pub(super) fn settings(folder: &Place) -> Option<Place> {
-    folder.get(legacy::SETTINGS).or_else(|| folder.get(current::SETTINGS))
+    folder
+        .get(legacy::SETTINGS)
+        .or_else(|| folder.get(current::SETTINGS))
 }

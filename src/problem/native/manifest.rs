@@ -161,7 +161,9 @@ impl TryFrom<Quantity> for Time {
     type Error = &'static str;
 
     fn try_from(value: Quantity) -> Result<Self, Self::Error> {
-        let text = value.as_str().ok_or("write a unit too, in quotes: \"1s\" or \"250ms\"")?;
+        let text = value
+            .as_str()
+            .ok_or("write a unit too, in quotes: \"1s\" or \"250ms\"")?;
         Ok(Self(parse_time(text)?.as_millis() as u64))
     }
 }
@@ -170,7 +172,9 @@ impl TryFrom<Quantity> for Size {
     type Error = &'static str;
 
     fn try_from(value: Quantity) -> Result<Self, Self::Error> {
-        let text = value.as_str().ok_or("write a unit too, in quotes: \"64MiB\"")?;
+        let text = value
+            .as_str()
+            .ok_or("write a unit too, in quotes: \"64MiB\"")?;
         parse_size(text).map(Self)
     }
 }

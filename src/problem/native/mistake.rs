@@ -33,7 +33,10 @@ impl ManifestText {
         let snippet = Snippet::source(&self.text)
             .path(&self.path)
             .annotation(AnnotationKind::Primary.span(span.unwrap_or(0..0)));
-        let report = Level::ERROR.no_name().primary_title(message).element(snippet);
+        let report = Level::ERROR
+            .no_name()
+            .primary_title(message)
+            .element(snippet);
         ProblemError::Mistake(Renderer::plain().render(&[report]))
     }
 }

@@ -8,8 +8,8 @@ use self::mistake::ManifestText;
 use super::place::{Place, is_plain_name};
 use super::plain::{self, SAMPLE};
 use super::{
-    Aggregate, Checker, Comparison, Example, Expectation, Group, Io, Member, Problem,
-    ProblemError, Spacing, TimeBound, Tolerance, Validator,
+    Aggregate, Checker, Comparison, Example, Expectation, Group, Io, Member, Problem, ProblemError,
+    Spacing, TimeBound, Tolerance, Validator,
 };
 use crate::model::{Source, Verdict};
 
@@ -65,7 +65,9 @@ impl Loader<'_> {
         let files = manifest.files.unwrap_or_default();
         let interactive = manifest.interactor.is_some();
         if files.input.is_some() && files.input == files.output {
-            return Err(self.text.mistake("files.output", "this is the input's name too"));
+            return Err(self
+                .text
+                .mistake("files.output", "this is the input's name too"));
         }
         problem.io = Io {
             input_file: self.file_name("files.input", files.input, interactive)?,
@@ -75,19 +77,25 @@ impl Loader<'_> {
         };
 
         let source = |key, path: Option<String>| path.map(|it| self.source(key, &it)).transpose();
-        let accepted = problem.examples.iter().find(|example| example.is_accepted());
+        let accepted = problem
+            .examples
+            .iter()
+            .find(|example| example.is_accepted());
         problem.solution = source("solution", manifest.solution)?
             .or_else(|| accepted.map(|example| example.source.clone()));
         problem.generator = source("generator", manifest.generator)?;
         problem.interactor = self.validator("interactor.program", manifest.interactor)?;
-        problem.input_validators = Vec::from_iter(self.validator("validator.program", manifest.validator)?);
+        problem.input_validators =
+            Vec::from_iter(self.validator("validator.program", manifest.validator)?);
 
         let table = manifest.checker.as_ref();
         problem.accept_presentation_errors =
             table.and_then(|table| table.accept_presentation_errors) == Some(true);
         problem.checker = match (manifest.jugs, manifest.checker) {
             (Some(_), _) if interactive => {
-                return Err(self.text.mistake("interactor", "a jug problem is not interactive"));
+                return Err(self
+                    .text
+                    .mistake("interactor", "a jug problem is not interactive"));
             }
             (Some(rules), table) => {
                 self.refuse_keys(&table.unwrap_or_default(), &[ACCEPT_PE], "a jug problem")?;
@@ -107,7 +115,11 @@ impl Loader<'_> {
     }
 
     fn checker(&self, table: CheckerTable) -> Result<Checker, ProblemError> {
-        let tolerances = [table.tolerance, table.absolute_tolerance, table.relative_tolerance];
+        let tolerances = [
+            table.tolerance,
+            table.absolute_tolerance,
+            table.relative_tolerance,
+        ];
         let [both, absolute, relative] = tolerances.map(|amount| amount.map(|it| it.0));
         let has_tolerance = both.or(absolute).or(relative).is_some();
         let kind = table.kind.unwrap_or(match table.program {
@@ -116,9 +128,14 @@ impl Loader<'_> {
             None => CheckerKind::Tokens,
         });
         if kind == CheckerKind::Program {
-            self.refuse_keys(&table, &["kind", "program", "protocol"], "a checker program")?;
+            self.refuse_keys(
+                &table,
+                &["kind", "program", "protocol"],
+                "a checker program",
+            )?;
             let (Some(program), Some(protocol)) = (table.program, table.protocol) else {
-                let message = "a checker needs `program`, and `protocol` as \"testlib\" or \"icpc\"";
+                let message =
+                    "a checker needs `program`, and `protocol` as \"testlib\" or \"icpc\"";
                 return Err(self.text.mistake("checker", message));
             };
             let source = self.source("checker.program", &program)?;
@@ -162,7 +179,10 @@ impl Loader<'_> {
             ("protocol", table.protocol.is_some()),
             (ACCEPT_PE, table.accept_presentation_errors.is_some()),
         ];
-        match keys.iter().find(|(key, given)| *given && !allowed.contains(key)) {
+        match keys
+            .iter()
+            .find(|(key, given)| *given && !allowed.contains(key))
+        {
             Some((key, _)) => Err(self.text.mistake(
                 &format!("checker.{key}"),
                 format!("`{key}` does not apply to {subject}"),
@@ -210,7 +230,11 @@ impl Loader<'_> {
             Ok::<_, ProblemError>(group.with_tests(start..problem.tests.len()))
         };
         if let Some(samples) = folder.get(SAMPLE).filter(|_| !is_listed(SAMPLE)) {
-            groups.push(fill(Group::new(SAMPLE, 0.0, Aggregate::Sum), &samples, false)?);
+            groups.push(fill(
+                Group::new(SAMPLE, 0.0, Aggregate::Sum),
+                &samples,
+                false,
+            )?);
             groups.retain(|group| !group.members.is_empty());
         }
         for (number, table) in manifest.groups.iter().enumerate() {
@@ -218,7 +242,9 @@ impl Loader<'_> {
             let hidden = table.name != SAMPLE && manifest.hidden.unwrap_or(true);
             let place = folder.get(&table.name).filter(Place::is_folder);
             let filled = place.map(|place| fill(group, &place, table.hidden.unwrap_or(hidden)));
-            let group = filled.transpose()?.filter(|group| !group.members.is_empty());
+            let group = filled
+                .transpose()?
+                .filter(|group| !group.members.is_empty());
             groups.push(group.ok_or_else(|| {
                 let message = format!("there are no tests in tests/{}/", table.name);
                 self.text.mistake(&format!("group.{number}.name"), message)
@@ -246,16 +272,23 @@ impl Loader<'_> {
         table: &GroupTable,
         earlier: &[Group],
     ) -> Result<Group, ProblemError> {
-        let mistake = |key, message: &str| self.text.mistake(&format!("group.{number}.{key}"), message);
+        let mistake =
+            |key, message: &str| self.text.mistake(&format!("group.{number}.{key}"), message);
         let is_earlier = |name: &String| earlier.iter().any(|group| group.name == *name);
         if is_earlier(&table.name) {
             return Err(mistake("name", "another group has this name"));
         }
         if !is_plain_name(&table.name) {
-            return Err(mistake("name", "this must be the name of a folder in tests/"));
+            return Err(mistake(
+                "name",
+                "this must be the name of a folder in tests/",
+            ));
         }
         if let Some(name) = table.requires.iter().find(|name| !is_earlier(name)) {
-            return Err(mistake("requires", &format!("`{name}` is not an earlier group")));
+            return Err(mistake(
+                "requires",
+                &format!("`{name}` is not an earlier group"),
+            ));
         }
         let aggregate = match table.scoring.unwrap_or(Scoring::All) {
             Scoring::All => Aggregate::AllOrNothing,
@@ -302,7 +335,9 @@ impl Loader<'_> {
             (Some(place), Some(folder)) if !place.name().is_empty() => {
                 place.program_with_headers(&folder)
             }
-            _ => Err(self.text.mistake(key, "there is no such file inside the problem's folder")),
+            _ => Err(self
+                .text
+                .mistake(key, "there is no such file inside the problem's folder")),
         }
     }
 }

@@ -18,8 +18,18 @@ pub(super) struct Descriptor {
 impl Descriptor {
     /// A feature in use that would change verdicts if it were ignored.
     pub(super) fn unsupported_feature(&self) -> Option<&'static str> {
-        let assets = self.files.resources.items.iter().flat_map(|file| &file.assets.items);
-        let runs = self.assets.interactor.iter().flat_map(|it| &it.runs.items).count();
+        let assets = self
+            .files
+            .resources
+            .items
+            .iter()
+            .flat_map(|file| &file.assets.items);
+        let runs = self
+            .assets
+            .interactor
+            .iter()
+            .flat_map(|it| &it.runs.items)
+            .count();
         if assets.into_iter().any(|asset| asset.name == "solution") {
             Some("graders, the files that are built with a solution")
         } else if self.judging.run_count > 1 || runs > 1 {

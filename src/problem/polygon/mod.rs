@@ -7,8 +7,8 @@ use super::example::RUN_FAILURES;
 use super::place::{Place, is_plain_name};
 use super::units::{checked_size, checked_time};
 use super::{
-    Aggregate, Checker, DEFAULT_POINTS, Example, Expectation, Group, Member, Problem,
-    ProblemError, Protocol, Test, TimeBound, Validator,
+    Aggregate, Checker, DEFAULT_POINTS, Example, Expectation, Group, Member, Problem, ProblemError,
+    Protocol, Test, TimeBound, Validator,
 };
 use crate::model::{Source, Verdict};
 
@@ -22,7 +22,10 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         return Err(file.unsupported(feature));
     }
     let names = &descriptor.names.items;
-    let title = names.iter().find(|name| name.language == "english").or(names.first());
+    let title = names
+        .iter()
+        .find(|name| name.language == "english")
+        .or(names.first());
     problem.title = title.map(|name| name.value.clone());
     if is_plain_name(&descriptor.short_name) {
         problem.name.clone_from(&descriptor.short_name);
@@ -42,7 +45,8 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     let testset = testset.ok_or_else(|| file.invalid("it has no testset called `tests`"))?;
     let time = checked_time(testset.time_limit / 1000.0).map_err(|it| file.invalid(it))?;
     problem.limits.time_ms = time.as_millis() as u64;
-    problem.limits.memory_bytes = checked_size(testset.memory_limit).map_err(|it| file.invalid(it))?;
+    problem.limits.memory_bytes =
+        checked_size(testset.memory_limit).map_err(|it| file.invalid(it))?;
     add_tests(top, &file, testset, problem)?;
 
     let assets = &descriptor.assets;
@@ -56,10 +60,23 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         (None, Some(_)) => Checker::Interactor,
         (None, None) => return Err(file.invalid("it names no checker")),
     };
-    problem.input_validators = assets.validators.items.iter().map(validator).collect::<Result<_, _>>()?;
-    for solution in assets.solutions.items.iter().filter(|it| it.tag != "do-not-run") {
+    problem.input_validators = assets
+        .validators
+        .items
+        .iter()
+        .map(validator)
+        .collect::<Result<_, _>>()?;
+    for solution in assets
+        .solutions
+        .items
+        .iter()
+        .filter(|it| it.tag != "do-not-run")
+    {
         let Some(expectation) = expectation(&solution.tag) else {
-            problem.notes.push(format!("{} has the unknown tag `{}`", solution.source.path, solution.tag));
+            problem.notes.push(format!(
+                "{} has the unknown tag `{}`",
+                solution.source.path, solution.tag
+            ));
             continue;
         };
         let mut source = source(top, solution)?;
@@ -67,14 +84,19 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         if solution.tag == "main" {
             problem.solution = Some(source.clone());
         }
-        problem.examples.push(Example { source, expectations: vec![expectation] });
+        problem.examples.push(Example {
+            source,
+            expectations: vec![expectation],
+        });
     }
     Ok(())
 }
 
 fn source(top: &Place, program: &Program) -> Result<Source, ProblemError> {
     let headers = top.get("files").unwrap_or(top.clone());
-    let mut source = top.require(&program.source.path)?.program_with_headers(&headers)?;
+    let mut source = top
+        .require(&program.source.path)?
+        .program_with_headers(&headers)?;
     source.language = match program.source.kind.as_str() {
         "python.2" | "python.pypy2" => Some("python2".into()),
         kind if kind.starts_with("python.pypy3") => Some("pypy".into()),
@@ -83,13 +105,22 @@ fn source(top: &Place, program: &Program) -> Result<Source, ProblemError> {
     Ok(source)
 }
 
-fn add_tests(top: &Place, file: &Place, set: &Testset, problem: &mut Problem) -> Result<(), ProblemError> {
+fn add_tests(
+    top: &Place,
+    file: &Place,
+    set: &Testset,
+    problem: &mut Problem,
+) -> Result<(), ProblemError> {
     let entries = &set.tests.items;
     if entries.len() != set.test_count {
         return Err(file.invalid("test-count differs from the number of tests listed"));
     }
     let has_points = entries.iter().any(|test| test.points > 0.0)
-        || set.groups.items.iter().any(|group| group.points.is_some_and(|it| it > 0.0));
+        || set
+            .groups
+            .items
+            .iter()
+            .any(|group| group.points.is_some_and(|it| it > 0.0));
     // Polygon lets groups interleave. Here each is judged whole, where its first test stands.
     let mut groups: Vec<(&str, Vec<(usize, &TestEntry)>)> = Vec::new();
     for (number, entry) in (1..).zip(entries) {
@@ -106,16 +137,21 @@ fn add_tests(top: &Place, file: &Place, set: &Testset, problem: &mut Problem) ->
         let shown = if name.is_empty() { "tests" } else { name };
         let mut group = match declared {
             _ if !has_points => Group::new(shown, DEFAULT_POINTS, Aggregate::AllOrNothing),
-            Some(it) if it.points_policy == "complete-group" => {
-                Group::new(shown, it.points.unwrap_or(test_points), Aggregate::AllOrNothing)
-            }
+            Some(it) if it.points_policy == "complete-group" => Group::new(
+                shown,
+                it.points.unwrap_or(test_points),
+                Aggregate::AllOrNothing,
+            ),
             _ => Group::new(shown, test_points, Aggregate::Sum),
         };
         if !(0.0..=1e9).contains(&group.max_score) {
             return Err(file.invalid("points must be from 0 to 1e9"));
         }
         for dependency in declared.iter().flat_map(|it| &it.dependencies.items) {
-            if !groups[..index].iter().any(|(name, _)| *name == dependency.group) {
+            if !groups[..index]
+                .iter()
+                .any(|(name, _)| *name == dependency.group)
+            {
                 return Err(file.unsupported("a group that depends on a later or empty one"));
             }
             group.requires.push(dependency.group.clone());
@@ -133,12 +169,19 @@ fn add_tests(top: &Place, file: &Place, set: &Testset, problem: &mut Problem) ->
     Ok(())
 }
 
-fn test(top: &Place, set: &Testset, number: usize, entry: &TestEntry) -> Result<Test, ProblemError> {
+fn test(
+    top: &Place,
+    set: &Testset,
+    number: usize,
+    entry: &TestEntry,
+) -> Result<Test, ProblemError> {
     let name = numbered(&set.input_path_pattern, number);
     let data = |path: &str| {
-        let missing = || top.unsupported(format!(
+        let missing = || {
+            top.unsupported(format!(
             "packages without their generated tests: {path} is missing, so download the full Linux package"
-        ));
+        ))
+        };
         top.get(path).ok_or_else(missing)?.data()
     };
     let mut arguments = vec!["--testset".to_owned(), set.name.clone()];
@@ -155,7 +198,9 @@ fn test(top: &Place, set: &Testset, number: usize, entry: &TestEntry) -> Result<
 
 /// Fills a pattern such as `tests/%02d.a`.
 fn numbered(pattern: &str, number: usize) -> String {
-    let parts = pattern.split_once('%').and_then(|(start, rest)| Some((start, rest.split_once('d')?)));
+    let parts = pattern
+        .split_once('%')
+        .and_then(|(start, rest)| Some((start, rest.split_once('d')?)));
     let Some((start, (width, end))) = parts else {
         return pattern.to_owned();
     };
@@ -180,7 +225,11 @@ fn expectation(tag: &str) -> Option<Expectation> {
     };
     Some(Expectation {
         permitted: [&[Accepted], &failures[..]].concat(),
-        required: if tag.ends_with("or-accepted") { Vec::new() } else { failures },
+        required: if tag.ends_with("or-accepted") {
+            Vec::new()
+        } else {
+            failures
+        },
         timing,
         ..Expectation::default()
     })
