@@ -1,10 +1,15 @@
 //! The flags that several commands share. Those for output are in `output`.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pourjudge::model::Limits;
+use pourjudge::archive::{self, ArchiveError};
+use pourjudge::language::Catalog;
+use pourjudge::model::{Isolation, Results, Source};
+use pourjudge::problem::{self, Problem, parse_size, parse_time};
+
+use super::Failure;
 
 /// How programs are run.
 #[derive(clap::Args)]
@@ -31,24 +36,32 @@ impl JudgeFlags {
 #[command(next_help_heading = "Tests and limits")]
 pub struct LimitFlags {
     /// CPU time for each test, such as 1s or 250ms
-    #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     time_limit: Option<Duration>,
     /// Memory for each test, such as 64MiB
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory_limit: Option<u64>,
     /// Output for each test, such as 8MiB
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     output_limit: Option<u64>,
 }
 
 impl LimitFlags {
     /// Replaces the limits that were given.
-    pub fn apply(&self, limits: &mut Limits) {
+    pub fn apply(&self, problem: &mut Problem) {
         if let Some(time) = self.time_limit {
-            limits.time_ms = time.as_millis() as u64;
+            problem.set_time_limit(time.as_millis() as u64);
         }
+        let limits = &mut problem.limits;
         limits.memory_bytes = self.memory_limit.unwrap_or(limits.memory_bytes);
         limits.output_bytes = self.output_limit.unwrap_or(limits.output_bytes);
+    }
+
+    /// The problem that `spec` names, with these limits, for a command that needs no stored tests.
+    pub fn problem(&self, spec: &str) -> Result<Problem, Failure> {
+        let mut problem = problem::open(spec)?;
+        self.apply(&mut problem);
+        Ok(problem)
     }
 }
 
@@ -66,6 +79,54 @@ pub struct TestFlags {
     pub limits: LimitFlags,
 }
 
+impl TestFlags {
+    /// The problem that `spec` names, with these tests and limits, ready to judge.
+    pub fn problem(&self, spec: &str) -> Result<Problem, Failure> {
+        let mut problem = match self.tests {
+            Some(_) => problem::open(spec)?,
+            None => problem::find(spec)?,
+        };
+        self.apply(&mut problem)?;
+        Ok(problem)
+    }
+
+    /// Replaces the tests and limits that were given.
+    pub fn apply(&self, problem: &mut Problem) -> Result<(), Failure> {
+        if let Some(folder) = &self.tests {
+            problem::replace_tests(problem, folder)?;
+        }
+        self.limits.apply(problem);
+        Ok(())
+    }
+}
+
+/// What a submission's files do not say.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct ProgramFlags {
+    /// The language, by the id that `pourjudge doctor` lists [default: by file name]
+    #[arg(long, value_name = "ID", value_parser = language)]
+    pub language: Option<String>,
+    /// The file or class to start from, where several could be meant
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+}
+
+fn language(id: &str) -> Result<String, pourjudge::language::LanguageError> {
+    Catalog::load()?.get(id).map(|_| id.to_owned())
+}
+
+impl ProgramFlags {
+    /// The program in the file, folder or zip at `path`.
+    pub fn read(&self, path: &Path) -> Result<Source, ArchiveError> {
+        Ok(Source {
+            language: self.language.clone(),
+            entry: self.entry.clone(),
+            ..archive::read_program(path)?
+        })
+    }
+}
+
 /// The seed of generated inputs.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tests and limits")]
@@ -75,23 +136,11 @@ pub struct SeedFlag {
     pub seed: Option<u64>,
 }
 
-/// Parses a time such as `1s`, `1.5s` or `250ms`.
-pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    const RANGE: std::ops::RangeInclusive<Duration> =
-        Duration::from_millis(1)..=Duration::from_hours(24 * 365);
-    match humantime::parse_duration(text) {
-        Ok(time) if RANGE.contains(&time) => Ok(time),
-        Ok(_) => Err("a time must be from 1ms to a year"),
-        Err(_) => Err("write a number with a unit, such as 1s, 250ms or 5min"),
-    }
-}
-
-/// Parses a size such as `64MiB`. A bare number is refused: bytes or mebibytes could be meant.
-fn size(text: &str) -> Result<u64, &'static str> {
-    match text.parse::<bytesize::ByteSize>() {
-        Ok(size) if text.ends_with(char::is_alphabetic) => Some(size.as_u64())
-            .filter(|bytes| (1..=bytesize::TIB).contains(bytes))
-            .ok_or("a size must be from 1B to 1TiB"),
-        _ => Err("write a number with a unit, such as 64MiB or 1GiB"),
+/// Results with no submissions yet, which say where `problem` came from.
+pub fn results_for(problem: &Problem, isolation: Option<Isolation>) -> Results {
+    Results {
+        origin: Some(problem.origin.to_string()),
+        isolation,
+        ..Results::new(&problem.name)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::process::ExitCode;
 
-use pourjudge::model::{REDACTED_ERROR, Results, Verdict};
+use pourjudge::model::{REDACTED_ERROR, Results, SubmissionResult, Verdict};
 
 /// The exit code of a command. A worse status compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,21 +23,22 @@ pub enum Status {
 impl Status {
     /// The status of results in which every submission should be accepted.
     pub fn of(results: &Results) -> Self {
-        Self::worst(results, |verdict| !verdict.is_accepted())
+        Self::worst(results, |_| true)
     }
 
-    /// The status of a class, where only a student who could not be graded counts.
+    /// The status of a class, where only a student who handed in and has no score counts.
     pub fn of_class(results: &Results) -> Self {
-        Self::worst(results, |verdict| verdict == Verdict::Ungraded)
+        Self::worst(results, pourjudge::report::awaits_grade)
     }
 
-    fn worst(results: &Results, rejects: fn(Verdict) -> bool) -> Self {
+    fn worst(results: &Results, counts: fn(&SubmissionResult) -> bool) -> Self {
         let status = |verdict| match verdict {
             Verdict::JudgeError => Self::Broken,
-            _ if rejects(verdict) => Self::Rejected,
-            _ => Self::Success,
+            Verdict::Accepted => Self::Success,
+            _ => Self::Rejected,
         };
-        let worst = results.submissions.iter().map(|one| status(one.verdict()));
+        let counted = results.submissions.iter().filter(|one| counts(one));
+        let worst = counted.map(|one| status(one.verdict()));
         match results.error {
             Some(_) => Self::Broken,
             None => worst.max().unwrap_or(Self::Success),

@@ -23,6 +23,9 @@ pub struct OutputFlags {
     /// Show only what students may see: nothing of the hidden tests but their verdicts
     #[arg(long)]
     pub student_view: bool,
+    /// The file of each submission, in order, for GitHub to attach its annotation to.
+    #[arg(skip)]
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -35,6 +38,10 @@ pub enum Format {
 #[derive(Clone, Copy, ValueEnum)]
 enum Kind {
     Json,
+    Junit,
+    Html,
+    Markdown,
+    Gradescope,
 }
 
 fn report_target(text: &str) -> Result<(Kind, PathBuf), &'static str> {
@@ -93,7 +100,11 @@ impl OutputFlags {
             outcome = outcome.and(write_report(*kind, path, results));
         }
         outcome.and(match self.format {
-            Format::Text | Format::Github => terminal::print(&text(results)),
+            Format::Text => terminal::print(&text(results)),
+            Format::Github => {
+                let log = text(results) + &report::annotations(results, &self.files);
+                terminal::print(&log).and(append_step_summary(results))
+            }
             Format::Json => terminal::stream(|out| report::json(results, out)),
         })
     }
@@ -105,8 +116,21 @@ fn write_report(kind: Kind, path: &Path, results: &Results) -> Result<(), Failur
         let mut file = BufWriter::new(File::create(path)?);
         match kind {
             Kind::Json => report::json(results, &mut file)?,
+            Kind::Junit => report::junit(results, &mut file)?,
+            Kind::Html => report::html(results, &mut file)?,
+            Kind::Markdown => file.write_all(report::markdown(results).as_bytes())?,
+            Kind::Gradescope => report::gradescope(&Redacted::new(results), &mut file)?,
         }
         file.flush()
     };
     write().map_err(|error| Failure::file("write", path, error))
+}
+
+fn append_step_summary(results: &Results) -> Result<(), Failure> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let file = File::options().append(true).create(true).open(&path);
+    file.and_then(|mut file| file.write_all(report::markdown(results).as_bytes()))
+        .map_err(|error| Failure::file("write", path.as_ref(), error))
 }

@@ -4,8 +4,8 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::harmless::harmless_line;
-use super::words::{counted, grouped};
-use crate::model::{DiffLine, DiffSide, PathComparison, PathStep, Ruling};
+use super::words::{counted, grouped, shortened};
+use crate::model::{Detail, DiffLine, DiffSide, PathComparison, PathStep, Ruling, Verdict};
 
 pub(super) const DIM: Style = Style::new().dimmed();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -15,6 +15,8 @@ pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
 
 /// The most lines shown of one input, output or log.
 const EXCERPT_LINES: usize = 30;
+/// The most characters shown of one of those lines.
+const LINE_CHARS: usize = 300;
 /// The most steps shown of a path.
 const PATH_ROWS: u64 = 12;
 
@@ -46,11 +48,6 @@ pub(super) fn inline(input: &str) -> Option<&str> {
     (!input.is_empty() && input.len() <= 48 && !input.contains('\n')).then_some(input)
 }
 
-/// The message and evidence of `ruling` with no styles, `input` included.
-pub(super) fn plain(ruling: &Ruling, input: Option<&str>) -> String {
-    anstream::adapter::strip_str(&lines(ruling, input).join("\n")).to_string()
-}
-
 /// The message and evidence of `ruling`, in harmless, styled lines.
 pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
     let message = ruling.message.lines();
@@ -59,10 +56,7 @@ pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
     if let Some(detail) = &ruling.detail {
         blocks.extend(detail.paths.as_ref().map(paths));
         blocks.push(diff(&detail.diff));
-        let paths_show_output = (detail.paths.as_ref()).is_some_and(|paths| paths.yours_length > 0);
-        if detail.diff.is_empty() && !paths_show_output {
-            blocks.extend(detail.output.as_ref().map(|text| excerpt("output", text)));
-        }
+        blocks.extend(output_of(detail).map(|text| excerpt("output", text)));
         let stderr = detail.stderr.as_ref();
         blocks.extend(stderr.map(|text| excerpt(stderr_title(ruling), text)));
         blocks.extend(detail.hint.as_deref().map(hint));
@@ -71,10 +65,16 @@ pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
     blocks.join(&String::new())
 }
 
+/// The start of the output, unless a diff or a path shows it better.
+pub(super) fn output_of(detail: &Detail) -> Option<&str> {
+    let has_path = (detail.paths.as_ref()).is_some_and(|paths| !paths.yours.is_empty());
+    (detail.output.as_deref()).filter(|_| detail.diff.is_empty() && !has_path)
+}
+
 /// What `detail.stderr` holds.
 pub(super) fn stderr_title(ruling: &Ruling) -> &'static str {
     match ruling.verdict {
-        crate::model::Verdict::CompileError => "compiler messages",
+        Verdict::CompileError => "compiler messages",
         _ => "standard error",
     }
 }
@@ -92,7 +92,7 @@ fn hint(text: &str) -> Vec<String> {
 fn excerpt(title: &str, text: &str) -> Vec<String> {
     let gutter = paint(DIM, "|");
     let mut lines: Vec<_> = (text.trim_end().lines())
-        .map(|line| format!("{gutter} {}", harmless_line(line)))
+        .map(|line| format!("{gutter} {}", harmless_line(&shortened(line, LINE_CHARS))))
         .collect();
     if lines.len() > EXCERPT_LINES + 1 {
         let middle = EXCERPT_LINES * 2 / 3..lines.len() - EXCERPT_LINES / 3;

@@ -1,6 +1,8 @@
 //! The failures of a submission, wherever in its result they stand.
 
-use super::explain::input_of;
+use std::collections::HashSet;
+
+use super::explain::{self, input_of};
 use crate::model::{Counterexample, Ruling, SubmissionResult, TestResult, Verdict};
 
 /// A ruling with a title and the input that it is about.
@@ -31,6 +33,12 @@ impl<'a> Finding<'a> {
     pub fn of_test(test: &'a TestResult) -> Self {
         Self::new(&test.name, &test.ruling)
     }
+
+    /// The message and evidence as harmless text with no styles.
+    pub fn explanation(&self) -> String {
+        let lines = explain::lines(self.ruling, self.input);
+        anstream::adapter::strip_str(&lines.join("\n")).to_string()
+    }
 }
 
 /// Whether a test ran and was not accepted.
@@ -59,4 +67,51 @@ pub(super) fn own(submission: &SubmissionResult) -> Vec<Finding<'_>> {
         findings.insert(0, Finding::new(title, &submission.ruling));
     }
     findings
+}
+
+/// The failure that gave the submission its verdict.
+pub(super) fn deciding(submission: &SubmissionResult) -> Option<Finding<'_>> {
+    let verdict = submission.verdict();
+    if verdict.is_accepted() {
+        return None;
+    }
+    let failures = || submission.tests.iter().filter(|test| failed(test));
+    let named = failures().find(|test| submission.deciding_test.as_ref() == Some(&test.name));
+    let test = named.or_else(|| failures().find(|test| test.verdict() == verdict));
+    let mut parts = submission
+        .parts
+        .iter()
+        .filter(|one| one.verdict() == verdict);
+    (test.map(Finding::of_test))
+        .or_else(|| own(submission).first().copied())
+        .or_else(|| parts.find_map(deciding))
+}
+
+/// The results that hold the tests: an assignment's parts, or else the submission itself.
+pub(super) fn judged(submission: &SubmissionResult) -> &[SubmissionResult] {
+    match submission.parts.as_slice() {
+        [] => std::slice::from_ref(submission),
+        parts => parts,
+    }
+}
+
+/// The failed tests that are worth explaining, in order: the deciding one, and the first of each
+/// of up to `most` kinds.
+pub(super) fn examples(submission: &SubmissionResult, most: usize) -> Vec<&TestResult> {
+    let mut kinds = HashSet::new();
+    let mut failures: Vec<_> = submission
+        .tests
+        .iter()
+        .filter(|test| failed(test))
+        .collect();
+    failures.retain(|test| {
+        let is_new = kinds.insert((test.verdict(), test.ruling.cause)) && kinds.len() <= most;
+        is_new || submission.deciding_test.as_ref() == Some(&test.name)
+    });
+    failures
+}
+
+/// Whether a student handed something in and still has no score, so that a person must act.
+pub fn awaits_grade(student: &SubmissionResult) -> bool {
+    student.score.is_none() && student.verdict() != Verdict::Missing
 }

@@ -1,11 +1,9 @@
 //! The results for a terminal: quiet about what passed, and thorough about the first failures.
 
-use std::collections::HashSet;
-
 use anstyle::{AnsiColor, Style};
 
 use super::explain::{self, BOLD, DIM, GREEN, RED, pad, paint, widest};
-use super::words;
+use super::{finding, words};
 use crate::model::{Results, Ruling, SearchOutcome, SubmissionResult, TestResult, Verdict};
 
 /// Up to this many tests are listed even when they pass.
@@ -26,7 +24,7 @@ pub fn text(results: &Results) -> String {
     if results.class.is_some() {
         page.class(results);
     } else {
-        page.programs(&results.submissions);
+        page.programs(results);
     }
     if let Some(error) = &results.error {
         page.gap();
@@ -68,7 +66,8 @@ impl Page {
         text.lines().for_each(|line| self.line(paint(style, line)));
     }
 
-    fn programs(&mut self, submissions: &[SubmissionResult]) {
+    fn programs(&mut self, results: &Results) {
+        let submissions = &results.submissions;
         let alone = submissions.len() == 1;
         for submission in submissions {
             let accepted = submission.verdict().is_accepted();
@@ -84,15 +83,14 @@ impl Page {
         self.gap();
         self.table(&submissions.iter().collect::<Vec<_>>());
         if submissions.len() > 1 {
-            let tally = words::tally(submissions.iter().map(|one| one.verdict()));
             self.gap();
-            self.line(format!("{} judged: {tally}", submissions.len()));
+            self.line(words::summary(results));
         }
     }
 
     /// Why a submission got its verdict.
     fn evidence(&mut self, submission: &SubmissionResult, in_full: bool) {
-        for finding in super::finding::own(submission) {
+        for finding in finding::own(submission) {
             self.failure(finding.title, finding.ruling, finding.input);
         }
         self.tests(submission, in_full);
@@ -114,23 +112,22 @@ impl Page {
     fn tests(&mut self, submission: &SubmissionResult, in_full: bool) {
         let list_all = in_full && submission.tests.len() <= FEW_TESTS;
         let (most_explained, most_listed) = if in_full { (EXPLAINED, LISTED) } else { (1, 3) };
-        let is_deciding = |test: &TestResult| submission.deciding_test.as_ref() == Some(&test.name);
+        let examples = finding::examples(submission, most_explained);
+        let is_example = |test: &TestResult| examples.iter().any(|&one| std::ptr::eq(one, test));
         let (mut shown, mut left_out) = (Vec::new(), Vec::new());
         for test in &submission.tests {
             match test.verdict() {
                 Verdict::Skipped => {}
                 Verdict::Accepted if !list_all => {}
-                _ if shown.len() < most_listed || is_deciding(test) => shown.push(test),
+                _ if shown.len() < most_listed || is_example(test) => shown.push(test),
                 verdict => left_out.push(verdict),
             }
         }
         let width = widest(shown.iter().map(|test| test.name.as_str()));
-        let mut kinds = HashSet::new();
         for test in shown {
             let (ruling, verdict) = (&test.ruling, test.verdict());
-            let is_new = !verdict.is_accepted() && kinds.insert((verdict, ruling.cause));
             let has_evidence = ruling.detail.is_some() || ruling.message.contains('\n');
-            if has_evidence && (is_deciding(test) || is_new && kinds.len() <= most_explained) {
+            if has_evidence && is_example(test) {
                 self.failure(&test.name, ruling, explain::input_of(ruling));
             } else {
                 let name = pad(&test.name, width);
@@ -201,7 +198,7 @@ impl Page {
         self.gap();
         self.table(&students.iter().filter(listed).collect::<Vec<_>>());
         self.gap();
-        self.line(paint(BOLD, &words::class_summary(students)));
+        self.line(paint(BOLD, &words::summary(results)));
         for notice in results.class.iter().flat_map(|class| &class.notices) {
             self.paragraph(Style::new(), notice);
         }

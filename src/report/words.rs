@@ -1,8 +1,9 @@
 //! The phrases and figures that every format words alike.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::model::{Results, SearchOutcome, SubmissionResult, Verdict};
+use crate::model::{Results, Ruling, SearchOutcome, SubmissionResult, Verdict};
 
 /// A score with at most two decimals: `87.5`.
 pub fn points(score: f64) -> String {
@@ -158,16 +159,47 @@ pub(super) fn averages(students: &[SubmissionResult]) -> Option<(f64, f64)> {
     Some((mean, scores[last / 2].midpoint(scores[scores.len() / 2])))
 }
 
-/// `30 students: 21 AC, 9 WA; mean 81.5, median 100`.
-pub(super) fn class_summary(students: &[SubmissionResult]) -> String {
-    let size = counted(students.len() as u64, "student");
-    let tally = tally(students.iter().map(|one| one.verdict()));
-    match averages(students) {
+/// `3 judged: 2 AC, 1 WA`, or for a class `30 students: 21 AC, 9 WA; mean 81.5, median 100`.
+pub(super) fn summary(results: &Results) -> String {
+    let submissions = &results.submissions;
+    let tally = tally(submissions.iter().map(|one| one.verdict()));
+    let size = submissions.len() as u64;
+    if results.class.is_none() {
+        return format!("{} judged: {tally}", grouped(size));
+    }
+    let size = counted(size, "student");
+    match averages(submissions) {
         Some((mean, median)) => {
             let (mean, median) = (points(mean), points(median));
             format!("{size}: {tally}; mean {mean}, median {median}")
         }
-        None if students.is_empty() => size,
+        None if submissions.is_empty() => size,
         None => format!("{size}: {tally}"),
+    }
+}
+
+/// `text` cut to about `most` characters.
+pub(super) fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => Cow::Owned(format!("{}...", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// One line that says what went wrong.
+pub(super) fn headline(ruling: &Ruling) -> Cow<'_, str> {
+    match first_line(&ruling.message) {
+        "" => Cow::Borrowed(meaning(ruling.verdict)),
+        line => shortened(line, 300),
+    }
+}
+
+/// A submission's name, with the id that tells namesakes apart.
+pub(super) fn full_name(submission: &SubmissionResult) -> Cow<'_, str> {
+    match &submission.student {
+        Some(student) if !student.id.is_empty() && student.id != submission.name => {
+            Cow::Owned(format!("{} ({})", submission.name, student.id))
+        }
+        _ => Cow::Borrowed(&submission.name),
     }
 }

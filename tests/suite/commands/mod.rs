@@ -1,1 +1,6 @@
-//! The commands, their reports and the manual.
+//! The command line, the reports and the manual.
+
+mod fixture;
+mod formats;
+mod pages;
+mod shell;

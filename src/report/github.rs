@@ -1,0 +1,63 @@
+//! The annotations of GitHub Actions.
+
+use std::path::PathBuf;
+
+use super::harmless::{harmless, harmless_line};
+use super::{finding, words};
+use crate::model::Results;
+
+/// GitHub shows this many errors for a step.
+const MOST_ERRORS: usize = 10;
+/// The runner cuts a message at 4,096 characters.
+const MESSAGE_CHARS: usize = 4000;
+
+/// The workflow commands that annotate each failed submission, a line each.
+///
+/// `files` holds the file of each submission, where that is known. In a class, a low grade is no
+/// error: only the students who could not be graded are annotated.
+pub fn annotations(results: &Results, files: &[PathBuf]) -> String {
+    let mut commands = Vec::new();
+    let problem = &results.problem;
+    commands.extend((results.error.iter()).map(|error| command("error", problem, None, error)));
+    for (index, submission) in results.submissions.iter().enumerate() {
+        let verdict = submission.verdict();
+        if let Some(finding) = finding::deciding(submission)
+            && (finding::awaits_grade(submission) || submission.student.is_none())
+        {
+            let name = words::full_name(submission);
+            let title = format!("{verdict}: {name} on {problem}, {}", finding.title);
+            let message = match finding.explanation() {
+                message if message.is_empty() => words::meaning(verdict).to_owned(),
+                message => message,
+            };
+            commands.push(command("error", &title, files.get(index), &message));
+        }
+    }
+    if commands.len() > MOST_ERRORS {
+        let more = commands.split_off(MOST_ERRORS - 1).len();
+        let message = format!("{more} more were not accepted: see the log or the step summary.");
+        commands.push(command("error", problem, None, &message));
+    }
+    if !results.submissions.is_empty() {
+        commands.push(command("notice", problem, None, &words::summary(results)));
+    }
+    commands.concat()
+}
+
+fn command(level: &str, title: &str, file: Option<&PathBuf>, message: &str) -> String {
+    let file = file.map(|path| path.strip_prefix(".").unwrap_or(path).to_string_lossy());
+    let file = file.map(|path| format!("file={},", property(&path)));
+    let (file, title) = (file.unwrap_or_default(), property(title));
+    let message = escape(&words::shortened(&harmless(message), MESSAGE_CHARS));
+    format!("::{level} {file}title={title}::{message}\n")
+}
+
+/// Escapes text that is harmless already, and so holds no carriage return.
+fn escape(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    let escaped = escape(&harmless_line(text));
+    escaped.replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,69 @@
+//! Static pages that need no other file. The markup is in `templates/`.
+
+mod class;
+mod grid;
+mod picture;
+mod submission;
+
+use std::fmt;
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::harmless::visible;
+use crate::model::{Redacted, Results};
+
+const STYLE: &str = include_str!("../../../templates/page.css");
+const SCRIPT: &str = include_str!("../../../templates/page.js");
+
+/// The pages' security policy lets no other script run. A test says when this must change.
+const SCRIPT_SHA256: &str = "AHW3Z9+m1thxvveW0XDio1Lmi2xytYDPySXcPp2zGGQ=";
+
+/// Writes the results as one page that links to no other.
+pub fn html(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    match results.class {
+        Some(_) => write_page(&class::Page::new(results, false), out),
+        None => write_page(&submission::Page { results }, out),
+    }
+}
+
+/// Writes the teacher's overview of a class, with links to the students' pages.
+pub fn index_page(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    write_page(&class::Page::new(results, true), out)
+}
+
+/// Writes the page of the student whom [`Redacted::only`] picked.
+pub fn feedback_page(redacted: &Redacted, out: &mut dyn Write) -> io::Result<()> {
+    let results = redacted.results();
+    write_page(&submission::Page { results }, out)
+}
+
+fn write_page(page: &impl Template, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{}", Visible(page))
+}
+
+/// Spells out the control and bidirectional characters of a whole page, so that no template has
+/// to. The templates escape the markup.
+struct Visible<T>(T);
+
+impl<T: Template> fmt::Display for Visible<&T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered = self.0.render_into(&mut Visible(formatter));
+        rendered.map_err(|_| fmt::Error)
+    }
+}
+
+impl fmt::Write for Visible<&mut fmt::Formatter<'_>> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let mut lines = text.split_inclusive('\n');
+        lines.try_for_each(|line| match line.strip_suffix('\n') {
+            Some(line) => writeln!(self.0, "{}", visible(line.trim_end_matches('\r'))),
+            None => self.0.write_str(&visible(line)),
+        })
+    }
+}
+
+/// `part` as a whole percentage of `whole`, for the length of a bar.
+fn percent(part: f64, whole: f64) -> u32 {
+    (part / whole * 100.0).round().clamp(0.0, 100.0) as u32
+}

@@ -1,0 +1,97 @@
+//! The page of one student, or of the programs that one command judged.
+
+use askama::Template;
+
+use super::percent;
+use super::picture::Picture;
+use crate::model::{DiffSide, Results, SubmissionResult, TestResult, Verdict};
+use crate::report::finding::{self, Finding};
+use crate::report::{explain, words};
+
+/// The most failed tests that get their evidence, besides the deciding one.
+const EXPLAINED: usize = 3;
+/// The most tests that get a row. Failures come first in the choice.
+const LISTED: usize = 1000;
+/// The most characters shown of an input, an output or a log.
+const EXCERPT_CHARS: usize = 8000;
+
+#[derive(Template)]
+#[template(path = "submission.html")]
+pub struct Page<'a> {
+    pub results: &'a Results,
+}
+
+impl Page<'_> {
+    fn title(&self) -> String {
+        match self.results.submissions.as_slice() {
+            [one] => format!("{}: {}", self.results.problem, one.name),
+            _ => self.results.problem.clone(),
+        }
+    }
+}
+
+/// A failure with its evidence.
+#[derive(Template)]
+#[template(path = "evidence.html")]
+struct Evidence<'a> {
+    finding: Finding<'a>,
+    /// What to say of where the input comes from.
+    note: &'static str,
+}
+
+impl Evidence<'_> {
+    fn picture(&self) -> Option<Picture<'_>> {
+        Picture::new(self.finding.ruling.detail.as_ref()?.paths.as_ref()?)
+    }
+
+    /// The titles and texts of the input, the output and standard error.
+    fn excerpts(&self) -> Vec<(&'static str, String)> {
+        let ruling = self.finding.ruling;
+        let mut excerpts = vec![("input", self.finding.input)];
+        if let Some(detail) = &ruling.detail {
+            excerpts.push(("output", explain::output_of(detail)));
+            excerpts.push((explain::stderr_title(ruling), detail.stderr.as_deref()));
+        }
+        let excerpts = excerpts.into_iter().filter_map(|(title, text)| {
+            let text = Some(text?.trim_end()).filter(|text| !text.is_empty())?;
+            Some((title, words::shortened(text, EXCERPT_CHARS).into_owned()))
+        });
+        excerpts.collect()
+    }
+}
+
+/// What the submission's own failures and its first failed tests of each kind have to show.
+fn evidence(submission: &SubmissionResult) -> Vec<Evidence<'_>> {
+    let searched = (submission.search.as_ref()).and_then(|search| search.counterexample.as_ref());
+    let own = finding::own(submission).into_iter().map(|finding| {
+        let is_searched = searched.is_some_and(|found| std::ptr::eq(&found.ruling, finding.ruling));
+        let note = if is_searched && !submission.tests.is_empty() {
+            "A small input on which the program fails. It was found by a search and does not \
+             affect the score."
+        } else {
+            ""
+        };
+        Evidence { finding, note }
+    });
+    let tests = finding::examples(submission, EXPLAINED)
+        .into_iter()
+        .map(|test| Evidence {
+            finding: Finding::of_test(test),
+            note: if test.hidden && test.ruling.detail.is_none() {
+                "This test is hidden, so its input and the program's output are not shown."
+            } else {
+                ""
+            },
+        });
+    own.chain(tests).collect()
+}
+
+/// The tests that get a row, in order, and how many do not.
+fn listed(submission: &SubmissionResult) -> (Vec<&TestResult>, usize) {
+    let mut tests: Vec<_> = submission.tests.iter().enumerate().collect();
+    tests.sort_by_key(|(_, test)| !finding::failed(test));
+    tests.truncate(LISTED);
+    tests.sort_by_key(|(index, _)| *index);
+    let left_out = submission.tests.len() - tests.len();
+    (tests.into_iter().map(|(_, test)| test).collect(), left_out)
+}

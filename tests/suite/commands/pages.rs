@@ -1,0 +1,61 @@
+//! The HTML pages, in headless Chromium. `pages.py` drives the browser.
+
+use std::path::Path;
+
+use assert_cmd::Command;
+use pourjudge::model::{Redacted, Results};
+use pourjudge::report;
+
+use super::fixture::{self, rendered};
+use super::shell::bash;
+use crate::support::{installed, repository, write};
+
+/// Writes the index and the first student's page.
+fn publish(folder: &Path, results: &Results) {
+    let index = rendered(|out| report::index_page(results, out));
+    write(folder, "index.html", index);
+    let first = Redacted::only(results, &results.submissions[0]);
+    let page = rendered(|out| report::feedback_page(&first, out));
+    write(folder, "feedback/1.html", page);
+}
+
+#[test]
+fn the_pages_work_in_a_browser() {
+    if !installed("chromium") || !installed("playwright") {
+        return;
+    }
+    // The folder stays, with screenshots to look at.
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pages");
+    publish(&folder.join("5"), &fixture::class(5));
+    publish(&folder.join("1000"), &fixture::class(1000));
+    publish(&folder.join("hostile"), &fixture::hostile());
+    let mut assignment = fixture::class(5);
+    for student in &mut assignment.submissions {
+        let part = |name| fixture::submission(name, student.tests.clone());
+        student.parts = vec![part("pots"), part("jugs")];
+        (student.tests, student.search) = (Vec::new(), None);
+    }
+    publish(&folder.join("assignment"), &assignment);
+    Command::new("python3")
+        .arg(repository("tests/suite/commands/pages.py"))
+        .arg(&folder)
+        .assert()
+        .success();
+}
+
+#[test]
+fn the_index_of_a_large_class_stays_light() {
+    let index = rendered(|out| report::index_page(&fixture::class(1000), out));
+    assert!(index.len() < 1_500_000, "{} bytes", index.len());
+}
+
+#[test]
+fn the_policy_names_the_script_by_its_hash() {
+    let script =
+        "sha256sum templates/page.js | cut -c-64 | tr a-f A-F | basenc -d --base16 | base64";
+    let output = bash(&repository(""), script).output().unwrap();
+    let hash = String::from_utf8(output.stdout).unwrap();
+    let source = format!("script-src 'sha256-{}';", hash.trim());
+    let page = rendered(|out| report::html(&Results::new("pots"), out));
+    assert!(page.contains(&source), "set SCRIPT_SHA256 to {hash}");
+}
