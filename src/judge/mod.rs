@@ -1,3 +1,102 @@
 //! Schedules runs and turns their facts into verdicts and scores.
+//!
+//! A [`Judge`] knows the host. A [`Session`] judges programs on one problem.
 
+mod excerpt;
+mod interaction;
+mod plans;
+mod referee;
+mod runner;
+mod schedule;
 pub mod score;
+mod session;
+mod stage;
+mod tool;
+mod trial;
+mod verdict;
+
+use std::num::NonZero;
+
+pub use plans::{Entry, Event};
+pub use runner::Runner;
+pub use session::Session;
+pub use tool::{Tool, ToolRun};
+
+use crate::language::{Builder, LanguageError};
+use crate::model::Isolation;
+use crate::problem::Problem;
+use crate::sandbox::{Host, SandboxError};
+
+/// How a judge uses the host. By default it confines every program and uses every core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// How many programs are built or run at once.
+    pub jobs: usize,
+    /// Whether programs are confined. Only trusted code should run without.
+    pub sandbox: bool,
+    /// Whether runs may be forked from a loaded runtime. It changes no verdict.
+    pub warm_starts: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            jobs: std::thread::available_parallelism().map_or(1, NonZero::get),
+            sandbox: true,
+            warm_starts: true,
+        }
+    }
+}
+
+/// Why no judging can be done on this host.
+#[derive(Debug, thiserror::Error)]
+pub enum JudgeError {
+    /// Programs cannot be confined.
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    /// The languages or the build cache cannot be opened.
+    #[error(transparent)]
+    Language(#[from] LanguageError),
+}
+
+/// The means to build and run programs on this host.
+pub struct Judge {
+    settings: Settings,
+    isolation: Isolation,
+    builder: Builder,
+}
+
+impl Judge {
+    /// Finds out how this host can confine programs. It fails if it cannot and should.
+    pub fn new(settings: Settings) -> Result<Self, JudgeError> {
+        let isolation = match settings.sandbox {
+            true => Host::probe().isolation()?,
+            false => Isolation::None,
+        };
+        Ok(Self {
+            settings,
+            isolation,
+            builder: Builder::new(isolation)?,
+        })
+    }
+
+    /// How programs are confined.
+    pub fn isolation(&self) -> Isolation {
+        self.isolation
+    }
+
+    /// How many programs are built or run at once.
+    pub fn jobs(&self) -> usize {
+        self.settings.jobs.max(1)
+    }
+
+    /// What builds the programs.
+    pub fn builder(&self) -> &Builder {
+        &self.builder
+    }
+
+    /// Starts judging on `problem`.
+    pub fn open<'a>(&'a self, problem: &'a Problem) -> Session<'a> {
+        Session::new(self, problem)
+    }
+}

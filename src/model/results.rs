@@ -194,4 +194,7 @@ pub struct Usage {
     pub wall_ms: f64,
     /// Peak resident memory.
     pub memory_kib: u64,
+    /// The size of standard output.
+    #[serde(default)]
+    pub output_bytes: u64,
 }

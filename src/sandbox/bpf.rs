@@ -107,7 +107,7 @@ impl Filter {
     }
 
     /// Decides every call from number `first` on.
-    pub fn from_number(&mut self, first: c_long, action: Action) {
+    pub fn numbers_from(&mut self, first: c_long, action: Action) {
         self.push(BPF_JMP | BPF_JGE, first as u32, 0, 1);
         self.decide(action);
     }

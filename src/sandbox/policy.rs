@@ -94,7 +94,7 @@ pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     filter.always(SIGNALLING, Action::Allow);
     // Libraries probe for newer calls and expect this answer. So do `clone3` and `openat2`, whose
     // flags a filter cannot read. It also covers the x32 numbers.
-    filter.from_number(SYS_pidfd_send_signal, Action::Fail(ENOSYS));
+    filter.numbers_from(SYS_pidfd_send_signal, Action::Fail(ENOSYS));
     filter.otherwise(Action::Fail(EPERM))
 }
 

@@ -43,6 +43,11 @@ pub enum WarmStart {
     Interpreter,
 }
 
+impl WarmStart {
+    /// Loading, for which no run is charged, may take this many times the CPU bound of a run.
+    pub const LOADING_FACTOR: u32 = 5;
+}
+
 /// A scratch folder that the caller made and fills, and where runs start.
 ///
 /// The sandbox removes it if pourjudge is killed.
@@ -108,6 +113,8 @@ pub struct Facts {
     pub waited_for_core: Duration,
     /// Peak resident memory, in bytes.
     pub memory: u64,
+    /// The size of standard output, if that is a file.
+    pub output: u64,
     /// When it ended, on the monotonic clock. The other end of a pipe learns of it only later.
     pub ended_at: Duration,
 }

@@ -132,7 +132,8 @@ fn limit_resources(setup: &Setup) -> Result<()> {
         (Resource::Fsize, setup.bounds.file_size.saturating_add(1)),
         // 1, unlike 0, also stops a dump that the kernel would pipe to a crash reporter.
         (Resource::Core, 1),
-        (Resource::Stack, setup.bounds.memory),
+        // Runaway recursion then passes the memory bound clearly before it crashes.
+        (Resource::Stack, setup.bounds.memory.saturating_add(8 << 20)),
     ];
     for (resource, wanted) in limits {
         let ceiling = process::getrlimit(resource).maximum;

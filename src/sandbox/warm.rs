@@ -15,10 +15,6 @@ use super::{Facts, SandboxError, WarmStart, bpf, policy, sys, wire};
 /// A native server may be the submission's own code, so it is not left unwatched for longer.
 const NATIVE_IDLE: Duration = Duration::from_millis(20);
 
-/// Loading may take this share of the CPU bound. A warm run is not charged for it, so more would
-/// use up the margin within which the judge repeats a run cold.
-const LOADING_SHARE: f64 = 0.125;
-
 /// A process that has loaded a program's runtime and forks a run for each request.
 pub struct ForkServer {
     start: WarmStart,
@@ -44,6 +40,7 @@ impl ForkServer {
         let null = File::options().read(true).write(true).open("/dev/null");
         let null = null.step("open /dev/null")?;
         let mut loading = watcher.begin([null.as_fd(); 3]);
+        loading.free_cpu = watcher.cpu_bound() * (WarmStart::LOADING_FACTOR - 1);
         let pid = spawner.spawn(
             command,
             &[null.as_fd(), null.as_fd(), null.as_fd(), far_end.as_fd()],
@@ -54,8 +51,7 @@ impl ForkServer {
         let ready = matches!(
             watcher.wait(subject, &mut loading, Some(socket.as_fd())),
             Ok(Ending::Readable)
-        ) && wire::receive::<0>(&socket, &mut [0]).is_some()
-            && sys::cpu_time(pid) <= watcher.cpu_bound().mul_f64(LOADING_SHARE);
+        ) && wire::receive::<0>(&socket, &mut [0]).is_some();
         if !ready {
             watcher.kill(subject);
             return Err(SandboxError::NotWarm);
@@ -94,7 +90,7 @@ impl ForkServer {
     ) -> Result<Facts> {
         let mut run = watcher.begin(streams);
         let cpu_before = sys::cpu_time(self.pid);
-        run.cpu_before = cpu_before;
+        run.free_cpu = cpu_before;
         if command != self.command || wire::send(&self.socket, &self.request, &streams).is_err() {
             watcher.kill(self.subject());
             return Err(SandboxError::NotWarm);

@@ -48,8 +48,8 @@ pub struct Progress<'a> {
     outputs: [BorrowedFd<'a>; 2],
     started_at: Duration,
     files_before: u64,
-    /// CPU time that the fork server had used before this run.
-    pub cpu_before: Duration,
+    /// CPU time that does not count, such as what the fork server had used before this run.
+    pub free_cpu: Duration,
     memory: u64,
     waited_for_core: Duration,
     waiting_read_at: Duration,
@@ -95,7 +95,7 @@ impl<'a> Watcher<'a> {
             outputs: [stdout, stderr],
             files_before: self.workspace_size(),
             started_at: now(),
-            cpu_before: Duration::ZERO,
+            free_cpu: Duration::ZERO,
             memory: 0,
             waited_for_core: Duration::ZERO,
             waiting_read_at: Duration::ZERO,
@@ -132,6 +132,7 @@ impl<'a> Watcher<'a> {
                 Some(Exceeded::Memory) => reaped.memory.max(run.memory),
                 _ => reaped.memory,
             },
+            output: size(run.outputs[0]),
             ended_at,
         })
     }
@@ -246,7 +247,7 @@ impl<'a> Watcher<'a> {
         [
             (crowded, Exceeded::Tasks),
             (memory > bounds.memory, Exceeded::Memory),
-            (cpu > bounds.cpu + run.cpu_before, Exceeded::Cpu),
+            (cpu > bounds.cpu + run.free_cpu, Exceeded::Cpu),
             (wall > bounds.wall, Exceeded::Wall),
         ]
         .into_iter()
@@ -255,7 +256,6 @@ impl<'a> Watcher<'a> {
     }
 
     fn overfilled(&self, run: &Progress<'_>) -> Option<Exceeded> {
-        let size = |output| rustix::fs::fstat(output).map_or(0, |status| status.st_size as u64);
         if run
             .outputs
             .into_iter()
@@ -279,6 +279,10 @@ impl<'a> Watcher<'a> {
             .map(|file| file.len().max(FILE_OVERHEAD))
             .sum()
     }
+}
+
+fn size(stream: BorrowedFd<'_>) -> u64 {
+    rustix::fs::fstat(stream).map_or(0, |status| status.st_size as u64)
 }
 
 /// The monotonic clock, whose readings compare across processes.

@@ -67,6 +67,7 @@ pub fn quoting(text: &str) -> Ruling {
 
 pub fn test(name: &str, ruling: Ruling, hidden: bool) -> TestResult {
     let usage = Usage {
+        output_bytes: 0,
         cpu_ms: 0.4,
         wall_ms: 0.5,
         memory_kib: 1300,

@@ -1,1 +1,10 @@
 //! What the sandbox promises, on every host.
+
+mod builds;
+mod escapes;
+mod hosts;
+mod interface;
+mod leftovers;
+mod limits;
+mod runtimes;
+mod warm;

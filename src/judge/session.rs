@@ -1,0 +1,131 @@
+//! Everything that can be asked of a judge about one problem.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use super::plans::{Entry, Event, Listener, StoredTests, Streamed};
+use super::referee::Referees;
+use super::runner::{Runner, Warmth};
+use super::schedule::{self, Job};
+use super::{Judge, Tool};
+use crate::language::{BuildError, Program};
+use crate::model::{Data, Ruling, Source, SubmissionResult, TestResult};
+use crate::problem::{Problem, Test};
+
+/// A judge at work on one problem.
+pub struct Session<'a> {
+    pub(super) judge: &'a Judge,
+    pub(super) problem: &'a Problem,
+    pub(super) referees: Referees,
+    /// Whether submissions get a working folder.
+    pub(super) uses_files: bool,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(judge: &'a Judge, problem: &'a Problem) -> Self {
+        let io = &problem.io;
+        Self {
+            judge,
+            problem,
+            referees: Referees::default(),
+            uses_files: io.input_file.is_some()
+                || io.output_file.is_some()
+                || io.may_write_files
+                || problem.tests.iter().any(|test| !test.files.is_empty()),
+        }
+    }
+
+    /// The problem.
+    pub fn problem(&self) -> &'a Problem {
+        self.problem
+    }
+
+    /// Judges `sources` on the problem's tests, and returns their results in the same order.
+    pub fn judge_all(&self, sources: Vec<Source>, all_tests: bool) -> Vec<SubmissionResult> {
+        let mut results = vec![None; sources.len()];
+        self.judge(sources.into_iter().map(Entry::from), all_tests, |event| {
+            if let Event::Finished { entry, result } = event {
+                results[entry] = Some(result);
+            }
+            ControlFlow::Continue(())
+        });
+        results.into_iter().flatten().collect()
+    }
+
+    /// Builds and judges `entries` in parallel, until they are done or `on_event` breaks off.
+    ///
+    /// With `all_tests`, it also runs tests that can no longer change a verdict or score.
+    pub fn judge(
+        &self,
+        entries: impl Iterator<Item = Entry> + Send,
+        all_tests: bool,
+        on_event: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
+    ) {
+        self.judge.builder.expect(entries.size_hint().0);
+        let listener = Listener::new(on_event);
+        let entries = entries.enumerate().take_while(|_| !listener.has_stopped());
+        schedule::run(self, entries, Warmth::Interpreters, |(number, entry)| {
+            StoredTests::prepare(self, number, entry, all_tests, &listener)
+        });
+    }
+
+    /// Judges `program` on `tests` in parallel, until they end or `on_result` breaks off.
+    ///
+    /// Results arrive in the order of `tests`. Native programs start warm here, where they could
+    /// run code before their runs are forked, so this is for searches and never for grades.
+    pub fn stream(
+        &self,
+        program: &Program,
+        tests: impl Iterator<Item = Test> + Send,
+        on_result: impl FnMut(Test, TestResult) -> ControlFlow<()> + Send,
+    ) {
+        let plan = std::iter::once(Streamed::new(tests, on_result));
+        schedule::run(self, plan, Warmth::All, |plan| {
+            Some(Job::new(program.clone(), plan))
+        });
+    }
+
+    /// Builds a submission, with the files that the problem adds to it.
+    pub fn build(&self, source: &Source) -> Result<Program, Ruling> {
+        let admission = &self.problem.admission;
+        if admission.is_open() {
+            return self.build_as_is(source).map_err(|error| error.ruling());
+        }
+        let identity = self
+            .judge
+            .builder
+            .identify(source)
+            .map_err(|error| error.ruling())?;
+        let admitted = admission.admit(source, identity.language.as_deref())?;
+        self.build_as_is(&admitted).map_err(|error| error.ruling())
+    }
+
+    pub(super) fn build_as_is(&self, source: &Source) -> Result<Program, BuildError> {
+        self.judge
+            .builder
+            .build(source, &self.problem.private_paths)
+    }
+
+    /// A way to judge `program` one test at a time, each in a fresh, cold run.
+    pub fn runner(&self, program: &Program) -> Runner<'_> {
+        Runner::new(self, program.clone(), Warmth::None)
+    }
+
+    /// Judges a saved output.
+    pub fn check(&self, test: &Test, output: &Data) -> Ruling {
+        self.referees
+            .lend(|referee| referee.check_saved(self, test, output))
+    }
+
+    /// Builds one of the problem's own programs, such as a generator. A failure is `JE`.
+    pub fn tool(&self, source: &Source) -> Result<Tool, Ruling> {
+        Tool::build(self, source)
+    }
+}
+
+/// A panic in one worker is already on its way up, so the others need not add their own.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,337 @@
+//! From the facts of a run to its verdict. Everything here is a pure function.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+use crate::language::Diagnosis;
+use crate::model::{Cause, Limits, Ruling, Usage};
+use crate::sandbox::{Bounds, Exceeded, Exit, Facts, WarmStart};
+
+/// A run within this share of a limit is too close to call on one measurement.
+const MARGIN: f64 = 0.2;
+
+/// A warm run is given up after this long. By then a cold start would have cost little, and an
+/// endless loop has been run hardly more than once.
+const WARM_CPU: Duration = Duration::from_millis(30);
+const WARM_WALL: Duration = Duration::from_secs(1);
+
+/// A problem's limits as they apply to one program.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowed {
+    pub limits: Limits,
+    /// What the language's runtime may use on top of the memory limit.
+    pub memory_allowance: u64,
+}
+
+impl Allowed {
+    fn memory(self) -> u64 {
+        self.limits
+            .memory_bytes
+            .saturating_add(self.memory_allowance)
+    }
+
+    /// Where the sandbox stops a run. `patience` stretches the clock for a busy host.
+    pub fn bounds(self, patience: u32) -> Bounds {
+        let time = self.limits.time();
+        Bounds {
+            cpu: time.mul_f64(1.0 + MARGIN),
+            wall: (time * 2 + Duration::from_secs(1)).saturating_mul(patience),
+            memory: self.memory(),
+            file_size: self.limits.output_bytes,
+        }
+    }
+
+    /// Where it stops a warm run: so early that loading and the run together keep the margin.
+    pub fn warm_bounds(self) -> Bounds {
+        let both = self.limits.time().mul_f64(1.0 - MARGIN);
+        Bounds {
+            cpu: WARM_CPU.min(both / (WarmStart::LOADING_FACTOR + 1)),
+            wall: WARM_WALL,
+            ..self.bounds(1)
+        }
+    }
+
+    /// Whether a warm run stayed so far from every limit that a cold one would have kept them too.
+    pub fn is_clear_warm(self, facts: &Facts) -> bool {
+        facts.exceeded.is_none()
+            && facts.cpu <= self.warm_bounds().cpu
+            && (facts.memory as f64) < self.memory() as f64 * (1.0 - MARGIN)
+    }
+
+    /// Whether a run ended by itself, but just too late.
+    pub fn is_just_late(self, facts: &Facts) -> bool {
+        facts.exceeded.is_none()
+            && facts.cpu > self.limits.time()
+            && facts.cpu <= self.bounds(1).cpu
+    }
+
+    /// The limit that a run broke, or its crash; none if its output deserves to be checked.
+    ///
+    /// The first of these that holds decides: output, memory, threads, CPU time, the clock, a
+    /// failed allocation, any other crash. A crash comes last because a limit often causes one.
+    pub fn fault(self, facts: &Facts, diagnose: impl FnOnce() -> Diagnosis) -> Option<Ruling> {
+        if let Some(ruling) = self.broken_limit(facts) {
+            return Some(ruling);
+        }
+        if facts.exit == Exit::Code(0) {
+            return None;
+        }
+        let diagnosis = diagnose();
+        let mut ruling = match (diagnosis.exception, facts.exit) {
+            (exception, _) if diagnosis.out_of_memory => {
+                let limit = size(self.limits.memory_bytes);
+                let said = exception.map_or(".".to_owned(), |line| format!(": {line}"));
+                let message = format!("The program ran out of memory (the limit is {limit}){said}");
+                Ruling::failed(Cause::Memory, message)
+            }
+            (Some(line), _) => Ruling::failed(
+                Cause::Exception,
+                format!("The program stopped with an error: {line}"),
+            ),
+            (None, Exit::Signal(signal)) => Ruling::failed(
+                Cause::Signal,
+                format!("The program crashed: {}.", signal_in_words(signal)),
+            ),
+            (None, Exit::Code(code)) => Ruling::failed(
+                Cause::ExitCode,
+                format!("The program exited with code {code}; it must exit with 0."),
+            ),
+        };
+        ruling.detail_mut().hint = diagnosis.hint;
+        Some(ruling)
+    }
+
+    fn broken_limit(self, facts: &Facts) -> Option<Ruling> {
+        let (time, output) = (self.limits.time(), size(self.limits.output_bytes));
+        let (cause, message, hint) = match facts.exceeded {
+            Some(Exceeded::Output) => (
+                Cause::Output,
+                format!(
+                    "The program wrote more than {output} to standard output or standard error."
+                ),
+                "Look for a loop that prints for ever, or for debugging output that was left in.",
+            ),
+            Some(Exceeded::Files) => (
+                Cause::Output,
+                format!("The program wrote more than {output} to files."),
+                "Look for a loop that writes for ever.",
+            ),
+            _ if facts.memory > self.memory() || facts.exceeded == Some(Exceeded::Memory) => (
+                Cause::Memory,
+                self.memory_in_words(),
+                "Look for a queue or a recursion that never ends, or for a table that is too large.",
+            ),
+            Some(Exceeded::Tasks) => (
+                Cause::Threads,
+                Cause::Threads.summary().to_owned(),
+                "A few threads are enough: the time limit counts them all.",
+            ),
+            _ if facts.cpu > time || facts.exceeded == Some(Exceeded::Cpu) => (
+                Cause::CpuTime,
+                match facts.exceeded {
+                    Some(_) => format!(
+                        "The program was still running at its limit of {time:?} of CPU time."
+                    ),
+                    None => format!(
+                        "The program used {:.2?} of CPU time; the limit is {time:?}.",
+                        facts.cpu
+                    ),
+                },
+                "Look for a loop that never ends, such as one that misses the end of the input, or for work that is repeated.",
+            ),
+            Some(Exceeded::Wall) => (
+                Cause::Waiting,
+                format!(
+                    "The program was waiting, not computing: after {:.1?} it had used only {:.0?} of CPU time.",
+                    facts.wall, facts.cpu
+                ),
+                "Look for a sleep, for threads that wait for each other, or for output that was not flushed before reading a reply.",
+            ),
+            _ => return None,
+        };
+        let mut ruling = Ruling::failed(cause, message);
+        ruling.detail_mut().hint = Some(hint.to_owned());
+        Some(ruling)
+    }
+
+    fn memory_in_words(self) -> String {
+        let limit = size(self.limits.memory_bytes);
+        match self.memory_allowance {
+            0 => format!("The program used more than {limit} of memory."),
+            allowance => format!(
+                "The program used more than {limit} of memory, plus {} for its language's runtime.",
+                size(allowance)
+            ),
+        }
+    }
+}
+
+/// Whether a run met the clock only because it was kept from running, by a busy host or for
+/// `peer_time` by the program that it talks to.
+pub fn was_starved(facts: &Facts, peer_time: Duration) -> bool {
+    facts.exceeded == Some(Exceeded::Wall) && facts.waited_for_core + peer_time > facts.wall / 4
+}
+
+/// Whether a run was killed, though not by the sandbox: by itself, or by a host short of memory.
+pub fn was_killed(facts: &Facts) -> bool {
+    facts.exceeded.is_none() && facts.exit == Exit::Signal(libc::SIGKILL)
+}
+
+pub fn usage(facts: &Facts) -> Usage {
+    let milliseconds = |span: Duration| span.as_micros() as f64 / 1000.0;
+    Usage {
+        cpu_ms: milliseconds(facts.cpu),
+        wall_ms: milliseconds(facts.wall),
+        memory_kib: facts.memory / 1024,
+        output_bytes: facts.output,
+    }
+}
+
+fn size(bytes: u64) -> String {
+    ByteSize(bytes).to_string().replace(".0 ", " ")
+}
+
+fn signal_in_words(signal: i32) -> String {
+    let meaning = match signal {
+        libc::SIGSEGV | libc::SIGBUS => {
+            "it touched memory that is not its own, as an index out of range or a null pointer does"
+        }
+        libc::SIGFPE => "it divided an integer by zero",
+        libc::SIGABRT => "it aborted, as a failed assertion or a damaged heap makes it",
+        libc::SIGILL | libc::SIGTRAP => {
+            "it reached an invalid instruction, as a function that ends without `return` can"
+        }
+        libc::SIGPIPE => "it wrote to a pipe that nothing reads",
+        _ => "it was ended by a signal",
+    };
+    match signal_hook::low_level::signal_name(signal) {
+        Some(name) => format!("{meaning} ({name})"),
+        None => format!("{meaning} (signal {signal})"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::MIB;
+
+    const ALLOWED: Allowed = Allowed {
+        limits: Limits {
+            time_ms: 1000,
+            memory_bytes: 64 * MIB,
+            output_bytes: MIB,
+        },
+        memory_allowance: 16 * MIB,
+    };
+
+    fn facts(exit: Exit, exceeded: Option<Exceeded>, cpu_ms: u64, memory_mib: u64) -> Facts {
+        Facts {
+            exit,
+            exceeded,
+            cpu: Duration::from_millis(cpu_ms),
+            wall: Duration::from_secs(3),
+            waited_for_core: Duration::ZERO,
+            memory: memory_mib * MIB,
+            output: 0,
+            ended_at: Duration::ZERO,
+        }
+    }
+
+    #[test]
+    fn limits_outrank_crashes_and_each_other_in_order() {
+        let (clean, killed) = (Exit::Code(0), Exit::Signal(libc::SIGKILL));
+        for (exit, exceeded, cpu_ms, memory_mib, out_of_memory, cause) in [
+            (clean, None, 1000, 80, false, None),
+            (clean, None, 0, 0, true, None),
+            (clean, None, 1001, 80, false, Some(Cause::CpuTime)),
+            (clean, None, 1001, 81, false, Some(Cause::Memory)),
+            (
+                clean,
+                Some(Exceeded::Output),
+                1001,
+                81,
+                false,
+                Some(Cause::Output),
+            ),
+            (
+                killed,
+                Some(Exceeded::Tasks),
+                1001,
+                1,
+                false,
+                Some(Cause::Threads),
+            ),
+            (
+                killed,
+                Some(Exceeded::Wall),
+                1001,
+                1,
+                false,
+                Some(Cause::CpuTime),
+            ),
+            (
+                killed,
+                Some(Exceeded::Wall),
+                1,
+                1,
+                true,
+                Some(Cause::Waiting),
+            ),
+            (
+                Exit::Signal(libc::SIGABRT),
+                None,
+                1,
+                1,
+                true,
+                Some(Cause::Memory),
+            ),
+            (
+                Exit::Signal(libc::SIGABRT),
+                None,
+                1,
+                1,
+                false,
+                Some(Cause::Signal),
+            ),
+            (Exit::Code(3), None, 1, 1, false, Some(Cause::ExitCode)),
+        ] {
+            let facts = facts(exit, exceeded, cpu_ms, memory_mib);
+            let diagnosis = || Diagnosis {
+                out_of_memory,
+                exception: None,
+                hint: None,
+            };
+            let found = ALLOWED
+                .fault(&facts, diagnosis)
+                .and_then(|ruling| ruling.cause);
+            assert_eq!(found, cause, "{facts:?}");
+        }
+    }
+
+    #[test]
+    fn only_a_run_that_ended_within_the_margin_is_just_late() {
+        let late =
+            |exceeded, cpu_ms| ALLOWED.is_just_late(&facts(Exit::Code(0), exceeded, cpu_ms, 1));
+        assert!(late(None, 1001) && late(None, 1200));
+        assert!(!late(None, 1000) && !late(None, 1201) && !late(Some(Exceeded::Cpu), 1200));
+    }
+
+    #[test]
+    fn a_sleeper_is_not_starved() {
+        let mut timed_out = facts(Exit::Signal(libc::SIGKILL), Some(Exceeded::Wall), 100, 1);
+        assert!(!was_starved(&timed_out, Duration::ZERO));
+        assert!(was_starved(&timed_out, Duration::from_secs(2)));
+        timed_out.waited_for_core = Duration::from_secs(2);
+        assert!(was_starved(&timed_out, Duration::ZERO));
+    }
+
+    #[test]
+    fn a_warm_run_near_a_limit_is_not_trusted() {
+        let clear = |cpu_ms, memory_mib| {
+            ALLOWED.is_clear_warm(&facts(Exit::Code(0), None, cpu_ms, memory_mib))
+        };
+        assert!(clear(10, 63));
+        assert!(!clear(10, 65) && !clear(810, 1));
+    }
+}

@@ -1,0 +1,171 @@
+//! However pourjudge or a sandbox dies, nothing is left and no grade is wrong.
+
+use std::fs;
+use std::process::{Child, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+
+use super::hosts::{Site, on_every_host};
+
+#[derive(Clone, Debug)]
+struct Process {
+    pid: i32,
+    parent: i32,
+    name: String,
+}
+
+fn living() -> Vec<Process> {
+    let read = |entry: fs::DirEntry| {
+        let status = fs::read_to_string(entry.path().join("stat")).ok()?;
+        let (pid, rest) = status.split_once(" (")?;
+        let (name, rest) = rest.rsplit_once(") ")?;
+        let mut fields = rest.split(' ');
+        fields.next().filter(|state| *state != "Z")?;
+        Some(Process {
+            pid: pid.parse().ok()?,
+            parent: fields.next()?.parse().ok()?,
+            name: name.into(),
+        })
+    };
+    fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| read(entry.ok()?))
+        .collect()
+}
+
+fn descendants(root: &Child) -> Vec<Process> {
+    let all = living();
+    let mut found: Vec<Process> = Vec::new();
+    let mut parents = vec![root.id() as i32];
+    while let Some(parent) = parents.pop() {
+        for child in all.iter().filter(|process| process.parent == parent) {
+            parents.push(child.pid);
+            found.push(child.clone());
+        }
+    }
+    found
+}
+
+fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let mut tries = (0..3000).filter_map(|_| {
+        look().or_else(|| {
+            sleep(Duration::from_millis(20));
+            None
+        })
+    });
+    tries
+        .next()
+        .unwrap_or_else(|| panic!("waited in vain for {what}"))
+}
+
+fn signal(pid: i32, signal: Signal) {
+    let _ = kill_process(Pid::from_raw(pid).unwrap(), signal);
+}
+
+fn assert_gone(processes: &[Process]) {
+    eventually("the processes to end", || {
+        let is_ours = |found: &Process| processes.iter().any(|ours| ours.pid == found.pid);
+        (!living().iter().any(is_ours)).then_some(())
+    });
+}
+
+fn start(site: &Site, submission: &str) -> Child {
+    let mut command = site.pourjudge();
+    command.args([
+        "run",
+        "problem",
+        submission,
+        "--time-limit=200s",
+        "--format=json",
+        "--jobs=1",
+    ]);
+    command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
+}
+
+/// Waits for a descendant called `name`, and returns all descendants.
+fn once_running(pourjudge: &Child, name: &str) -> Vec<Process> {
+    eventually(name, || {
+        Some(descendants(pourjudge)).filter(|all| all.iter().any(|process| process.name == name))
+    })
+}
+
+/// A program that calls itself `sleeper` and then sleeps for as many seconds as it reads.
+fn sleeper(site: &Site, seconds: u32) {
+    site.problem(&[("1".into(), seconds.to_string())], "done");
+    let program = "#include <signal.h>\n#include <stdio.h>\n#include <sys/prctl.h>\n#include <unistd.h>\n\
+        int main(void) { int seconds; scanf(\"%d\", &seconds); signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN);\n\
+        prctl(PR_SET_NAME, \"sleeper\"); sleep(seconds); puts(\"done\"); }";
+    site.write("sleeper.c", program);
+}
+
+fn killing_pourjudge_leaves_nothing(site: &Site) {
+    sleeper(site, 120);
+    // The preprocessor counts to 2^32 here, in little memory.
+    let slow_build = "#if __INCLUDE_LEVEL__ < 32\n#include __FILE__\n#include __FILE__\n#endif\n";
+    site.write("slow.c", slow_build);
+    for (submission, name) in [("sleeper.c", "sleeper"), ("slow.c", "cc1")] {
+        for fatal in [Signal::INT, Signal::TERM, Signal::KILL] {
+            let mut pourjudge = start(site, submission);
+            let processes = once_running(&pourjudge, name);
+            signal(pourjudge.id() as i32, fatal);
+            assert!(!pourjudge.wait().unwrap().success());
+            assert_gone(&processes);
+            assert_eq!(fs::read_dir(site.path("tmp")).unwrap().count(), 0);
+        }
+    }
+}
+on_every_host!(killing_pourjudge_leaves_nothing);
+
+fn killing_all_of_pourjudge_at_once_ends_the_run(site: &Site) {
+    sleeper(site, 120);
+    let mut pourjudge = start(site, "sleeper.c");
+    let processes = once_running(&pourjudge, "sleeper");
+    let mut own: Vec<_> = processes
+        .iter()
+        .filter(|process| process.name != "sleeper")
+        .map(|process| process.pid)
+        .collect();
+    own.insert(0, pourjudge.id() as i32);
+    // Stopped first, none of them can tidy up after another.
+    for fatal in [Signal::STOP, Signal::KILL] {
+        own.iter().for_each(|&pid| signal(pid, fatal));
+    }
+    pourjudge.wait().unwrap();
+    assert_gone(&processes);
+}
+on_every_host!(killing_all_of_pourjudge_at_once_ends_the_run);
+
+/// The result after the supervisor of the run was killed `times` times.
+fn after_losing_sandboxes(site: &Site, times: usize, seconds: u32) -> Value {
+    sleeper(site, seconds);
+    let pourjudge = start(site, "sleeper.c");
+    for _ in 0..times {
+        let processes = once_running(&pourjudge, "sleeper");
+        let run = processes
+            .into_iter()
+            .find(|process| process.name == "sleeper")
+            .unwrap();
+        signal(run.parent, Signal::KILL);
+        assert_gone(&[run]);
+    }
+    let mut results: Value =
+        serde_json::from_slice(&pourjudge.wait_with_output().unwrap().stdout).unwrap();
+    results["submissions"][0].take()
+}
+
+fn a_lost_sandbox_is_replaced_and_is_never_the_students_fault(site: &Site) {
+    assert_eq!(after_losing_sandboxes(site, 1, 2)["verdict"], "AC");
+    let result = after_losing_sandboxes(site, 3, 120);
+    assert_eq!(
+        (&result["verdict"], &result["score"]),
+        (&"JE".into(), &Value::Null)
+    );
+}
+on_every_host!(a_lost_sandbox_is_replaced_and_is_never_the_students_fault: plain PLAIN, docker_user DOCKER_USER, old_kernel OLD_KERNEL);
