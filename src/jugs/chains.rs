@@ -10,7 +10,7 @@ use super::{Case, Goal, Rules};
 
 impl Rules {
     /// The length of a shortest path, or none if the case is impossible.
-    pub(crate) fn fewest_steps(&self, case: Case) -> Option<u32> {
+    pub fn fewest_steps(&self, case: Case) -> Option<u32> {
         chains(self.goal, case).map(|[one, other]| one.min(other))
     }
 

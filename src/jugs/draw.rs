@@ -8,6 +8,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::rules::{Amount, Cover};
 use super::{Case, Rules};
 
 /// How often a kind is tried before it is taken not to exist within the bounds.
@@ -69,7 +70,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 10] = [
+    const ALL: [Self; 10] = [
         Self::Solvable,
         Self::Long,
         Self::Tie,
@@ -91,8 +92,31 @@ impl fmt::Display for Kind {
 
 impl Rules {
     /// Whether there are legal cases of `kind` with capacities up to `up_to`.
-    pub(crate) fn has(&self, kind: Kind, up_to: u32) -> bool {
+    pub(super) fn has(&self, kind: Kind, up_to: u32) -> bool {
         self.try_draw(kind, up_to, &mut Random::new(0, 0)).is_some()
+    }
+
+    /// The kinds of which there are legal cases with capacities up to `up_to`.
+    pub(crate) fn kinds(&self, up_to: u32) -> Vec<Kind> {
+        let exists = |kind: &Kind| self.has(*kind, up_to);
+        Kind::ALL.into_iter().filter(exists).collect()
+    }
+
+    /// What `group` covers: what the problem says, or else a few cases of any kind.
+    pub(crate) fn cover(&self, group: &str) -> Cover {
+        self.random.get(group).cloned().unwrap_or_else(|| Cover {
+            kinds: self.kinds(self.max_capacity()),
+            up_to: None,
+            cases: Some(Amount(self.max_cases().min(3) as u32)),
+        })
+    }
+
+    /// The cases of one test that `cover` describes.
+    pub(crate) fn draw_for(&self, cover: &Cover, random: &mut Random) -> Vec<Case> {
+        let up_to = cover.up_to.map_or(self.max_capacity(), |up_to| up_to.0);
+        (0..cover.cases.map_or(1, |cases| cases.0))
+            .map(|_| self.draw(random.pick(&cover.kinds), up_to, random))
+            .collect()
     }
 
     /// A legal case with capacities up to `up_to`, of `kind` if the bounds allow one.
@@ -198,7 +222,7 @@ mod tests {
     fn every_draw_is_legal_and_of_its_kind() {
         for rules in [pots(), jugs(), pour_water(), pour_count()] {
             for up_to in [1, 2, 9, rules.max_capacity()] {
-                for kind in Kind::ALL.into_iter().filter(|&kind| rules.has(kind, up_to)) {
+                for kind in rules.kinds(up_to) {
                     for seed in 0..20 {
                         let case = rules.draw(kind, up_to, &mut Random::new(seed, 0));
                         assert!(rules.allows(case) && case.size() <= up_to, "{case}");

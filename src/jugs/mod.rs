@@ -14,6 +14,6 @@ pub(crate) use draw::{Kind, Random};
 pub use input::InputError;
 pub use puzzle::Case;
 pub(crate) use puzzle::{Goal, State, Step};
+pub(crate) use rules::Answer;
 pub use rules::Rules;
-pub(crate) use rules::{Answer, Cover};
 pub(crate) use shortest::Distances;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) type State = [u32; 2];
 
 /// One puzzle: measure `target` with two jugs that start empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Case {
     pub(crate) capacities: [u32; 2],
     pub(crate) target: u32,

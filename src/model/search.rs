@@ -35,6 +35,9 @@ pub struct SearchOutcome {
 pub struct Counterexample {
     /// The whole input.
     pub input: String,
+    /// The trusted solution's answer, where the checker needs one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
     /// How the program failed.
     #[serde(flatten)]
     pub ruling: Ruling,

@@ -126,6 +126,7 @@ pub fn class(size: usize) -> Results {
         result.search = (number % 5 != 0).then(|| SearchOutcome {
             checked: 40,
             counterexample: Some(Counterexample {
+                answer: None,
                 input: "3 5 4\n".to_owned(),
                 ruling: detour(),
             }),

@@ -1,0 +1,198 @@
+//! Searches with a problem's own generator, whose inputs are opaque text.
+//!
+//! Editing such an input may make it illegal, and a failure on that would prove nothing. So it is
+//! edited only where the problem has a validator. Otherwise the shortest generated failure stands.
+
+use std::ops::{ControlFlow, Range};
+
+use super::generator::Generator;
+use super::shrink::{ladder, shrink};
+use super::subject::{Fresh, Halt, Subject};
+use super::sweep::{Found, Progress};
+use crate::model::{Counterexample, Data, Ruling};
+use crate::problem::Test;
+
+/// How many more inputs are generated after a failure, in the hope of a shorter one.
+const MORE_INPUTS: u64 = 200;
+
+/// Judges generated tests until one fails or `goes_on` says no, then looks for a smaller failure.
+pub(crate) fn stress_generated(
+    subject: Subject<'_>,
+    generator: &mut Generator<'_>,
+    seed: u64,
+    progress: &mut Progress,
+    goes_on: impl Fn(&Progress) -> bool + Send,
+) -> Result<(), Halt> {
+    let problem = subject.session.problem();
+    let mut groups = problem.scoring.leaves();
+    if groups.iter().any(|group| group.max_score > 0.0) {
+        groups.retain(|group| group.max_score > 0.0);
+    }
+    let generate = |generator: &mut Generator<'_>, index: u64| {
+        let group = groups.get(index as usize % groups.len().max(1));
+        generator.test(group.unwrap_or(&&problem.scoring), seed, index)
+    };
+
+    // Tests are made ahead of their results, so a fault counts only if no earlier test failed.
+    let (mut fault, mut failure, mut timed_out) = (None, None, false);
+    let tests = (0..).map_while(|index| {
+        let test = generate(generator, index).map_err(|ruling| fault = Some(ruling));
+        test.ok().map(|test| (test.clone(), test))
+    });
+    let (failure_slot, timed_out_slot, counted) = (&mut failure, &mut timed_out, &mut *progress);
+    subject.stream(tests, move |test, result| {
+        counted.checked += 1;
+        *timed_out_slot = !goes_on(counted);
+        *failure_slot = (!result.verdict().is_accepted()).then_some((test, result.ruling));
+        Ok(match failure_slot.is_some() || *timed_out_slot {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+    })?;
+    let Some((test, first)) = failure else {
+        return fault
+            .filter(|_| !timed_out)
+            .map_or(Ok(()), |ruling| Err(ruling.into()));
+    };
+
+    let place = progress.checked;
+    let Some(ruling) = subject.runner().confirm(&test)? else {
+        let example = Failure {
+            test,
+            ruling: first,
+        }
+        .example();
+        progress.flaky = Some(Found { place, example });
+        return Ok(());
+    };
+    let mut best = Failure { test, ruling };
+    if let Some(rules) = problem.jug_rules() {
+        let example = best.example();
+        let found = progress.confirmed.insert(Found { place, example });
+        return shrink(subject, rules, &mut found.example);
+    }
+    subject.for_a_while(|subject| {
+        let fresh = &mut subject.runner();
+        for index in place..place + MORE_INPUTS {
+            subject.proceed()?;
+            let test = generate(generator, index)?;
+            if weight(&text(&test.input)) < weight(&text(&best.test.input)) {
+                best.replace_by(test, fresh)?;
+            }
+        }
+        while generator.can_validate() && best.edit(generator, fresh)? {}
+        Ok(())
+    })?;
+    let example = best.example();
+    progress.confirmed = Some(Found { place, example });
+    Ok(())
+}
+
+struct Failure {
+    test: Test,
+    ruling: Ruling,
+}
+
+impl Failure {
+    fn example(&self) -> Counterexample {
+        Counterexample {
+            input: text(&self.test.input),
+            answer: self.test.answer.as_ref().map(text),
+            ruling: self.ruling.clone(),
+        }
+    }
+
+    /// Takes `test` in place of its own, if the program fails that too.
+    fn replace_by(&mut self, test: Test, fresh: &mut Fresh<'_>) -> Result<bool, Halt> {
+        let Some(ruling) = fresh.confirm(&test)? else {
+            return Ok(false);
+        };
+        *self = Self { test, ruling };
+        Ok(true)
+    }
+
+    /// Makes the first edit that leaves the input legal and failing, if there is one.
+    fn edit(&mut self, generator: &mut Generator<'_>, fresh: &mut Fresh<'_>) -> Result<bool, Halt> {
+        let input = text(&self.test.input);
+        let lines: Lines = (input.lines())
+            .map(|line| line.split(' ').map(str::to_owned).collect())
+            .collect();
+        for edited in edits(&lines) {
+            fresh.subject.proceed()?;
+            let input: String = edited.iter().map(|words| words.join(" ") + "\n").collect();
+            let test = Test {
+                input: input.into_bytes().into(),
+                ..self.test.clone()
+            };
+            if generator.objection(&test)?.is_none()
+                && let Ok(test) = generator.answered(test)
+                && self.replace_by(test, fresh)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Generated data is in memory, so reading it cannot fail.
+fn text(data: &Data) -> String {
+    String::from_utf8_lossy(&data.read().unwrap_or_default()).into_owned()
+}
+
+fn weight(input: &str) -> (usize, &str) {
+    (input.len(), input)
+}
+
+/// An input as lines of words.
+type Lines = Vec<Vec<String>>;
+
+/// Smaller inputs, boldest first: with fewer lines, with fewer words, and with lower numbers.
+fn edits(lines: &Lines) -> impl Iterator<Item = Lines> {
+    let fewer_lines = chunks(lines.len()).flat_map(move |chunk| {
+        let mut rest = lines.clone();
+        rest.drain(chunk.clone());
+        recounted(rest, chunk.len())
+    });
+    let fewer_words = (0..lines.len()).flat_map(move |line| {
+        chunks(lines[line].len()).flat_map(move |chunk| {
+            let mut rest = lines.clone();
+            rest[line].drain(chunk.clone());
+            recounted(rest, chunk.len())
+        })
+    });
+    let places =
+        (0..lines.len()).flat_map(|line| (0..lines[line].len()).map(move |word| (line, word)));
+    let lower = places.flat_map(move |(line, word)| {
+        let number: i64 = lines[line][word].parse().unwrap_or(0);
+        ladder(number.unsigned_abs()).map(move |rung| {
+            let mut lowered = lines.clone();
+            lowered[line][word] = (rung as i64 * number.signum()).to_string();
+            lowered
+        })
+    });
+    fewer_lines.chain(fewer_words).chain(lower)
+}
+
+/// The halves of `0..length`, then its quarters, and so on down to single items.
+fn chunks(length: usize) -> impl Iterator<Item = Range<usize>> {
+    let sizes = std::iter::successors(Some(length / 2), |size| Some(size / 2));
+    sizes.take_while(|&size| size > 0).flat_map(move |size| {
+        let starts = (0..length).step_by(size);
+        starts.map(move |start| start..length.min(start + size))
+    })
+}
+
+/// `lines` as they are, and with each number of the first line, which may be a count, lowered.
+fn recounted(lines: Lines, removed: usize) -> Vec<Lines> {
+    let header = lines.first().into_iter().flatten().take(3).enumerate();
+    let lowered = header.filter_map(|(place, word)| {
+        let count = word.parse::<usize>().ok()?.checked_sub(removed)?;
+        let mut lines = lines.clone();
+        lines[0][place] = count.to_string();
+        Some(lines)
+    });
+    let mut variants: Vec<_> = lowered.collect();
+    variants.push(lines);
+    variants
+}
