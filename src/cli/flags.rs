@@ -1,10 +1,10 @@
 //! The flags that several commands share. Those for output are in `output`.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pourjudge::archive::{self, ArchiveError};
+use pourjudge::judge::{Judge, Settings};
 use pourjudge::language::Catalog;
 use pourjudge::model::{Isolation, Results, Source};
 use pourjudge::problem::{self, Problem, parse_size, parse_time};
@@ -20,14 +20,21 @@ pub struct JudgeFlags {
     jobs: Option<u16>,
     /// Run programs with limits but no isolation; only for code that you trust
     #[arg(long)]
-    pub no_sandbox: bool,
+    no_sandbox: bool,
+    /// Start every run from nothing, never from a loaded runtime; slower, with the same verdicts
+    #[arg(long)]
+    cold: bool,
 }
 
 impl JudgeFlags {
-    /// How many programs to run at once.
-    pub fn jobs(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        self.jobs.map_or_else(cores, usize::from)
+    /// A judge for this host.
+    pub fn judge(&self) -> Result<Judge, Failure> {
+        let settings = Settings {
+            jobs: (self.jobs).map_or_else(|| Settings::default().jobs, usize::from),
+            sandbox: !self.no_sandbox,
+            warm_starts: !self.cold,
+        };
+        Judge::new(settings).map_err(Failure::new)
     }
 }
 

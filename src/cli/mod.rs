@@ -21,6 +21,7 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use pourjudge::report::harmless_line;
 
 use outcome::{Failure, Status};
 
@@ -63,7 +64,7 @@ enum Command {
 
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
         Command::Solve(args) => solve::run(args),
@@ -84,4 +85,17 @@ pub fn main() -> ExitCode {
         Status::Broken
     });
     status.into()
+}
+
+/// Parses the arguments, or exits with the help or a complaint.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // The complaint quotes an argument, which a glob may have made of a stranger's file name.
+        let mut arguments = std::env::args_os().map(|one| one.to_string_lossy().into_owned());
+        if !error.use_stderr() || arguments.all(|one| harmless_line(&one) == one) {
+            error.exit();
+        }
+        terminal::error(error.to_string().trim_start_matches("error: "));
+        std::process::exit(error.exit_code())
+    })
 }

@@ -7,7 +7,6 @@ use pourjudge::model::{Redacted, Results};
 use pourjudge::report;
 
 use super::fixture::{self, rendered};
-use super::shell::bash;
 use crate::support::{installed, repository, write};
 
 /// Writes the index and the first student's page.
@@ -47,15 +46,4 @@ fn the_pages_work_in_a_browser() {
 fn the_index_of_a_large_class_stays_light() {
     let index = rendered(|out| report::index_page(&fixture::class(1000), out));
     assert!(index.len() < 1_500_000, "{} bytes", index.len());
-}
-
-#[test]
-fn the_policy_names_the_script_by_its_hash() {
-    let script =
-        "sha256sum templates/page.js | cut -c-64 | tr a-f A-F | basenc -d --base16 | base64";
-    let output = bash(&repository(""), script).output().unwrap();
-    let hash = String::from_utf8(output.stdout).unwrap();
-    let source = format!("script-src 'sha256-{}';", hash.trim());
-    let page = rendered(|out| report::html(&Results::new("pots"), out));
-    assert!(page.contains(&source), "set SCRIPT_SHA256 to {hash}");
 }
