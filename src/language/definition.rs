@@ -80,7 +80,6 @@ pub(super) struct Shared {
     pub pays_after: Option<usize>,
     pub files: BTreeMap<String, String>,
     pub build: Vec<Vec<String>>,
-    pub flags: Vec<String>,
 }
 
 /// How the fork server gets into a program.

@@ -119,7 +119,7 @@ impl Program {
         layout: Layout,
         built: Built,
     ) -> Result<Self, BuildError> {
-        let mut variables = workshop.variables(built.shared.as_deref())?;
+        let mut variables = workshop.variables(built.shared.as_deref());
         layout.name_files(&mut variables, Some(&built.entry.folder));
         let program = FromSource {
             workshop,

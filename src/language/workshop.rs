@@ -105,7 +105,7 @@ impl Workshop {
             .language
             .run
             .iter()
-            .any(|word| word.contains("{shared"));
+            .any(|word| word.contains("{shared}"));
         let shared = runs_use_shared.then(|| self.shared_if_made()).flatten();
         Ok(Built { entry, shared })
     }
@@ -138,7 +138,7 @@ impl Workshop {
         private: &[PathBuf],
     ) -> Result<Option<Refusal>, BuildError> {
         layout.write(folder)?;
-        let mut variables = self.variables(shared)?;
+        let mut variables = self.variables(shared);
         layout.name_files(&mut variables, None);
         let mut attempt = |retry_flags: &[String]| {
             variables.set_list("retry", retry_flags);
@@ -230,7 +230,7 @@ impl Workshop {
             let entry = self.cache.slot(self.shared_key())?.read_or_make(|folder| {
                 write_files(folder, &shared.files)?;
                 match self
-                    .job(folder, &self.variables(None)?, &shared.build)?
+                    .job(folder, &self.variables(None), &shared.build)?
                     .run()?
                 {
                     Some(refusal) => Err(self.language.broken(refusal.gist())),
@@ -250,17 +250,12 @@ impl Workshop {
     }
 
     /// The placeholders that do not depend on the program.
-    pub fn variables(&self, shared: Option<&Entry<()>>) -> Result<Variables, BuildError> {
+    pub fn variables(&self, shared: Option<&Entry<()>>) -> Variables {
         let mut variables = self.toolchain.variables();
         self.support.name_files(&mut variables);
         variables.set_list("flags", &self.language.flags);
         variables.set_list("shared", shared.map(|entry| &entry.folder));
-        let flags = match (&self.language.shared, shared) {
-            (Some(shared), Some(_)) => self.fill(&variables, &shared.flags)?,
-            _ => Vec::new(),
-        };
-        variables.set_list("shared_flags", flags);
-        Ok(variables)
+        variables
     }
 
     fn fill(&self, variables: &Variables, words: &[String]) -> Result<Vec<OsString>, BuildError> {
