@@ -1,0 +1,252 @@
+//! Encodings, compile errors, the cache, and what a build may do.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use super::{Desk, SUM_C, SUM_PY, says};
+use crate::support::installed;
+
+const SUM_JAVA: &str =
+    "public class Sum { public static void main(String[] a) { System.out.println(5); } }\n";
+
+/// `code` after a comment, as editors save it.
+fn saved_forms(comment: &str, code: &str) -> Vec<Vec<u8>> {
+    let with = |words| format!("{comment} {words}\n{code}").replace('\n', "\r\n");
+    let marked = format!("\u{feff}{}", with("倒水 é"));
+    vec![
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        // In GBK the last of these characters ends with the byte of a backslash.
+        encoding_rs::GBK.encode(&with("倒水問題誠")).0.into_owned(),
+        encoding_rs::WINDOWS_1252
+            .encode(&with("Größe – café"))
+            .0
+            .into_owned(),
+    ]
+}
+
+#[test]
+fn source_builds_however_it_was_saved() {
+    let desk = Desk::new();
+    for (tool, name, comment, code) in [
+        (
+            "cc",
+            "a.c",
+            "//",
+            SUM_C
+                .replace(
+                    "#include <stdio.h>",
+                    "int scanf(const char *, ...), printf(const char *, ...);",
+                )
+                .replace('\n', " "),
+        ),
+        (
+            "rustc",
+            "a.rs",
+            "//",
+            "fn main() { println!(\"5\") }".to_owned(),
+        ),
+        ("python3", "a.py", "#", SUM_PY.to_owned()),
+        (
+            "python3",
+            "b.py",
+            "# -*- coding: utf-8 -*-\n#",
+            SUM_PY.to_owned(),
+        ),
+        ("javac", "a.java", "//", SUM_JAVA.to_owned()),
+    ] {
+        if installed(tool) {
+            for form in saved_forms(comment, &code) {
+                desk.judge(name, form, "AC");
+            }
+        }
+    }
+    if installed("python3") {
+        let declared = encoding_rs::GBK
+            .encode("# coding: gbk\n和 = len('一二三四五')\nprint(和)\n")
+            .0;
+        desk.judge("c.py", declared, "AC");
+    }
+}
+
+#[test]
+fn online_judge_is_defined() {
+    let desk = Desk::new();
+    desk.judge("a.c", format!("#ifdef ONLINE_JUDGE\n{SUM_C}#endif\n"), "AC");
+    desk.judge(
+        "a.rs",
+        "#[cfg(ONLINE_JUDGE)] fn main() { println!(\"5\") }",
+        "AC",
+    );
+    if installed("python3") {
+        desk.judge(
+            "a.py",
+            "import os\nif os.environ['ONLINE_JUDGE']: print(5)",
+            "AC",
+        );
+    }
+    if installed("javac") {
+        let code = SUM_JAVA.replace(
+            "System.out",
+            "if (Boolean.getBoolean(\"ONLINE_JUDGE\")) System.out",
+        );
+        desk.judge("a.java", code, "AC");
+    }
+}
+
+#[test]
+fn a_compile_error_names_the_students_own_file() {
+    let desk = Desk::new();
+    for name in ["first.c", "second.c"] {
+        let result = desk.judge(name, "#include <conio.h>\n", "CE");
+        says(&result, "/detail/stderr", &format!("{name}:1"));
+        says(&result, "/detail/hint", "only on Windows");
+        assert_eq!(result["score"], 0.0);
+    }
+    says(&desk.judge("empty.c", "", "CE"), "/detail/hint", "no main");
+    desk.judge("quoting.c", "#error No space left on device\n", "CE");
+    if installed("python3") {
+        let result = desk.judge("old.py", "\nprint 5\n", "CE");
+        says(&result, "/detail/stderr", "\"old.py\", line 2");
+        says(&result, "/detail/hint", "Python 2");
+        says(&desk.judge("empty.py", "", "WA"), "/detail/hint", "empty");
+        desk.judge("null.py", "print(5)\0", "CE");
+    }
+    if installed("node") {
+        desk.judge("a.js", "console.log(5", "CE");
+    }
+}
+
+#[test]
+fn older_and_newer_cpp_both_build() {
+    if installed("g++") {
+        let desk = Desk::new();
+        let older = "#include <cmath>\n#include <cstdio>\nusing namespace std;\nint lerp = 5;\nint main() { printf(\"%d\", lerp); }";
+        desk.judge("older.cpp", older, "AC");
+        let newer = "#include <cstdio>\n#include <set>\nint main() { printf(\"%d\", 4 + std::set{1}.contains(1)); }";
+        desk.judge("newer.cpp", newer, "AC");
+    }
+}
+
+#[test]
+fn a_build_cannot_read_the_answers_even_after_one_that_could() {
+    let desk = Desk::new();
+    let answer = desk.path("sum/1.out");
+    let code =
+        format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include {answer:?}\n); }}");
+    desk.write("peek.c", code);
+    desk.expect(&["peek.c", "--no-sandbox"], "AC");
+    desk.expect(&["peek.c"], "CE");
+    desk.judge(
+        "peek.rs",
+        format!("fn main() {{ print!(include_str!({answer:?})) }}"),
+        "CE",
+    );
+}
+
+#[test]
+fn a_build_that_stalls_the_compiler_is_stopped() {
+    let desk = Desk::with_own_host();
+    desk.configure("[c]\nbuild_seconds = 1");
+    let code = "#if __INCLUDE_LEVEL__ < 40\n#include __FILE__\n#include __FILE__\n#endif\n";
+    says(
+        &desk.judge("stall.c", code, "CE"),
+        "/message",
+        "1 s of CPU time",
+    );
+}
+
+#[test]
+fn copies_are_built_once_and_a_change_of_flags_builds_again() {
+    let desk = Desk::with_own_host();
+    let code =
+        "#include <stdio.h>\n#ifndef N\n#define N 5\n#endif\nint main() { printf(\"%d\", N); }";
+    let names = ["a.c", "b.c", "c.c", "d.c"];
+    for name in names {
+        desk.write(name, code);
+    }
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| assert!(desk.run_all(&names).iter().all(|it| it["verdict"] == "AC")));
+        }
+    });
+    let built = desk.cached("program.out");
+    assert_eq!(built.len(), 1);
+    let mode = fs::metadata(desk.path("cache/pourjudge/v1"))
+        .unwrap()
+        .permissions()
+        .mode();
+    assert_eq!(mode & 0o077, 0);
+
+    fs::write(&built[0], "").unwrap();
+    desk.expect(&["a.c"], "AC");
+    desk.configure("[c]\nflags = ['-DN=6']");
+    desk.expect(&["a.c"], "WA");
+}
+
+#[test]
+fn a_run_reads_no_other_entry_of_the_cache() {
+    let desk = Desk::with_own_host();
+    desk.judge("honest.c", SUM_C, "AC");
+    let other = desk.cached("main.c").remove(0);
+    let code = format!(
+        "#include <stdio.h>\nint main() {{ puts(fopen({other:?}, \"r\") ? \"5\" : \"0\"); }}"
+    );
+    desk.judge("copier.c", code, "WA");
+    desk.expect(&["copier.c", "--no-sandbox"], "AC");
+}
+
+#[test]
+fn a_user_with_no_cache_folder_can_still_build() {
+    let desk = Desk::new();
+    desk.write("a.c", SUM_C);
+    let mut command = desk.pourjudge();
+    command
+        .env("XDG_CACHE_HOME", desk.path("a.c"))
+        .env("TMPDIR", desk.path(""));
+    command.args(["run", "./sum", "a.c"]).assert().success();
+}
+
+#[test]
+fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
+    if !installed("g++") {
+        return;
+    }
+    let desk = Desk::with_own_host();
+    // The test is about which programs compile, not about how well.
+    desk.configure("[cpp]\nflags = ['-O0']");
+    let all = "#include <bits/stdc++.h>\n";
+    let main = "int main() { std::cout << 5; }\n";
+    desk.judge("alone.cpp", format!("{all}{main}"), "AC");
+    assert!(desk.cached("stdc++.h.gch").is_empty());
+
+    let class = [
+        (format!("// a comment\n{all}{main}"), "AC"),
+        (format!("{all}{all}{main}"), "AC"),
+        (main.to_owned(), "CE"),
+        (format!("#include <cstdio>\n{main}"), "CE"),
+        (format!("#define first 1\n{all}{main}"), "CE"),
+        (
+            format!("{all}using namespace std;\nint count;\nint main() {{ return count; }}"),
+            "CE",
+        ),
+    ];
+    let names: Vec<String> = (0..class.len())
+        .map(|index| format!("{index}.cpp"))
+        .collect();
+    for (name, (code, _)) in names.iter().zip(&class) {
+        desk.write(name, code);
+    }
+    let mut arguments: Vec<&str> = names.iter().map(String::as_str).collect();
+    arguments.push("--jobs=1");
+    for (result, (code, verdict)) in desk.run_all(&arguments).iter().zip(&class) {
+        assert_eq!(result["verdict"], *verdict, "{code}");
+    }
+
+    // Only a build that takes the precompiled header never opens the one beside it.
+    let plain = desk.cached("stdc++.h.gch").remove(0).with_extension("");
+    let size = fs::metadata(&plain).unwrap().len() as usize;
+    fs::write(&plain, format!("{:size$}", "#error")).unwrap();
+    desk.judge("later.cpp", format!("{all}{main}// later\n"), "AC");
+}

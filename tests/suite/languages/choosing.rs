@@ -1,0 +1,203 @@
+//! Which files are the program, and in which language.
+
+use std::fs;
+
+use assert_cmd::Command;
+
+use super::{Desk, SUM_C, SUM_PY, says};
+use crate::support::installed;
+
+#[test]
+fn any_file_name_will_do() {
+    let desk = Desk::new();
+    for name in [
+        "-o.c",
+        "@list.c",
+        "my answer (1).c",
+        "答案.c",
+        "main.c.txt",
+        "{entry}.c",
+    ] {
+        assert_eq!(desk.judge(name, SUM_C, "AC")["language"], "c");
+    }
+    if installed("python3") {
+        desk.judge(
+            "queue.PY",
+            format!("from queue import Queue\n{SUM_PY}"),
+            "AC",
+        );
+    }
+}
+
+#[test]
+fn a_folder_is_built_whole() {
+    let desk = Desk::new();
+    let main = "#include <stdio.h>\n#include \"lib/add.h\"\n#include \"zero.c\"\n\
+                int main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", add(a, b) + zero()); }";
+    let files = [
+        ("src/solve.c", main),
+        ("src/lib/add.h", "int add(int, int);"),
+        (
+            "src/lib/add.c",
+            "/* int main() is elsewhere */ int add(int a, int b) { return a + b; }",
+        ),
+        (
+            "src/zero.c",
+            "int zero(void) { return\n#include \"zero.inc\"\n; }",
+        ),
+        ("src/zero.inc", "0"),
+        ("build.sh", "#!/bin/sh\ncc src/*.c"),
+        ("solve.exe", "MZ\0\0"),
+        ("report.pdf", "%PDF"),
+    ];
+    desk.judge_folder(&files, "AC");
+    let main = "mod add;\nfn main() { println!(\"{}\", add::FIVE) }";
+    desk.judge_folder(
+        &[("my sum.rs", main), ("add.rs", "pub const FIVE: u8 = 5;")],
+        "AC",
+    );
+}
+
+#[test]
+fn a_python_folder_starts_from_the_file_that_nothing_imports() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = Desk::new();
+    let solve = ("solve.py", "from tools.sums import show\nshow()");
+    let sums = ("tools/sums.py", "def show(): print(5)");
+    let tests = ("test_solve.py", "import unittest, solve");
+    desk.judge_folder(&[solve, sums, ("tools/__init__.py", ""), tests], "AC");
+    let helper = ("helper.py", "FIVE = 5\nif __name__ == '__main__': print(0)");
+    desk.judge_folder(
+        &[("main.py", "import helper\nprint(helper.FIVE)"), helper],
+        "AC",
+    );
+    desk.judge_folder(&[("__main__.py", SUM_PY), ("other.py", "print(0)")], "AC");
+}
+
+#[test]
+fn several_programs_are_left_to_a_person() {
+    let desk = Desk::new();
+    for files in [
+        [("main.c", SUM_C), ("main_v2.c", SUM_C)],
+        [("main.py", SUM_PY), ("main_v2.py", SUM_PY)],
+        [("main.c", SUM_C), ("main.py", SUM_PY)],
+        [("solve.c", "int mian() {}"), ("generate.py", SUM_PY)],
+        [("solve.py", SUM_PY), ("test.py", "import solve")],
+    ] {
+        let result = desk.judge_folder(&files, "UNGRADED");
+        assert!(result["score"].is_null());
+        for (name, _) in files {
+            says(&result, "/message", name);
+        }
+    }
+    desk.judge_folder(&[("old.c", "int main() {}"), ("new.c", SUM_C)], "UNGRADED");
+    desk.expect(&["handed-in", "--entry", "new.c"], "AC");
+}
+
+#[test]
+fn a_language_can_be_stated() {
+    let desk = Desk::new();
+    says(
+        &desk.judge("answer", SUM_C, "UNGRADED"),
+        "/message",
+        "answer",
+    );
+    assert_eq!(
+        desk.expect(&["answer", "--language", "C"], "AC")["language"],
+        "c"
+    );
+}
+
+#[test]
+fn an_executable_is_known_by_its_content() {
+    let desk = Desk::new();
+    let source = desk.write("sum.c", SUM_C);
+    Command::new("cc")
+        .arg(source)
+        .arg("-o")
+        .arg(desk.path("built"))
+        .assert()
+        .success();
+    let elf = fs::read(desk.path("built")).unwrap();
+    assert!(desk.judge("download.py", &elf, "AC")["language"].is_null());
+
+    let mut foreign = elf.clone();
+    foreign[18] = 243;
+    let mut elsewhere = elf.clone();
+    let loader = elf.windows(4).position(|bytes| bytes == b"/lib").unwrap();
+    elsewhere[loader..loader + 4].copy_from_slice(b"/tmp");
+    for (content, reason) in [
+        (&foreign[..], "another processor"),
+        (&elsewhere[..], "needs the loader /tmp"),
+        (&elf[..1000], "cut short"),
+        (b"MZ\x90\0\x03\0", "Windows"),
+        (b"\xcf\xfa\xed\xfe\x0c\0\0\x01", "macOS"),
+    ] {
+        says(
+            &desk.judge("program", content, "UNGRADED"),
+            "/message",
+            reason,
+        );
+    }
+}
+
+#[test]
+fn a_script_goes_to_a_known_interpreter_whatever_path_it_names() {
+    let desk = Desk::new();
+    desk.script("bin/sh", "echo 0");
+    let first_line = format!("#!{}\r\n", desk.path("bin/sh").display());
+    if installed("bash") {
+        let result = desk.judge("sum1", first_line + "read a b\r\necho $((a + b))\r\n", "AC");
+        assert_eq!(result["language"], "shell");
+    }
+    if installed("python3") {
+        desk.judge(
+            "sum2",
+            format!("#!/usr/bin/env -S python3.4 -u\n{SUM_PY}"),
+            "AC",
+        );
+    }
+    desk.judge("sum3", "#!/bin/cat\n5\n", "UNGRADED");
+}
+
+#[test]
+fn java_needs_no_particular_names() {
+    if !installed("javac") {
+        return;
+    }
+    let desk = Desk::new();
+    let main = "public static void main(String[] a) { System.out.println(Five.VALUE); }";
+    let five = "class Five { static int VALUE = 5; }";
+    desk.judge(
+        "Main (2).java",
+        format!("package a.b;\n{five} public class Größe {{ {main} }}"),
+        "AC",
+    );
+    let files = [
+        (
+            "src/Start-1.java",
+            &*format!("import util.Five; public class Start {{ {main} }}"),
+        ),
+        (
+            "src/Five.java",
+            &format!(
+                "package util; public {}",
+                five.replace("static", "public static")
+            ),
+        ),
+        (
+            "test/FiveTest.java",
+            "import org.junit.Test; class FiveTest {}",
+        ),
+        ("src/module-info.java", "module homework {}"),
+    ];
+    desk.judge_folder(&files, "AC");
+    let result = desk.judge(
+        "Two.java",
+        format!("class A {{ {main} }} class B {{ {main} }}"),
+        "UNGRADED",
+    );
+    says(&result, "/message", "A, B");
+}

@@ -1,0 +1,218 @@
+//! Python programs get the same verdict forked from a loaded interpreter as started afresh.
+
+use super::{Desk, SUM_PY};
+use crate::support::installed;
+
+const TESTS: u32 = 6;
+
+/// Fails unless the program runs warm, under the driver's frames.
+const ONLY_WARM: &str = "assert __import__('sys')._getframe().f_back\n";
+
+/// The name, verdict and code of each program. `SUM` stands for the answer to the input.
+const PROGRAMS: &[(&str, &str, &str)] = &[
+    ("plain", "AC", SUM_PY),
+    (
+        "exit_0",
+        "AC",
+        "import sys\nprint(SUM)\nsys.exit(0)\nprint(0)",
+    ),
+    ("exit_none", "AC", "print(SUM)\nexit()"),
+    ("exit_1", "RE", "import sys\nprint(SUM)\nsys.exit(1)"),
+    ("exit_text", "RE", "import sys\nprint(SUM)\nsys.exit('')"),
+    ("exit_float", "RE", "import sys\nprint(SUM)\nsys.exit(0.0)"),
+    ("exit_unflushed", "WA", "import os\nprint(SUM)\nos._exit(0)"),
+    ("exception", "RE", "print(SUM)\n1 / 0"),
+    ("atexit", "AC", "import atexit\natexit.register(print, SUM)"),
+    (
+        "atexit_extra",
+        "WA",
+        "import atexit\natexit.register(print, 0)\nprint(SUM)",
+    ),
+    (
+        "thread",
+        "AC",
+        "import threading, time\nthreading.Thread(target=lambda: (time.sleep(0.01), print(SUM))).start()",
+    ),
+    (
+        "thread_extra",
+        "WA",
+        "import threading, time\nprint(SUM)\nthreading.Thread(target=lambda: (time.sleep(0.01), print(0))).start()",
+    ),
+    (
+        "daemon",
+        "AC",
+        "import threading, time\nthreading.Thread(target=time.sleep, args=[99], daemon=True).start()\nprint(SUM)",
+    ),
+    (
+        "deep",
+        "AC",
+        "import sys\nsys.setrecursionlimit(10**6)\ndef f(n): return n and f(n - 1)\nprint(SUM + f(5000))",
+    ),
+    (
+        "too_deep",
+        "RE",
+        "def f(n): return n and f(n - 1)\nprint(SUM + f(1000))",
+    ),
+    (
+        "random",
+        "AC",
+        "import random\nprint(SUM + random.randrange(1))",
+    ),
+    (
+        "open_0",
+        "AC",
+        "print(sum(map(int, open(0).read().split())))",
+    ),
+    (
+        "dev_stdin",
+        "AC",
+        "print(sum(map(int, open('/dev/stdin').read().split())))",
+    ),
+    (
+        "buffer",
+        "AC",
+        "import sys\nsys.stdout.buffer.write(b'%d' % sum(map(int, sys.stdin.buffer.read().split())))",
+    ),
+    (
+        "fstat",
+        "AC",
+        "import os\nprint(sum(map(int, os.read(0, os.fstat(0).st_size or 99).split())))",
+    ),
+    ("unclosed", "AC", "out = open(1, 'w')\nout.write(str(SUM))"),
+    (
+        "replaced",
+        "AC",
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(SUM)",
+    ),
+    ("closed", "AC", "import sys\nprint(SUM)\nsys.stdout.close()"),
+    (
+        "closed_early",
+        "RE",
+        "import os\nprint(SUM, flush=True)\nprint(0)\nos.close(1)",
+    ),
+    (
+        "finalizer",
+        "WA",
+        "class A:\n def __del__(self): print(0)\na = A()\nprint(SUM)",
+    ),
+    (
+        "kept_finalizer",
+        "WA",
+        "import sys\nclass A:\n def __del__(self, write=__import__('os').write): write(1, b'0')\nsys.a = A()\nprint(SUM)",
+    ),
+    (
+        "state",
+        "AC",
+        "import builtins, math\nassert not hasattr(math, 'seen') and not hasattr(builtins, 'seen')\nmath.seen = builtins.seen = 1\nprint(SUM)",
+    ),
+    (
+        "identity",
+        "AC",
+        "import sys, __main__\nassert __name__ == '__main__' and vars(__main__) is globals() and sys.argv == [__file__]\nprint(SUM)",
+    ),
+    ("drivers_names", "RE", "print(SUM)\nos"),
+    ("drivers_modules", "RE", "print(SUM)\nimport warm"),
+    (
+        "unimported",
+        "RE",
+        "if 0:\n import math\nprint(SUM)\nmath.pi",
+    ),
+];
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    for number in 1..=TESTS {
+        desk.write(&format!("sum/{number}.in"), format!("{number} 10\n"));
+        desk.write(&format!("sum/{number}.out"), format!("{}\n", number + 10));
+    }
+    desk
+}
+
+/// Writes every program after `prelude`, and returns their paths and verdicts.
+fn write_programs(desk: &Desk, prelude: &str) -> Vec<(String, &'static str)> {
+    let code =
+        |code: &str| prelude.to_owned() + &code.replace("SUM", "sum(map(int, input().split()))");
+    let mut written = Vec::new();
+    for (name, verdict, text) in PROGRAMS {
+        desk.write(&format!("{name}.py"), code(text));
+        written.push((format!("{name}.py"), *verdict));
+    }
+    desk.write(
+        "module/solve.py",
+        code("import tally\ntally.calls += 1\nprint(SUM * tally.calls)"),
+    );
+    desk.write("module/tally.py", "calls = 0");
+    // The standard `heapq`, which `queue` imports, must not get in ahead of the program's own.
+    desk.write(
+        "shadow/solve.py",
+        code("import queue, heapq\nprint(SUM + heapq.zero)"),
+    );
+    desk.write("shadow/heapq.py", "zero = heappush = heappop = 0");
+    written.extend([("module".to_owned(), "AC"), ("shadow".to_owned(), "AC")]);
+    written
+}
+
+/// The verdict of every test of every program.
+fn verdicts(desk: &Desk, programs: &[(String, &str)], flags: &[&str]) -> Vec<Vec<String>> {
+    let names: Vec<&str> = programs.iter().map(|(name, _)| &**name).collect();
+    let results = desk.run_all(&[&names[..], flags].concat());
+    let tests = results
+        .iter()
+        .map(|result| result["tests"].as_array().unwrap());
+    let verdict = |test: &serde_json::Value| test["verdict"].as_str().unwrap().to_owned();
+    tests
+        .map(|tests| tests.iter().map(verdict).collect())
+        .collect()
+}
+
+#[test]
+fn warm_and_cold_agree() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = desk();
+    let programs = write_programs(&desk, "");
+    for flags in [&[][..], &["--cold"]] {
+        for ((name, verdict), found) in programs.iter().zip(verdicts(&desk, &programs, flags)) {
+            assert_eq!(found, [*verdict; TESTS as usize], "{name} {flags:?}");
+        }
+    }
+}
+
+#[test]
+fn ordinary_programs_really_run_warm() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = desk();
+    let mut programs = write_programs(&desk, ONLY_WARM);
+    programs.retain(|(_, verdict)| *verdict == "AC");
+    for ((name, _), found) in programs.iter().zip(verdicts(&desk, &programs, &[])) {
+        // On a busy host any one run may be repeated cold.
+        assert!(found.contains(&"AC".to_owned()), "{name}: {found:?}");
+    }
+    assert_eq!(
+        verdicts(&desk, &programs[..1], &["--cold"]),
+        [["RE"; TESTS as usize]]
+    );
+}
+
+#[test]
+fn each_warm_run_draws_its_own_random_numbers() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = desk();
+    for number in 1..=64 {
+        desk.write(&format!("sum/{number}.in"), "");
+        desk.write(&format!("sum/{number}.out"), "1");
+    }
+    desk.write(
+        "coin.py",
+        format!("{ONLY_WARM}import random\nprint(random.randrange(2))"),
+    );
+    // With one generator state for all, every run would come out alike, whichever way.
+    let found = verdicts(&desk, &[("coin.py".to_owned(), "")], &["--jobs=1"]).remove(0);
+    let accepted = found.iter().filter(|verdict| *verdict == "AC").count();
+    assert!((8..=56).contains(&accepted), "{found:?}");
+}
