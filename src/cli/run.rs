@@ -7,17 +7,19 @@ use std::path::PathBuf;
 use pourjudge::archive::ArchiveError;
 use pourjudge::judge::{Entry, Event, Session};
 use pourjudge::model::{Cause, Results, Ruling, Source, SubmissionResult};
+use pourjudge::workflow::counterexample;
 
-use super::flags::{self, JudgeFlags, ProgramFlags, TestFlags};
+use super::flags::{self, JudgeFlags, ProgramFlags, SeedFlag, TestFlags};
 use super::output::OutputFlags;
 use super::{Failure, Status, terminal};
 
 /// Build programs and judge them on a problem's tests
 #[derive(clap::Args)]
+#[command(mut_arg("seed", |seed| seed.requires("random")))]
 #[command(after_help = "\
 Examples:
   pourjudge run pots solution.cpp
-  pourjudge run pots solutions/* --report junit=junit.xml
+  pourjudge run pots solutions/* --random 50 --report junit=junit.xml
   pourjudge run path/to/tests Main.java --time-limit 2s")]
 pub struct Args {
     /// A path, a name in ./problems/, or a bundled problem
@@ -25,6 +27,12 @@ pub struct Args {
     /// Executables, source files, or folders or zips of sources
     #[arg(required = true, value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
+    /// Add this many generated tests, which a program cannot have learnt by heart
+    #[arg(long, value_name = "N", help_heading = "Tests and limits")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    random: Option<u32>,
+    #[command(flatten)]
+    seed: SeedFlag,
     #[command(flatten)]
     tests: TestFlags,
     #[command(flatten)]
@@ -66,6 +74,11 @@ fn judge(args: &Args) -> Result<Results, Failure> {
 
     let judge = args.judge.judge()?;
     let mut results = flags::results_for(&problem, Some(judge.isolation()));
+    if let Some(count @ 1..) = args.random {
+        let seed = args.seed.seed.unwrap_or_else(counterexample::fresh_seed);
+        counterexample::add_random_tests(&judge, &mut problem, seed, count as usize)?;
+        results.seed = Some(seed);
+    }
     let session = judge.open(&problem);
     judge_with_progress(&session, sources, args.tests.all_tests, |entry, result| {
         submissions[places[entry]] = Some(result);

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::harmless::harmless_line;
-use super::words::{counted, grouped, shortened};
+use super::words::{grouped, shortened};
 use crate::model::{Detail, DiffLine, DiffSide, PathComparison, PathStep, Ruling, Verdict};
 
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -13,8 +13,10 @@ pub(super) const RED: Style = AnsiColor::Red.on_default();
 pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
 
-/// The most lines shown of one input, output or log.
-const EXCERPT_LINES: usize = 30;
+/// The most lines shown of an input or an output.
+const START_LINES: usize = 10;
+/// The most lines shown of standard error or of the compiler's messages.
+const LOG_LINES: usize = 24;
 /// The most characters shown of one of those lines.
 const LINE_CHARS: usize = 300;
 /// The most steps shown of a path.
@@ -52,13 +54,13 @@ pub(super) fn inline(input: &str) -> Option<&str> {
 pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
     let message = ruling.message.lines();
     let mut blocks = vec![message.map(|line| harmless_line(line).into()).collect()];
-    blocks.extend(input.map(|input| excerpt("input", input)));
+    blocks.extend(input.map(|input| start("input", input)));
     if let Some(detail) = &ruling.detail {
         blocks.extend(detail.paths.as_ref().map(paths));
         blocks.push(diff(&detail.diff));
-        blocks.extend(output_of(detail).map(|text| excerpt("output", text)));
+        blocks.extend(output_of(detail).map(|text| start("output", text)));
         let stderr = detail.stderr.as_ref();
-        blocks.extend(stderr.map(|text| excerpt(stderr_title(ruling), text)));
+        blocks.extend(stderr.map(|text| log(stderr_title(ruling), text)));
         blocks.extend(detail.hint.as_deref().map(hint));
     }
     blocks.retain(|block: &Vec<String>| !block.is_empty());
@@ -87,22 +89,34 @@ fn hint(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// `text` under a title. A long one loses its middle: compilers put what matters first, and
-/// tracebacks put it last.
-fn excerpt(title: &str, text: &str) -> Vec<String> {
-    let gutter = paint(DIM, "|");
-    let mut lines: Vec<_> = (text.trim_end().lines())
-        .map(|line| format!("{gutter} {}", harmless_line(&shortened(line, LINE_CHARS))))
-        .collect();
-    if lines.len() > EXCERPT_LINES + 1 {
-        let middle = EXCERPT_LINES * 2 / 3..lines.len() - EXCERPT_LINES / 3;
-        let gap = format!("... {} more", counted(middle.len() as u64, "line"));
-        lines.splice(middle, [paint(DIM, &gap)]);
-    }
+fn quoted(line: &str) -> String {
+    let line = shortened(line, LINE_CHARS);
+    format!("{} {}", paint(DIM, "|"), harmless_line(&line))
+}
+
+fn titled(title: &str, mut lines: Vec<String>) -> Vec<String> {
     if !lines.is_empty() {
         lines.insert(0, paint(DIM, title));
     }
     lines
+}
+
+/// The start of an input or an output.
+fn start(title: &str, text: &str) -> Vec<String> {
+    let mut rest = text.trim_end().lines();
+    let mut lines: Vec<_> = rest.by_ref().take(START_LINES).map(quoted).collect();
+    lines.extend(rest.next().map(|_| paint(DIM, "...")));
+    titled(title, lines)
+}
+
+/// A long log loses its middle: compilers put what matters first, and tracebacks put it last.
+fn log(title: &str, text: &str) -> Vec<String> {
+    let mut lines: Vec<_> = text.trim_end().lines().map(quoted).collect();
+    if lines.len() > LOG_LINES + 1 {
+        let middle = LOG_LINES * 2 / 3..lines.len() - LOG_LINES / 3;
+        lines.splice(middle, [paint(DIM, "...")]);
+    }
+    titled(title, lines)
 }
 
 fn diff(lines: &[DiffLine]) -> Vec<String> {

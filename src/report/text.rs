@@ -136,7 +136,7 @@ impl Page {
         }
         if !left_out.is_empty() {
             let tally = words::tally(left_out.into_iter());
-            self.line(paint(DIM, &format!("... and {tally} more")));
+            self.line(paint(DIM, &format!("... and more: {tally}")));
         }
     }
 
