@@ -2,5 +2,9 @@
 
 mod fixture;
 mod formats;
+mod manual;
 mod pages;
+mod recipes;
+mod run;
+mod schemas;
 mod shell;
