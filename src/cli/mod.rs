@@ -12,6 +12,7 @@ mod new;
 mod outcome;
 mod output;
 mod run;
+mod search;
 mod show;
 mod solve;
 mod stress;
