@@ -101,6 +101,11 @@ impl Example {
                 && (only_accepted(&expectation.overall) || only_accepted(&expectation.permitted))
         })
     }
+
+    /// Whether its time on the test called `name` bounds the time limit from `side`.
+    pub fn bounds(&self, side: TimeBound, name: &str) -> bool {
+        (self.expectations.iter()).any(|it| it.timing == Some(side) && it.covers(name))
+    }
 }
 
 impl Expectation {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 use super::place::Place;
-use super::{Checker, Origin, Problem, ProblemError, Test, icpc, native, plain, polygon};
+use super::{Origin, Problem, ProblemError, icpc, native, plain, polygon};
 use crate::archive::{ArchiveLimits, Folder, extension};
-use crate::model::{Data, NamedFile};
+use crate::model::NamedFile;
 
 static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
 static REFERENCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reference");
@@ -38,12 +38,11 @@ pub fn find(spec: &str) -> Result<Problem, ProblemError> {
 pub fn open(spec: &str) -> Result<Problem, ProblemError> {
     let path = Path::new(spec);
     let local = Path::new(LOCAL).join(spec);
-    let bundled = PROBLEMS.dirs().find(|folder| folder.path() == path);
     let is_name = !spec.is_empty() && !spec.contains('/');
-    let named = || match bundled {
-        _ if is_name && local.is_dir() => Some(load(&local)),
-        Some(folder) if is_name => Some(load_bundled(folder)),
-        _ => None,
+    let named = || match is_name {
+        true if local.is_dir() => Some(load(&local)),
+        true => bundled(spec),
+        false => None,
     };
     if path.is_dir() || is_zip(path) && path.is_file() {
         // A folder of solutions is often named after their problem.
@@ -144,52 +143,6 @@ pub(crate) fn bundled_files(name: &str) -> Result<Vec<NamedFile>, ProblemError> 
 }
 
 impl Problem {
-    /// What keeps its tests from being judged: a lack of them, missing answers, illegal jug inputs.
-    pub fn test_faults(&self) -> impl Iterator<Item = ProblemError> {
-        let some_answers = self.tests.iter().any(|test| test.answer.is_some());
-        let needs_answers = match self.checker {
-            Checker::Compare(_) => true,
-            Checker::Programs(_) => some_answers && self.interactor.is_none(),
-            Checker::Jugs(_) | Checker::Interactor => false,
-        };
-        let faults = self.tests.iter().filter_map(move |test| {
-            if needs_answers && test.answer.is_none() {
-                return Some(ProblemError::NoAnswer {
-                    input: self.input_name(test),
-                    name: test.name.rsplit('/').next().unwrap_or_default().into(),
-                });
-            }
-            let rules = self.jug_rules()?;
-            let reason = match test.input.read() {
-                Ok(bytes) => {
-                    let text = encoding_rs::UTF_8.decode(&bytes).0;
-                    rules.parse(text.as_bytes()).err()?.to_string()
-                }
-                Err(error) => error.to_string(),
-            };
-            let input = self.input_name(test);
-            Some(ProblemError::IllegalInput { input, reason })
-        });
-        let none = (self.tests.is_empty()).then(|| ProblemError::NoTests(self.origin.to_string()));
-        none.into_iter().chain(faults)
-    }
-
-    fn require_sound_tests(&self) -> Result<(), ProblemError> {
-        self.test_faults().next().map_or(Ok(()), Err)
-    }
-
-    fn input_name(&self, test: &Test) -> String {
-        let Data::File(path) = &test.input else {
-            return test.name.clone();
-        };
-        let here = std::env::current_dir().unwrap_or_default();
-        let mut bases = self.folders.iter().map(|folder| folder.path());
-        let unpacked = bases.find(|base| base.is_absolute() && path.starts_with(base));
-        let short = path.strip_prefix(&here).ok();
-        let short = short.or_else(|| path.strip_prefix(unpacked?).ok());
-        short.unwrap_or(path).display().to_string()
-    }
-
     /// Keeps the files at `top` on disk for as long as this problem lives, and out of sandboxes.
     fn keep(&mut self, top: &Place, folder: Folder) {
         self.private_paths.push(top.real());
@@ -230,13 +183,11 @@ fn load(path: &Path) -> Result<Problem, ProblemError> {
     Ok(problem)
 }
 
-fn load_bundled(folder: &'static Dir<'static>) -> Result<Problem, ProblemError> {
-    let name = folder.path().to_string_lossy();
+/// The problem called `name` that is inside the binary, if there is one.
+pub(crate) fn bundled(name: &str) -> Option<Result<Problem, ProblemError>> {
+    let [top, reference] = [&PROBLEMS, &REFERENCE].map(|all| all.dirs().find(|it| it.path() == name).map(Place::bundled));
     let mut problem = Problem::new(name, Origin::Bundled, Vec::new());
-    let reference = REFERENCE.dirs().find(|it| it.path() == folder.path());
-    let reference = reference.map(Place::bundled);
-    native::load(&Place::bundled(folder), reference.as_ref(), &mut problem)?;
-    Ok(problem)
+    Some(native::load(&top?, reference.as_ref(), &mut problem).map(|()| problem))
 }
 
 /// `reference/NAME`, for a problem at `problems/NAME`.
@@ -266,7 +217,8 @@ fn is_zip(path: &Path) -> bool {
     ["zip", "kpp"].contains(&extension(path).as_str())
 }
 
-fn is_marked(folder: &Path) -> bool {
+/// Whether `folder` has the file that describes a problem, in any format.
+pub(crate) fn is_marked(folder: &Path) -> bool {
     MARKERS.iter().any(|marker| folder.join(marker).exists())
 }
 

@@ -2,6 +2,8 @@
 
 mod error;
 mod example;
+mod faults;
+mod filing;
 mod find;
 mod fingerprint;
 mod group;
@@ -15,7 +17,8 @@ mod units;
 
 pub use error::ProblemError;
 pub use example::*;
-pub(crate) use find::{bundled_files, discover};
+pub(crate) use filing::{archived_problems, archived_solutions};
+pub(crate) use find::{bundled, bundled_files, discover, is_marked};
 pub use find::{find, names, open, replace_tests};
 pub use group::*;
 pub use model::*;

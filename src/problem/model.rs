@@ -40,6 +40,8 @@ pub struct Problem {
     pub interactor: Option<Validator>,
     /// Whether a built-in checker's `PE` counts as accepted.
     pub accept_presentation_errors: bool,
+    /// Whether the answers of hidden tests may be mere data for the checker, and not right outputs.
+    pub hidden_answers_are_hints: bool,
     /// All tests, in the order in which they are judged.
     pub tests: Vec<Test>,
     /// How the tests add up to a score.
@@ -82,6 +84,7 @@ impl Problem {
             checker: Checker::Compare(Comparison::default()),
             interactor: None,
             accept_presentation_errors: false,
+            hidden_answers_are_hints: false,
             scoring: Group::summed(0..tests.len()),
             tests,
             generator: None,
@@ -146,6 +149,8 @@ pub struct Io {
 pub struct Admission {
     /// The ids of the languages allowed; none allows all.
     pub languages: Option<Vec<String>>,
+    /// The language to use in place of another, by id, if it is installed and none is stated.
+    pub preferred: BTreeMap<String, String>,
     /// The most bytes of source.
     pub source_bytes: Option<u64>,
     /// Files to add, by language id, or under `default` for the other languages.

@@ -159,8 +159,8 @@ impl Place {
         }
         children.retain(|child| {
             let name = child.name();
-            !(name.starts_with(['.', '#']) || name.ends_with('~'))
-                && !["__MACOSX", "__pycache__"].contains(&name)
+            let is_hidden = name.starts_with(['.', '#']) || name.ends_with('~');
+            !is_hidden && !["__MACOSX", "__pycache__"].contains(&name)
         });
         children.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         Ok(children)

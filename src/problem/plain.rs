@@ -24,7 +24,8 @@ enum Role {
 }
 
 /// The files of each test, by its name and their role.
-type Files = BTreeMap<String, BTreeMap<Role, Place>>;
+type Files = BTreeMap<String, Parts>;
+type Parts = BTreeMap<Role, Place>;
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
     (problem.tests, problem.scoring) = scored_tests(top)?;
@@ -178,7 +179,7 @@ pub fn saved_outputs(
 fn sorted_files(
     folder: &Place,
     prefix: &str,
-) -> Result<Vec<(String, BTreeMap<Role, Place>)>, ProblemError> {
+) -> Result<Vec<(String, Parts)>, ProblemError> {
     let mut files = Files::new();
     gather(folder, prefix, &mut files)?;
     let mut files = Vec::from_iter(files);

@@ -123,9 +123,14 @@ pub(super) fn apply(top: &Place, problem: &mut Problem) -> Result<(Kind, Constan
         problem.admission.languages =
             Some(languages.iter().flat_map(|it| language_ids(it)).collect());
     }
-    set_limits(&metadata.limits.unwrap_or_default(), &kind, problem)
+    let limits = metadata.limits.unwrap_or_default();
+    set_limits(&limits, &kind, problem)
         .map_err(|reason| file.invalid(format!("limits: {reason}")))?;
     apply_domjudge(top, problem)?;
+    if kind.is_legacy && limits.time_multiplier.is_none() && !problem.time_rule.derives_limit {
+        // The format's generous default is for deriving a limit; DOMjudge's stated ones are tighter.
+        problem.time_rule.headroom = TimeRule::default().headroom;
+    }
     Ok((
         kind,
         Constants::new(&metadata.constants.unwrap_or_default()),

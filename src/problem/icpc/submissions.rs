@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Package, language_ids};
+use super::Package;
 use crate::model::{Source, Verdict};
 use crate::problem::example::RUN_FAILURES;
 use crate::problem::place::Place;
@@ -97,11 +97,7 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
                     .any(|path| pattern.is_match(path))
                 {
                     expectations.extend(demands.iter().cloned());
-                    let language = rule
-                        .language
-                        .iter()
-                        .flat_map(|code| language_ids(code))
-                        .next();
+                    let language = rule.language.clone().filter(|code| code != "python3");
                     source.language = language.or(source.language);
                     source.entry = rule.entrypoint.clone().or(source.entry);
                 }

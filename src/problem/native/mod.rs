@@ -8,12 +8,13 @@ use self::mistake::ManifestText;
 use super::place::{Place, is_plain_name};
 use super::plain::{self, SAMPLE};
 use super::{
-    Aggregate, Checker, Comparison, Example, Expectation, Group, Io, Member, Problem, ProblemError,
-    Spacing, TimeBound, Tolerance, Validator,
+    Aggregate, Checker, Comparison, Group, Io, Member, Problem, ProblemError,
+    Spacing, Tolerance, Validator, filing,
 };
-use crate::model::{Source, Verdict};
+use crate::model::Source;
 
 pub(super) const MANIFEST: &str = "problem.toml";
+const ACCEPT_PE: &str = "accept_presentation_errors";
 const FORMAT: u32 = 1;
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
@@ -39,7 +40,7 @@ pub(super) fn load(
         return Err(text.mistake("format", format!("this pourjudge reads format {FORMAT}")));
     }
     for folder in top.get("solutions").iter().chain(reference) {
-        add_examples(folder, problem)?;
+        filing::add_examples(folder, problem)?;
     }
     problem.statement = top.get("statement.md").map(|it| it.data()).transpose()?;
     let loader = Loader { top, text };
@@ -342,57 +343,4 @@ impl Loader<'_> {
     }
 }
 
-const ACCEPT_PE: &str = "accept_presentation_errors";
 
-fn add_examples(folder: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
-    for kind in folder.children()?.iter().filter(|it| it.is_folder()) {
-        let Some(expectation) = expectation(kind.name()) else {
-            let reason = "its name is no verdict; use accepted, wrong_answer, time_limit_exceeded, \
-                memory_limit_exceeded, output_limit_exceeded, run_time_error, presentation_error, \
-                compile_error, partially_accepted or rejected";
-            problem.notes.push(kind.invalid(reason).to_string());
-            continue;
-        };
-        for program in kind.children()? {
-            problem.examples.push(Example {
-                source: program.program(&format!("{}/{}", kind.name(), program.name()))?,
-                expectations: vec![expectation.clone()],
-            });
-        }
-    }
-    Ok(())
-}
-
-/// What the examples in a folder of this name must get.
-fn expectation(folder: &str) -> Option<Expectation> {
-    let mut expectation = Expectation::default();
-    let verdict = match folder {
-        "accepted" => {
-            expectation.full_score = Some(true);
-            expectation.timing = Some(TimeBound::Lower);
-            Verdict::Accepted
-        }
-        "time_limit_exceeded" => {
-            expectation.timing = Some(TimeBound::Upper);
-            Verdict::TimeLimit
-        }
-        "wrong_answer" => Verdict::WrongAnswer,
-        "presentation_error" => Verdict::PresentationError,
-        "memory_limit_exceeded" => Verdict::MemoryLimit,
-        "output_limit_exceeded" => Verdict::OutputLimit,
-        "run_time_error" | "runtime_error" => Verdict::RuntimeError,
-        "compile_error" => Verdict::CompileError,
-        "partially_accepted" => {
-            expectation.full_score = Some(false);
-            expectation.score = Some(1e-3..=f64::INFINITY);
-            return Some(expectation);
-        }
-        "rejected" => {
-            expectation.overall = super::example::RUN_FAILURES.to_vec();
-            return Some(expectation);
-        }
-        _ => return None,
-    };
-    expectation.overall = vec![verdict];
-    Some(expectation)
-}

@@ -1,0 +1,62 @@
+//! Lets a problem's trusted solution write the answers that its tests lack.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::VerifyError;
+use super::soundness::whole;
+use crate::check;
+use crate::judge::Judge;
+use crate::model::{Data, Ruling};
+use crate::problem::{Checker, Origin, Problem};
+use crate::sandbox::Exit;
+
+/// Writes `NAME.ans` beside each input that has no answer, and returns how many it wrote.
+pub fn write_missing_answers(judge: &Judge, problem: &mut Problem) -> Result<usize, VerifyError> {
+    let uses_answers = matches!(problem.checker, Checker::Compare(_) | Checker::Programs(_));
+    if !uses_answers || problem.tests.iter().all(|test| test.answer.is_some()) {
+        return Ok(0);
+    }
+    let written = write(judge, problem)?;
+    for (index, path) in &written {
+        problem.tests[*index].answer = Some(Data::File(path.clone()));
+    }
+    Ok(written.len())
+}
+
+fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, VerifyError> {
+    let refuse = |reason: &str| VerifyError::Answers(reason.to_owned());
+    if !matches!(&problem.origin, Origin::Path(path) if path.is_dir()) {
+        return Err(refuse("the problem is not a folder"));
+    }
+    if problem.interactor.is_some() || problem.io.input_file.is_some() || problem.io.output_file.is_some() {
+        return Err(refuse("the solution does not turn standard input into standard output"));
+    }
+    let solution = problem.solution.as_ref();
+    let solution = solution.ok_or_else(|| refuse("the problem has no accepted solution"))?;
+    let explain = |ruling: Ruling| {
+        let stderr = ruling.detail.and_then(|detail| detail.stderr);
+        refuse(&format!("{}\n{}", ruling.message, stderr.unwrap_or_default()))
+    };
+    let mut tool = judge.open(problem).tool(solution).map_err(explain)?;
+    let mut written = Vec::new();
+    for (index, test) in problem.tests.iter().enumerate() {
+        let (None, Data::File(input)) = (&test.answer, &test.input) else {
+            continue;
+        };
+        let run = whole(check::input(problem, test)).and_then(|input| tool.run(&test.args, &input));
+        let mut run = run.map_err(explain)?;
+        if run.exit != Exit::Code(0) {
+            return Err(refuse(&format!("{} fails on {}\n{}", solution.name, test.name, run.stderr)));
+        }
+        let name = test.name.rsplit('/').next().unwrap_or_default();
+        let path = input.with_file_name(format!("{name}.ans"));
+        // Half an answer, left by a crash, would be taken for a whole one.
+        let permissions = input.metadata()?.permissions();
+        let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(input.parent().unwrap_or(input))?;
+        io::copy(&mut run.stdout, &mut draft)?;
+        draft.persist_noclobber(&path).map_err(io::Error::from)?;
+        written.push((index, path));
+    }
+    Ok(written)
+}

@@ -1,0 +1,107 @@
+//! Derives the time limit of a package that states none from the times of its solutions.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::{VerifyError, remark};
+use crate::judge::Judge;
+use crate::model::{Cause, SubmissionResult, TestResult, Verdict};
+use crate::problem::{Example, Problem, TimeBound};
+use crate::report;
+
+/// The limit under which solutions are timed.
+const PROVISIONAL_MS: u64 = 60_000;
+
+/// The results of the solutions that were timed, by name.
+pub(super) type Runs = HashMap<String, SubmissionResult>;
+
+/// Gives `problem` a time limit if its package states none.
+///
+/// The solutions that must fit in the limit are timed once. The limit is then kept in the cache
+/// for as long as they and the tests stay the same, so that no later grade depends on a new timing.
+pub fn settle_time_limit(judge: &Judge, problem: &mut Problem) -> Result<(), VerifyError> {
+    settle(judge, problem).map(drop)
+}
+
+pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, VerifyError> {
+    if !problem.time_rule.derives_limit {
+        return Ok(Runs::new());
+    }
+    let bounds = |example: &&Example| (example.expectations.iter()).any(|it| it.timing == Some(TimeBound::Lower));
+    let examples: Vec<_> = problem.examples.iter().filter(bounds).cloned().collect();
+    let cache = judge.builder().cache_folder().map_err(io::Error::other)?;
+    let file = cache.with_file_name("time-limits").join(key(problem, &examples)?);
+    if let Some(time_ms) = read(&file) {
+        problem.set_time_limit(time_ms);
+        return Ok(Runs::new());
+    }
+
+    problem.limits.time_ms = PROVISIONAL_MS;
+    let sources = examples.iter().map(|it| it.source.clone()).collect();
+    let results = judge.open(problem).judge_all(sources, false);
+    let failure = |reason: String| VerifyError::NoTimeLimit { problem: problem.name.clone(), reason };
+    let is_broken = |it: &&SubmissionResult| matches!(it.ruling.cause, Some(Cause::Host | Cause::Problem));
+    if let Some(broken) = results.iter().find(is_broken) {
+        return Err(failure(format!("{}: {}", broken.name, broken.ruling.message)));
+    }
+    if !results.iter().any(|result| result.verdict().is_accepted()) {
+        return Err(failure(match results.first() {
+            Some(first) => format!("no solution is accepted ({}: {})", first.name, first.ruling.message),
+            None => "it has no accepted solution".into(),
+        }));
+    }
+    let slowest = examples.iter().zip(&results).filter_map(|(example, result)| slowest_bound(example, result));
+    let slowest_ms = slowest.map(|test| test.usage.cpu_ms).fold(0.0, f64::max);
+    let rule = problem.time_rule;
+    let steps = (slowest_ms * rule.headroom / rule.step_ms as f64).ceil().max(1.0);
+    problem.set_time_limit(keep(&file, steps as u64 * rule.step_ms)?);
+    Ok(results.into_iter().map(|result| (result.name.clone(), result)).collect())
+}
+
+/// The slowest of the accepted tests on which `example` must fit in the limit with room to spare.
+pub(super) fn slowest_bound<'a>(example: &Example, result: &'a SubmissionResult) -> Option<&'a TestResult> {
+    let bounds = |test: &&TestResult| test.verdict().is_accepted() && example.bounds(TimeBound::Lower, &test.name);
+    (result.tests.iter().filter(bounds)).max_by(|a, b| a.usage.cpu_ms.total_cmp(&b.usage.cpu_ms))
+}
+
+/// The check that tells which limit is in force.
+pub(super) fn check(problem: &Problem, is_derived: bool) -> TestResult {
+    let mut message = report::time(problem.limits.time_ms as f64);
+    if is_derived {
+        message += &format!(", derived as {} times the slowest solution", problem.time_rule.headroom);
+    }
+    super::check("time limit", remark(Verdict::Accepted, message))
+}
+
+fn key(problem: &Problem, examples: &[Example]) -> io::Result<String> {
+    let rule = problem.time_rule;
+    let mut parts = vec![format!("1 {} {}", rule.headroom, rule.step_ms), problem.checker_fingerprint()?];
+    for test in &problem.tests {
+        parts.push(test.fingerprint()?);
+    }
+    for example in examples {
+        parts.push(example.source.hash()?.to_string());
+    }
+    Ok(blake3::hash(parts.join("\n").as_bytes()).to_string())
+}
+
+fn read(file: &Path) -> Option<u64> {
+    fs::read_to_string(file).ok()?.parse().ok().filter(|&time_ms| time_ms > 0)
+}
+
+/// Stores `time_ms`, unless another process stored a limit first, and returns the one that stands.
+fn keep(file: &Path, time_ms: u64) -> io::Result<u64> {
+    let folder = file.parent().unwrap_or(file);
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    write!(draft, "{time_ms}")?;
+    if let Err(refused) = draft.persist_noclobber(file) {
+        match read(file) {
+            Some(earlier) => return Ok(earlier),
+            None => drop(refused.file.persist(file)?),
+        }
+    }
+    Ok(time_ms)
+}
