@@ -79,13 +79,13 @@ pub fn exit_code(protocol: Protocol, verdict: Verdict) -> i32 {
     }
 }
 
-/// The words with which a testlib checker starts its message for `verdict`.
-pub fn testlib_prefix(verdict: Verdict) -> &'static str {
+/// How a testlib checker names `verdict`: before its message, and in a report in XML.
+pub fn testlib_words(verdict: Verdict) -> (&'static str, &'static str) {
     match exit_code(Protocol::Testlib, verdict) {
-        TESTLIB_ACCEPTED => "ok",
-        TESTLIB_REJECTED => "wrong answer",
-        TESTLIB_MALFORMED => "wrong output format",
-        _ => "FAIL",
+        TESTLIB_ACCEPTED => ("ok", "accepted"),
+        TESTLIB_REJECTED => ("wrong answer", "wrong-answer"),
+        TESTLIB_MALFORMED => ("wrong output format", "presentation-error"),
+        _ => ("FAIL", "fail"),
     }
 }
 
@@ -96,7 +96,7 @@ fn testlib_ruling(code: i32, stderr: &str) -> Result<Ruling, String> {
         let start = starts.find(|&start| start == 0 || stderr[..start].ends_with('\n'))?;
         Some(&stderr[start + prefix.len()..])
     };
-    let message = |verdict| after(testlib_prefix(verdict)).unwrap_or(stderr);
+    let message = |verdict| after(testlib_words(verdict).0).unwrap_or(stderr);
     // `_pc(n)` exits with n, so only its message tells it from the other results.
     if let Some(rest) = after(&format!("partially correct ({code})")) {
         return partial(f64::from(code) / 100.0, rest);

@@ -1,14 +1,234 @@
 //! `pourjudge show`.
 
-use super::{Failure, Status};
+use std::fmt::Write;
+use std::io::{self, Read};
+
+use pourjudge::check;
+use pourjudge::model::{Limits, SCHEMA};
+use pourjudge::problem::{self, Checker, Problem, Spacing, Test};
+use pourjudge::report::{self, harmless};
+use serde::Serialize;
+
+use super::{Failure, Status, terminal};
+
+/// The most samples that are shown, and the most bytes of each part of one.
+const SAMPLES: usize = 20;
+const SAMPLE_BYTES: u64 = 16 << 10;
 
 /// Show a problem's statement, limits and samples
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  pourjudge show pots")]
-pub struct Args {}
+  pourjudge show pots
+  pourjudge show ./homework --format json")]
+pub struct Args {
+    /// A path, a name in ./problems or a bundled problem
+    problem: String,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub fn run(_args: Args) -> Result<Status, Failure> {
-    Err(Failure::new("`show` is not written yet"))
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// What `list` and `show` both tell of a problem.
+#[derive(Serialize)]
+pub struct Summary {
+    pub name: String,
+    pub title: Option<String>,
+    pub origin: String,
+    pub checker: String,
+    pub tests: usize,
+    pub max_score: f64,
+    pub limits: Limits,
+    /// Whether `limits.time_ms` is only a placeholder for a limit that solutions decide.
+    pub derives_time_limit: bool,
+}
+
+#[derive(Serialize)]
+struct Document {
+    schema: u32,
+    #[serde(flatten)]
+    summary: Summary,
+    input_file: Option<String>,
+    output_file: Option<String>,
+    groups: Vec<GroupSummary>,
+    statement: Option<String>,
+    samples: Vec<Sample>,
+}
+
+#[derive(Serialize)]
+struct GroupSummary {
+    name: String,
+    tests: usize,
+    max_score: f64,
+}
+
+#[derive(Serialize)]
+struct Sample {
+    name: String,
+    input: String,
+    answer: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let problem = problem::find(&args.problem)?;
+    let statement = problem.statement.as_ref().map(|it| it.read()).transpose()?;
+    let groups = problem
+        .scoring
+        .leaves()
+        .into_iter()
+        .filter(|group| !group.name.is_empty());
+    // The input of an interactive test is what the interactor knows, not what a program reads.
+    let samples =
+        (problem.tests.iter()).filter(|test| !test.hidden && problem.interactor.is_none());
+    let document = Document {
+        schema: SCHEMA,
+        summary: Summary::of(&problem),
+        input_file: problem.io.input_file.clone(),
+        output_file: problem.io.output_file.clone(),
+        groups: Vec::from_iter(groups.map(|group| GroupSummary {
+            name: group.name.clone(),
+            tests: group.tests().count(),
+            max_score: group.max_score,
+        })),
+        statement: statement.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n")),
+        samples: samples
+            .take(SAMPLES)
+            .map(|test| Sample::of(&problem, test))
+            .collect::<Result<_, _>>()?,
+    };
+    match args.format {
+        Format::Json => terminal::stream(|out| report::json(&document, out))?,
+        Format::Text => terminal::print(&harmless(&document.text()))?,
+    }
+    Ok(Status::Success)
+}
+
+impl Summary {
+    pub fn of(problem: &Problem) -> Self {
+        let checker = match &problem.checker {
+            Checker::Jugs(_) => "jug verifier",
+            Checker::Interactor => "interactor",
+            _ if problem.interactor.is_some() => "interactor",
+            Checker::Programs(_) => "program",
+            Checker::Compare(comparison) => match comparison.spacing {
+                _ if comparison.tolerance.is_some() => "numbers",
+                Spacing::Tokens => "tokens",
+                Spacing::Lines => "lines",
+                Spacing::Exact => "exact",
+            },
+        };
+        Self {
+            name: problem.name.clone(),
+            title: problem.title.clone(),
+            origin: problem.origin.to_string(),
+            checker: checker.into(),
+            tests: problem.tests.len(),
+            max_score: problem.scoring.max_score,
+            limits: problem.limits,
+            derives_time_limit: problem.time_rule.derives_limit,
+        }
+    }
+}
+
+impl Sample {
+    fn of(problem: &Problem, test: &Test) -> Result<Self, Failure> {
+        let answer = match (&test.answer, problem.jug_rules()) {
+            (Some(_), _) => Some(start(check::answer(problem, test)?)?),
+            (None, Some(rules)) => {
+                let mut answer = Vec::new();
+                for case in
+                    rules.parse(io::read_to_string(check::input(problem, test)?)?.as_bytes())?
+                {
+                    rules.write_answer(case, &mut answer)?;
+                }
+                Some(start(&answer[..])?)
+            }
+            (None, None) => None,
+        };
+        Ok(Self {
+            name: test.name.clone(),
+            input: start(check::input(problem, test)?)?,
+            answer,
+        })
+    }
+}
+
+fn start(mut content: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    content
+        .by_ref()
+        .take(SAMPLE_BYTES)
+        .read_to_end(&mut bytes)?;
+    let rest = if content.read(&mut [0])? == 0 {
+        ""
+    } else {
+        "...\n"
+    };
+    Ok(String::from_utf8_lossy(&bytes).into_owned() + rest)
+}
+
+impl Document {
+    fn text(&self) -> String {
+        let Summary {
+            name,
+            origin,
+            checker,
+            limits,
+            ..
+        } = &self.summary;
+        let time = match self.summary.derives_time_limit {
+            true => "time derived from the solutions".into(),
+            false => report::time(limits.time_ms as f64),
+        };
+        let [memory, output] =
+            [limits.memory_bytes, limits.output_bytes].map(|it| report::memory(it >> 10));
+        let mut page =
+            format!("{name} ({origin})\nlimits: {time}, {memory} of memory, {output} of output\n");
+        for (role, file) in [("input", &self.input_file), ("output", &self.output_file)] {
+            page.extend(file.as_ref().map(|file| format!("{role} file: {file}\n")));
+        }
+        let (tests, points) = (self.summary.tests, report::points(self.summary.max_score));
+        let _ = writeln!(
+            page,
+            "checked by: {checker}\ntests: {tests}, worth {points} points"
+        );
+        for GroupSummary {
+            name,
+            tests,
+            max_score,
+        } in &self.groups
+        {
+            let _ = writeln!(
+                page,
+                "  {name}: {tests}, worth {}",
+                report::points(*max_score)
+            );
+        }
+        page.extend(
+            self.statement
+                .as_ref()
+                .map(|text| format!("\n{}\n", text.trim_end())),
+        );
+        for Sample {
+            name,
+            input,
+            answer,
+        } in &self.samples
+        {
+            let _ = writeln!(page, "\n## Input of {name}\n\n{}", input.trim_end());
+            page.extend(
+                answer
+                    .as_ref()
+                    .map(|it| format!("\n## Output of {name}\n\n{}\n", it.trim_end())),
+            );
+        }
+        page
+    }
 }

@@ -8,7 +8,10 @@ impl Problem {
     pub fn test_faults(&self) -> impl Iterator<Item = ProblemError> {
         let needs_answers = self.needs_answers();
         let none = (self.tests.is_empty()).then(|| ProblemError::NoTests(self.origin.to_string()));
-        let faults = self.tests.iter().filter_map(move |test| self.fault(test, needs_answers));
+        let faults = self
+            .tests
+            .iter()
+            .filter_map(move |test| self.fault(test, needs_answers));
         none.into_iter().chain(faults)
     }
 
@@ -16,7 +19,9 @@ impl Problem {
     pub fn needs_answers(&self) -> bool {
         match self.checker {
             Checker::Compare(_) => true,
-            Checker::Programs(_) => self.interactor.is_none() && self.tests.iter().any(|test| test.answer.is_some()),
+            Checker::Programs(_) => {
+                self.interactor.is_none() && self.tests.iter().any(|test| test.answer.is_some())
+            }
             Checker::Jugs(_) | Checker::Interactor => false,
         }
     }
@@ -43,7 +48,10 @@ impl Problem {
         }
         let rules = self.jug_rules()?;
         let reason = match test.input.read() {
-            Ok(bytes) => rules.parse(encoding_rs::UTF_8.decode(&bytes).0.as_bytes()).err()?.to_string(),
+            Ok(bytes) => rules
+                .parse(encoding_rs::UTF_8.decode(&bytes).0.as_bytes())
+                .err()?
+                .to_string(),
             Err(error) => error.to_string(),
         };
         let input = self.input_name(test);
@@ -56,8 +64,14 @@ impl Problem {
             return test.name.clone();
         };
         let here = std::env::current_dir().unwrap_or_default();
-        let bases = self.folders.iter().map(|folder| folder.path()).chain([&*here]);
-        let short = bases.filter(|base| base.is_absolute()).find_map(|base| path.strip_prefix(base).ok());
+        let bases = self
+            .folders
+            .iter()
+            .map(|folder| folder.path())
+            .chain([&*here]);
+        let short = bases
+            .filter(|base| base.is_absolute())
+            .find_map(|base| path.strip_prefix(base).ok());
         short.unwrap_or(path).display().to_string()
     }
 }

@@ -16,7 +16,8 @@ pub(super) fn add_examples(folder: &Place, problem: &mut Problem) -> Result<(), 
             Some(examples) => problem.examples.extend(examples),
             None if is_prose(&kind) => {}
             None => {
-                let reason = "not judged, since it is in no folder such as accepted or wrong_answer";
+                let reason =
+                    "not judged, since it is in no folder such as accepted or wrong_answer";
                 problem.notes.push(format!("{}: {reason}", kind.name()));
             }
         }
@@ -28,7 +29,11 @@ pub(super) fn add_examples(folder: &Place, problem: &mut Problem) -> Result<(), 
 pub(crate) fn archived_problems(path: &Path) -> Result<Vec<String>, ProblemError> {
     let top = Place::on_disk(path, path)?;
     let entries = top.children()?;
-    let names: BTreeSet<_> = entries.iter().filter(|it| !is_prose(it)).map(problem_name).collect();
+    let names: BTreeSet<_> = entries
+        .iter()
+        .filter(|it| !is_prose(it))
+        .map(problem_name)
+        .collect();
     match names.is_empty() {
         true => Err(top.invalid("it holds no solutions")),
         false => Ok(names.into_iter().map(String::from).collect()),
@@ -38,9 +43,14 @@ pub(crate) fn archived_problems(path: &Path) -> Result<Vec<String>, ProblemError
 /// The solutions of the problem `name` in the archive at `path`: the folder and the files of that
 /// name or, failing those for a problem that `is_alone`, all. One outside a verdict's folder must
 /// be accepted.
-pub(crate) fn archived_solutions(path: &Path, name: &str, is_alone: bool) -> Result<Vec<Example>, ProblemError> {
+pub(crate) fn archived_solutions(
+    path: &Path,
+    name: &str,
+    is_alone: bool,
+) -> Result<Vec<Example>, ProblemError> {
     let top = Place::on_disk(path, path)?;
-    let (named, others): (Vec<_>, Vec<_>) = (top.children()?.into_iter()).partition(|it| problem_name(it) == name);
+    let (named, others): (Vec<_>, Vec<_>) =
+        (top.children()?.into_iter()).partition(|it| problem_name(it) == name);
     let has_folder = named.iter().any(Place::is_folder);
     let mut entries = Vec::new();
     for entry in named {
@@ -90,7 +100,12 @@ fn filed(folder: &Place) -> Result<Option<Vec<Example>>, ProblemError> {
         })
     };
     let programs = folder.children()?;
-    programs.iter().filter(|it| !is_prose(it)).map(example).collect::<Result<_, _>>().map(Some)
+    programs
+        .iter()
+        .filter(|it| !is_prose(it))
+        .map(example)
+        .collect::<Result<_, _>>()
+        .map(Some)
 }
 
 /// What the examples in a folder of this name must get.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-use super::place::Place;
+use super::place::{Place, is_plain_name};
 use super::{Origin, Problem, ProblemError, icpc, native, plain, polygon};
 use crate::archive::{ArchiveLimits, Folder, extension};
 use crate::model::NamedFile;
@@ -37,17 +37,12 @@ pub fn find(spec: &str) -> Result<Problem, ProblemError> {
 /// Like [`find`], but the problem may have no tests, or [faulty](Problem::test_faults) ones.
 pub fn open(spec: &str) -> Result<Problem, ProblemError> {
     let path = Path::new(spec);
-    let local = Path::new(LOCAL).join(spec);
-    let is_name = !spec.is_empty() && !spec.contains('/');
-    let named = || match is_name {
-        true if local.is_dir() => Some(load(&local)),
-        true => bundled(spec),
-        false => None,
-    };
     if path.is_dir() || is_zip(path) && path.is_file() {
         // A folder of solutions is often named after their problem.
         return match load(path) {
-            Ok(empty) if empty.tests.is_empty() && !is_marked(path) => named().unwrap_or(Ok(empty)),
+            Ok(empty) if empty.tests.is_empty() && !is_marked(path) => {
+                named(spec).unwrap_or(Ok(empty))
+            }
             loaded => loaded,
         };
     }
@@ -55,16 +50,26 @@ pub fn open(spec: &str) -> Result<Problem, ProblemError> {
         let folder = path.parent().filter(|folder| *folder != "");
         return load(folder.unwrap_or(Path::new(".")));
     }
-    named().unwrap_or_else(|| match path.exists() {
-        true => Err(ProblemError::Invalid {
+    match open_named(spec) {
+        Err(ProblemError::NotFound { .. }) if path.exists() => Err(ProblemError::Invalid {
             path: path.to_owned(),
             reason: "a problem is a folder, a zip or a name; the problem comes first".into(),
         }),
-        false => Err(ProblemError::NotFound {
-            name: spec.to_owned(),
-            nearest: nearest(spec),
-        }),
-    })
+        opened => opened,
+    }
+}
+
+/// Like [`open`], for one of the [`names`] and never a path.
+pub fn open_named(name: &str) -> Result<Problem, ProblemError> {
+    named(name).unwrap_or_else(|| Err(not_found(name)))
+}
+
+fn named(name: &str) -> Option<Result<Problem, ProblemError>> {
+    let local = Path::new(LOCAL).join(name);
+    match is_plain_name(name) && local.is_dir() {
+        true => Some(load(&local)),
+        false => bundled(name),
+    }
 }
 
 /// The names of the problems in `./problems/` and in the binary.
@@ -80,22 +85,30 @@ pub fn names() -> BTreeSet<String> {
 
 /// Gives `problem` the tests in a plain folder or zip in place of its own.
 pub fn replace_tests(problem: &mut Problem, path: &Path) -> Result<(), ProblemError> {
-    let (top, folder) = unpack(path)?;
-    let (mut tests, scoring) = plain::scored_tests(&top)?;
-    if tests.is_empty() {
-        return Err(ProblemError::NoTests(path.display().to_string()));
-    }
+    let mut given = open_tests(path)?;
     // A package says how to check an output along with its tests.
     if let Some(model) = problem.tests.last() {
-        for test in &mut tests {
-            test.args.clone_from(&model.args);
-            test.checker_args.clone_from(&model.checker_args);
-            test.comparison = model.comparison;
-        }
+        given
+            .tests
+            .iter_mut()
+            .for_each(|test| test.check_like(model));
     }
-    (problem.tests, problem.scoring) = (tests, scoring);
-    problem.keep(&top, folder);
+    (problem.tests, problem.scoring) = (given.tests, given.scoring);
+    problem.private_paths.extend(given.private_paths);
+    problem.folders.extend(given.folders);
     problem.require_sound_tests()
+}
+
+/// A problem of just the tests in a plain folder or zip, which must have some.
+pub(crate) fn open_tests(path: &Path) -> Result<Problem, ProblemError> {
+    let (top, folder) = unpack(path)?;
+    let mut problem = Problem::new("", Origin::Path(path.to_owned()), Vec::new());
+    (problem.tests, problem.scoring) = plain::scored_tests(&top)?;
+    problem.keep(&top, folder);
+    match problem.tests.is_empty() {
+        true => Err(ProblemError::NoTests(path.display().to_string())),
+        false => Ok(problem),
+    }
 }
 
 /// The problems in the tree at `path`, in order; `path` itself if nothing in it is marked as one.
@@ -135,10 +148,7 @@ pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
 pub(crate) fn bundled_files(name: &str) -> Result<Vec<NamedFile>, ProblemError> {
     match PROBLEMS.dirs().find(|folder| folder.path() == name) {
         Some(folder) => Place::bundled(folder).files(),
-        None => Err(ProblemError::NotFound {
-            name: name.to_owned(),
-            nearest: nearest(name),
-        }),
+        None => Err(not_found(name)),
     }
 }
 
@@ -185,7 +195,8 @@ fn load(path: &Path) -> Result<Problem, ProblemError> {
 
 /// The problem called `name` that is inside the binary, if there is one.
 pub(crate) fn bundled(name: &str) -> Option<Result<Problem, ProblemError>> {
-    let [top, reference] = [&PROBLEMS, &REFERENCE].map(|all| all.dirs().find(|it| it.path() == name).map(Place::bundled));
+    let [top, reference] = [&PROBLEMS, &REFERENCE]
+        .map(|all| all.dirs().find(|it| it.path() == name).map(Place::bundled));
     let mut problem = Problem::new(name, Origin::Bundled, Vec::new());
     Some(native::load(&top?, reference.as_ref(), &mut problem).map(|()| problem))
 }
@@ -222,13 +233,16 @@ pub(crate) fn is_marked(folder: &Path) -> bool {
     MARKERS.iter().any(|marker| folder.join(marker).exists())
 }
 
-fn nearest(spec: &str) -> Option<String> {
-    let asked = spec
-        .trim_end_matches('/')
-        .rsplit('/')
-        .next()?
+fn not_found(spec: &str) -> ProblemError {
+    let asked = Path::new(spec)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
         .to_lowercase();
     let likeness = |name: &String| strsim::jaro_winkler(&asked, &name.to_lowercase());
     let alike = names().into_iter().filter(|name| likeness(name) > 0.75);
-    alike.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    ProblemError::NotFound {
+        name: spec.to_owned(),
+        nearest: alike.max_by(|a, b| likeness(a).total_cmp(&likeness(b))),
+    }
 }

@@ -38,6 +38,8 @@ pub struct Group {
     pub open_ended: bool,
     /// The earlier groups that must be accepted for this one to be judged.
     pub requires: Vec<String>,
+    /// Tells the generator, after the seed, which kind of input this group covers.
+    pub generator_args: Vec<String>,
 }
 
 /// A test or a smaller group.
@@ -124,6 +126,7 @@ impl Group {
             checker_scores: CheckerScores::Allowed,
             open_ended: false,
             requires: Vec::new(),
+            generator_args: Vec::new(),
         }
     }
 

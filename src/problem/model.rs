@@ -298,4 +298,21 @@ impl Test {
             files: Vec::new(),
         }
     }
+
+    /// The arguments with which `validator` checks this test's input.
+    pub fn arguments_for(&self, validator: &Validator) -> &[String] {
+        let name = &*validator.source.name;
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let given = [name, stem, ""]
+            .into_iter()
+            .find_map(|name| self.validator_args.get(name));
+        given.map_or(&[], Vec::as_slice)
+    }
+
+    /// Takes over the way in which `model` is run and checked.
+    pub(crate) fn check_like(&mut self, model: &Self) {
+        self.args.clone_from(&model.args);
+        self.checker_args.clone_from(&model.checker_args);
+        self.comparison = model.comparison;
+    }
 }

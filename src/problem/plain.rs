@@ -176,10 +176,7 @@ pub fn saved_outputs(
     }
 }
 
-fn sorted_files(
-    folder: &Place,
-    prefix: &str,
-) -> Result<Vec<(String, Parts)>, ProblemError> {
+fn sorted_files(folder: &Place, prefix: &str) -> Result<Vec<(String, Parts)>, ProblemError> {
     let mut files = Files::new();
     gather(folder, prefix, &mut files)?;
     let mut files = Vec::from_iter(files);

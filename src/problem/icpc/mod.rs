@@ -40,7 +40,10 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     package.set_checker(problem)?;
     problem.hidden_answers_are_hints = true;
     // The judges that these packages are written for run Python on PyPy, and their limits assume it.
-    problem.admission.preferred.insert("python".into(), "pypy".into());
+    problem
+        .admission
+        .preferred
+        .insert("python".into(), "pypy".into());
 
     // The version does not settle the layout: early packages of the new format kept the old keys.
     let data = Tree::read(top)?;

@@ -122,6 +122,9 @@ pub(super) struct GroupTable {
     /// The earlier groups that must be accepted for this one to count.
     #[serde(default)]
     pub requires: Vec<String>,
+    /// Tells the generator, after the seed, which kind of input this group covers.
+    #[serde(default)]
+    pub generator_args: Vec<String>,
     /// Whether students may not see its tests.
     pub hidden: Option<bool>,
 }

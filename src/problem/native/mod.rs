@@ -8,8 +8,8 @@ use self::mistake::ManifestText;
 use super::place::{Place, is_plain_name};
 use super::plain::{self, SAMPLE};
 use super::{
-    Aggregate, Checker, Comparison, Group, Io, Member, Problem, ProblemError,
-    Spacing, Tolerance, Validator, filing,
+    Aggregate, Checker, Comparison, Group, Io, Member, Problem, ProblemError, Spacing, Tolerance,
+    Validator, filing,
 };
 use crate::model::Source;
 
@@ -298,6 +298,7 @@ impl Loader<'_> {
         };
         Ok(Group {
             requires: table.requires.clone(),
+            generator_args: table.generator_args.clone(),
             ..Group::new(&table.name, table.points.0, aggregate)
         })
     }
@@ -342,5 +343,3 @@ impl Loader<'_> {
         }
     }
 }
-
-

@@ -29,14 +29,23 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Veri
     if !matches!(&problem.origin, Origin::Path(path) if path.is_dir()) {
         return Err(refuse("the problem is not a folder"));
     }
-    if problem.interactor.is_some() || problem.io.input_file.is_some() || problem.io.output_file.is_some() {
-        return Err(refuse("the solution does not turn standard input into standard output"));
+    if problem.interactor.is_some()
+        || problem.io.input_file.is_some()
+        || problem.io.output_file.is_some()
+    {
+        return Err(refuse(
+            "the solution does not turn standard input into standard output",
+        ));
     }
     let solution = problem.solution.as_ref();
     let solution = solution.ok_or_else(|| refuse("the problem has no accepted solution"))?;
     let explain = |ruling: Ruling| {
         let stderr = ruling.detail.and_then(|detail| detail.stderr);
-        refuse(&format!("{}\n{}", ruling.message, stderr.unwrap_or_default()))
+        refuse(&format!(
+            "{}\n{}",
+            ruling.message,
+            stderr.unwrap_or_default()
+        ))
     };
     let mut tool = judge.open(problem).tool(solution).map_err(explain)?;
     let mut written = Vec::new();
@@ -47,13 +56,18 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Veri
         let run = whole(check::input(problem, test)).and_then(|input| tool.run(&test.args, &input));
         let mut run = run.map_err(explain)?;
         if run.exit != Exit::Code(0) {
-            return Err(refuse(&format!("{} fails on {}\n{}", solution.name, test.name, run.stderr)));
+            return Err(refuse(&format!(
+                "{} fails on {}\n{}",
+                solution.name, test.name, run.stderr
+            )));
         }
         let name = test.name.rsplit('/').next().unwrap_or_default();
         let path = input.with_file_name(format!("{name}.ans"));
         // Half an answer, left by a crash, would be taken for a whole one.
         let permissions = input.metadata()?.permissions();
-        let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(input.parent().unwrap_or(input))?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(permissions)
+            .tempfile_in(input.parent().unwrap_or(input))?;
         io::copy(&mut run.stdout, &mut draft)?;
         draft.persist_noclobber(&path).map_err(io::Error::from)?;
         written.push((index, path));

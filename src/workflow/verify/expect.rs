@@ -7,11 +7,18 @@ use crate::report::points;
 
 /// One sentence for each demand that `result` does not meet. `has_maximum` says whether the
 /// problem's maximum score is the best possible.
-pub(super) fn unmet(example: &Example, result: &SubmissionResult, has_maximum: bool) -> Vec<String> {
+pub(super) fn unmet(
+    example: &Example,
+    result: &SubmissionResult,
+    has_maximum: bool,
+) -> Vec<String> {
     let expectations = example.expectations.iter();
-    let mut unmet: Vec<_> = expectations.flat_map(|it| unmet_of(it, result, has_maximum)).collect();
+    let mut unmet: Vec<_> = expectations
+        .flat_map(|it| unmet_of(it, result, has_maximum))
+        .collect();
     let verdict = result.verdict();
-    let is_foreseen = |it: &Expectation| it.overall.contains(&verdict) || it.required.contains(&verdict);
+    let is_foreseen =
+        |it: &Expectation| it.overall.contains(&verdict) || it.required.contains(&verdict);
     let never_ran = verdict == Verdict::CompileError || !verdict.has_score();
     if unmet.is_empty() && never_ran && !example.expectations.iter().any(is_foreseen) {
         unmet.push("It should build and run.".into());
@@ -22,24 +29,44 @@ pub(super) fn unmet(example: &Example, result: &SubmissionResult, has_maximum: b
 
 /// Whether the tests that were skipped could settle a demand.
 pub(super) fn needs_all_tests(example: &Example, result: &SubmissionResult) -> bool {
-    let is_open = |it: &Expectation| it.scope.is_some() || !unmet_by_some_test(it, result).is_empty();
-    result.tests.iter().any(|test| test.verdict() == Verdict::Skipped) && example.expectations.iter().any(is_open)
+    let is_open =
+        |it: &Expectation| it.scope.is_some() || !unmet_by_some_test(it, result).is_empty();
+    result
+        .tests
+        .iter()
+        .any(|test| test.verdict() == Verdict::Skipped)
+        && example.expectations.iter().any(is_open)
 }
 
-fn unmet_of(expectation: &Expectation, result: &SubmissionResult, has_maximum: bool) -> Vec<String> {
+fn unmet_of(
+    expectation: &Expectation,
+    result: &SubmissionResult,
+    has_maximum: bool,
+) -> Vec<String> {
     let mut unmet = unmet_by_some_test(expectation, result);
-    let Expectation { overall, permitted, .. } = expectation;
+    let Expectation {
+        overall, permitted, ..
+    } = expectation;
     if !overall.is_empty() && !overall.contains(&result.verdict()) {
         return vec![format!("It should get {}.", either(overall))];
     }
-    let is_forbidden = |test: &&TestResult| !permitted.is_empty() && !permitted.contains(&test.verdict());
+    let is_forbidden =
+        |test: &&TestResult| !permitted.is_empty() && !permitted.contains(&test.verdict());
     if let Some(test) = judged(expectation, result).find(is_forbidden) {
-        unmet.push(format!("It should get only {}, but gets {} on {}.", either(permitted), test.verdict(), test.name));
+        unmet.push(format!(
+            "It should get only {}, but gets {} on {}.",
+            either(permitted),
+            test.verdict(),
+            test.name
+        ));
     }
     let score = match &expectation.scope {
         None => result.score,
         Some(_) => {
-            let groups = result.groups.iter().filter(|group| expectation.covers(&group.name));
+            let groups = result
+                .groups
+                .iter()
+                .filter(|group| expectation.covers(&group.name));
             groups.map(|group| group.score).sum()
         }
     };
@@ -53,7 +80,10 @@ fn unmet_of(expectation: &Expectation, result: &SubmissionResult, has_maximum: b
             (low, high) => format!("It should score from {low} to {}.", points(high)),
         });
     }
-    match (expectation.full_score.filter(|_| has_maximum), score >= result.max_score - SCORE_EPSILON) {
+    match (
+        expectation.full_score.filter(|_| has_maximum),
+        score >= result.max_score - SCORE_EPSILON,
+    ) {
         (Some(true), false) => unmet.push("It should earn all points.".into()),
         (Some(false), true) => unmet.push("It should not earn all points.".into()),
         _ => {}
@@ -64,24 +94,42 @@ fn unmet_of(expectation: &Expectation, result: &SubmissionResult, has_maximum: b
 /// The unmet demands that a single test would meet.
 fn unmet_by_some_test(expectation: &Expectation, result: &SubmissionResult) -> Vec<String> {
     let mut unmet = Vec::new();
-    let scope = expectation.scope.as_ref().map(|scope| format!(" of {}", scope.glob()));
+    let scope = expectation
+        .scope
+        .as_ref()
+        .map(|scope| format!(" of {}", scope.glob()));
     let scope = scope.unwrap_or_default();
     let required = &expectation.required;
-    if !required.is_empty() && !judged(expectation, result).any(|test| required.contains(&test.verdict())) {
-        unmet.push(format!("It should get {} on some test{scope}.", either(required)));
+    if !required.is_empty()
+        && !judged(expectation, result).any(|test| required.contains(&test.verdict()))
+    {
+        unmet.push(format!(
+            "It should get {} on some test{scope}.",
+            either(required)
+        ));
     }
     if let Some(message) = &expectation.message
         && !judged(expectation, result).any(|test| test.ruling.message.contains(message))
     {
-        unmet.push(format!("The checker should say `{message}` on some test{scope}."));
+        unmet.push(format!(
+            "The checker should say `{message}` on some test{scope}."
+        ));
     }
     unmet
 }
 
-fn judged<'a>(expectation: &Expectation, result: &'a SubmissionResult) -> impl Iterator<Item = &'a TestResult> {
-    (result.tests.iter()).filter(|test| test.verdict() != Verdict::Skipped && expectation.covers(&test.name))
+fn judged<'a>(
+    expectation: &Expectation,
+    result: &'a SubmissionResult,
+) -> impl Iterator<Item = &'a TestResult> {
+    (result.tests.iter())
+        .filter(|test| test.verdict() != Verdict::Skipped && expectation.covers(&test.name))
 }
 
 fn either(verdicts: &[Verdict]) -> String {
-    verdicts.iter().map(|verdict| verdict.code()).collect::<Vec<_>>().join(" or ")
+    verdicts
+        .iter()
+        .map(|verdict| verdict.code())
+        .collect::<Vec<_>>()
+        .join(" or ")
 }

@@ -73,7 +73,11 @@ impl Part {
 
 impl Ledger {
     pub(super) fn open(request: &Request) -> Result<Self, VerifyError> {
-        let names: Vec<_> = request.problems.iter().map(|spec| targets::name(spec)).collect();
+        let names: Vec<_> = request
+            .problems
+            .iter()
+            .map(|spec| targets::name(spec))
+            .collect();
         let name = match &names[..] {
             [only] => only.clone(),
             _ => "problems".to_owned(),
@@ -83,9 +87,19 @@ impl Ledger {
             problem: name.clone(),
             shard: request.shard,
         };
-        let store = request.out.as_ref().map(|out| Store::open(out, job)).transpose()?;
-        store.iter().try_for_each(|store| store.remove(SUMMARY, ""))?;
-        Ok(Self { name, store, reused: 0 })
+        let store = request
+            .out
+            .as_ref()
+            .map(|out| Store::open(out, job))
+            .transpose()?;
+        store
+            .iter()
+            .try_for_each(|store| store.remove(SUMMARY, ""))?;
+        Ok(Self {
+            name,
+            store,
+            reused: 0,
+        })
     }
 
     /// A hash of everything in `problem` that a piece rests on; empty if nothing is kept.
@@ -95,25 +109,53 @@ impl Ledger {
         }
         let mut parts = vec![
             problem.checker_fingerprint()?,
-            format!("{:?}", (&problem.limits, &problem.time_rule, &problem.scoring, &problem.notes)),
+            format!(
+                "{:?}",
+                (
+                    &problem.limits,
+                    &problem.time_rule,
+                    &problem.scoring,
+                    &problem.notes
+                )
+            ),
             format!("{:?}", (request.all_tests, request.solutions.is_some())),
         ];
         let cases = problem.checker_cases.iter();
-        for test in problem.tests.iter().chain(cases.clone().map(|case| &case.test)) {
-            parts.push(format!("{:?}", (&test.name, test.fingerprint()?, &test.validator_args)));
+        for test in problem
+            .tests
+            .iter()
+            .chain(cases.clone().map(|case| &case.test))
+        {
+            parts.push(format!(
+                "{:?}",
+                (&test.name, test.fingerprint()?, &test.validator_args)
+            ));
         }
         for output in cases.filter_map(|case| case.output.as_ref()) {
             parts.push(output.hash()?.to_string());
         }
         for validator in &problem.input_validators {
-            parts.push(format!("{} {:?}", validator.source.hash()?, validator.protocol));
+            parts.push(format!(
+                "{} {:?}",
+                validator.source.hash()?,
+                validator.protocol
+            ));
         }
         Ok(blake3::hash(parts.join("\n").as_bytes()).to_string())
     }
 
     /// Gives `problem` the time limit that the stored pieces were judged under, or derives one.
-    pub(super) fn settle_time_limit(&self, judge: &Judge, problem: &mut Problem, part: &Part) -> Result<Runs, VerifyError> {
-        let Some(store) = self.store.as_ref().filter(|_| problem.time_rule.derives_limit) else {
+    pub(super) fn settle_time_limit(
+        &self,
+        judge: &Judge,
+        problem: &mut Problem,
+        part: &Part,
+    ) -> Result<Runs, VerifyError> {
+        let Some(store) = self
+            .store
+            .as_ref()
+            .filter(|_| problem.time_rule.derives_limit)
+        else {
             return time_limit::settle(judge, problem);
         };
         if let Some((fingerprint, time_ms)) = store.get::<(String, u64)>(LIMITS, &part.label)?
@@ -122,12 +164,21 @@ impl Ledger {
             problem.set_time_limit(time_ms);
         }
         let runs = time_limit::settle(judge, problem)?;
-        store.put(LIMITS, &part.label, &(&part.fingerprint, problem.limits.time_ms))?;
+        store.put(
+            LIMITS,
+            &part.label,
+            &(&part.fingerprint, problem.limits.time_ms),
+        )?;
         Ok(runs)
     }
 
     /// The stored piece for `solution`, if neither it nor the problem has changed.
-    pub(super) fn recall(&mut self, part: &Part, solution: &str, identity: &str) -> Result<Option<Piece>, VerifyError> {
+    pub(super) fn recall(
+        &mut self,
+        part: &Part,
+        solution: &str,
+        identity: &str,
+    ) -> Result<Option<Piece>, VerifyError> {
         let Some(store) = self.store.as_ref().filter(|_| !part.fingerprint.is_empty()) else {
             return Ok(None);
         };
@@ -142,18 +193,32 @@ impl Ledger {
         Ok(piece)
     }
 
-    pub(super) fn remember(&self, part: &Part, solution: &str, identity: &str, piece: &Piece) -> Result<(), VerifyError> {
+    pub(super) fn remember(
+        &self,
+        part: &Part,
+        solution: &str,
+        identity: &str,
+        piece: &Piece,
+    ) -> Result<(), VerifyError> {
         let record = (&part.fingerprint, identity, piece);
-        Ok(self.store.iter().try_for_each(|store| store.put(PIECES, &part.key(solution), &record))?)
+        Ok(self
+            .store
+            .iter()
+            .try_for_each(|store| store.put(PIECES, &part.key(solution), &record))?)
     }
 
     /// Ends the run. Grades are stored last, so that a killed run loses no change.
-    pub(super) fn close(self, mut parts: Vec<Part>, isolation: Isolation) -> Result<Verification, VerifyError> {
+    pub(super) fn close(
+        self,
+        mut parts: Vec<Part>,
+        isolation: Isolation,
+    ) -> Result<Verification, VerifyError> {
         let (mut changes, mut grades) = (Vec::new(), Vec::new());
         for part in &mut parts {
             let key = part.key("");
             for Piece { checks, grade } in part.pieces.values_mut() {
-                let (Some(store), Some(after), [check]) = (&self.store, grade, &mut checks[..]) else {
+                let (Some(store), Some(after), [check]) = (&self.store, grade, &mut checks[..])
+                else {
                     continue;
                 };
                 let key = format!("{key}{}", check.name);
@@ -174,9 +239,15 @@ impl Ledger {
         let results = summary.results(&self.name);
         if let Some(store) = &self.store {
             summary.publish(store, &results)?;
-            grades.iter().try_for_each(|(key, grade)| store.put(GRADES, key, grade))?;
+            grades
+                .iter()
+                .try_for_each(|(key, grade)| store.put(GRADES, key, grade))?;
         }
-        Ok(Verification { results, changes, reused: self.reused })
+        Ok(Verification {
+            results,
+            changes,
+            reused: self.reused,
+        })
     }
 }
 
@@ -188,13 +259,20 @@ pub(crate) fn join(shards: &[Store], target: &Store) -> Result<Results, VerifyEr
     };
     for (index, store) in shards.iter().enumerate() {
         let (shard, folder) = (store.job().shard, store.folder().to_owned());
-        let summary: Summary = store.get(SUMMARY, "")?.ok_or(VerifyError::Unfinished { shard, folder })?;
+        let summary: Summary = store
+            .get(SUMMARY, "")?
+            .ok_or(VerifyError::Unfinished { shard, folder })?;
         match index {
             0 => whole = summary,
-            _ => whole.absorb(summary).map_err(|what| VerifyError::Mismatch { shard, what })?,
+            _ => whole
+                .absorb(summary)
+                .map_err(|what| VerifyError::Mismatch { shard, what })?,
         }
     }
-    for (store, table) in shards.iter().flat_map(|store| [PIECES, GRADES, LIMITS].map(|table| (store, table))) {
+    for (store, table) in shards
+        .iter()
+        .flat_map(|store| [PIECES, GRADES, LIMITS].map(|table| (store, table)))
+    {
         for key in store.keys(table)? {
             target.put(table, &key, &store.get::<serde_json::Value>(table, &key)?)?;
         }
@@ -229,10 +307,17 @@ impl Summary {
 
     fn results(&self, name: &str) -> Results {
         let submission = |part: &Part| {
-            let checks: Vec<_> = part.pieces.values().flat_map(|piece| piece.checks.clone()).collect();
-            let broken = checks.iter().find(|check| check.verdict() == Verdict::JudgeError);
+            let checks: Vec<_> = part
+                .pieces
+                .values()
+                .flat_map(|piece| piece.checks.clone())
+                .collect();
+            let broken = checks
+                .iter()
+                .find(|check| check.verdict() == Verdict::JudgeError);
             let deciding = broken.or(checks.iter().find(|check| check.verdict().is_failure()));
-            let ruling = deciding.map_or(remark(Verdict::Accepted, ""), |check| check.ruling.clone());
+            let ruling =
+                deciding.map_or(remark(Verdict::Accepted, ""), |check| check.ruling.clone());
             SubmissionResult {
                 deciding_test: deciding.map(|check| check.name.clone()),
                 tests: checks,
@@ -241,7 +326,12 @@ impl Summary {
         };
         Results {
             isolation: Some(self.isolation),
-            submissions: self.parts.iter().filter(|part| !part.pieces.is_empty()).map(submission).collect(),
+            submissions: self
+                .parts
+                .iter()
+                .filter(|part| !part.pieces.is_empty())
+                .map(submission)
+                .collect(),
             ..Results::new(name)
         }
     }

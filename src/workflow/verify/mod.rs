@@ -173,11 +173,18 @@ impl Verifier<'_> {
         let first = self.pieces_seen;
         self.pieces_seen += if together { 1 } else { count as u64 };
         let place = |piece: usize| first + if together { 0 } else { piece as u64 };
-        (0..count).filter(|&piece| self.request.shard.holds(place(piece))).collect()
+        (0..count)
+            .filter(|&piece| self.request.shard.holds(place(piece)))
+            .collect()
     }
 
     /// Piece 0 is the problem's own checks, and the solutions follow.
-    fn verify(&mut self, mut problem: Problem, solutions: &[Example], part: &mut Part) -> Result<(), VerifyError> {
+    fn verify(
+        &mut self,
+        mut problem: Problem,
+        solutions: &[Example],
+        part: &mut Part,
+    ) -> Result<(), VerifyError> {
         part.solutions = solutions.iter().map(|it| it.source.name.clone()).collect();
         // Machines would each derive a limit of their own, so one of them takes the whole problem.
         let is_derived = problem.time_rule.derives_limit;
@@ -185,22 +192,38 @@ impl Verifier<'_> {
         if mine.is_empty() {
             return Ok(());
         }
-        part.fingerprint = self.ledger.fingerprint(&problem, self.request).unwrap_or_default();
-        let faults: Vec<_> = problem.test_faults().map(|fault| fault.to_string()).collect();
+        part.fingerprint = self
+            .ledger
+            .fingerprint(&problem, self.request)
+            .unwrap_or_default();
+        let faults: Vec<_> = problem
+            .test_faults()
+            .map(|fault| fault.to_string())
+            .collect();
         if !faults.is_empty() {
             problem.drop_faulty_tests();
         }
-        let timed = self.ledger.settle_time_limit(self.judge, &mut problem, part);
+        let timed = self
+            .ledger
+            .settle_time_limit(self.judge, &mut problem, part);
         let session = self.judge.open(&problem);
         if mine[0] == 0 {
             let mut piece = match self.ledger.recall(part, "", "")? {
                 Some(piece) => piece,
-                None => soundness::check_problem(self.judge, &session, &faults, self.request.solutions.is_none()),
+                None => soundness::check_problem(
+                    self.judge,
+                    &session,
+                    &faults,
+                    self.request.solutions.is_none(),
+                ),
             };
             self.ledger.remember(part, "", "", &piece)?;
             piece.checks.push(match &timed {
                 Ok(_) => time_limit::check(&problem, is_derived),
-                Err(error) => check("time limit", Ruling::failed(Cause::Problem, error.to_string())),
+                Err(error) => check(
+                    "time limit",
+                    Ruling::failed(Cause::Problem, error.to_string()),
+                ),
             });
             part.pieces.insert(0, piece);
         }
@@ -211,7 +234,9 @@ impl Verifier<'_> {
         let mut pending = Vec::new();
         // With tests left out, a wrong solution may pass; a right one must still.
         let is_telling = |example: &Example| faults.is_empty() || example.is_accepted();
-        let mine = mine.into_iter().filter_map(|it| Some((it, &solutions[it.checked_sub(1)?])));
+        let mine = mine
+            .into_iter()
+            .filter_map(|it| Some((it, &solutions[it.checked_sub(1)?])));
         for (number, example) in mine.filter(|(_, example)| is_telling(example)) {
             let identity = solutions::identity(self.judge, example);
             match self.ledger.recall(part, &example.source.name, &identity)? {
@@ -230,7 +255,8 @@ impl Verifier<'_> {
             (self.on_step)(&format!("{}: {}", part.label, batch[0].1.source.name));
             let examples: Vec<_> = batch.iter().map(|(_, example, _)| *example).collect();
             for ((number, example, identity), piece) in batch.iter().zip(trial.judge(&examples)) {
-                self.ledger.remember(part, &example.source.name, identity, &piece)?;
+                self.ledger
+                    .remember(part, &example.source.name, identity, &piece)?;
                 part.pieces.insert(*number, piece);
             }
         }
@@ -241,7 +267,10 @@ impl Verifier<'_> {
 impl Piece {
     fn fault(name: &str, error: VerifyError) -> Self {
         Self {
-            checks: vec![check(name, Ruling::failed(Cause::Problem, error.to_string()))],
+            checks: vec![check(
+                name,
+                Ruling::failed(Cause::Problem, error.to_string()),
+            )],
             grade: None,
         }
     }

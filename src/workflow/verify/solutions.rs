@@ -23,23 +23,46 @@ pub(super) struct Trial<'a> {
 /// Text that changes whenever the check of `example` could, on the same problem.
 pub(super) fn identity(judge: &Judge, example: &Example) -> String {
     let source = &example.source;
-    let compiler = judge.builder().identify(source).ok().map(|it| it.fingerprint);
+    let compiler = judge
+        .builder()
+        .identify(source)
+        .ok()
+        .map(|it| it.fingerprint);
     let demands = example.expectations.iter().map(|it| {
         let scope = it.scope.as_ref().map(|scope| scope.glob().glob());
-        (scope, &it.overall, &it.permitted, &it.required, &it.score, it.full_score, &it.message, it.timing)
+        (
+            scope,
+            &it.overall,
+            &it.permitted,
+            &it.required,
+            &it.score,
+            it.full_score,
+            &it.message,
+            it.timing,
+        )
     });
-    let all = (source.hash().ok(), &source.entry, compiler, demands.collect::<Vec<_>>());
+    let all = (
+        source.hash().ok(),
+        &source.entry,
+        compiler,
+        demands.collect::<Vec<_>>(),
+    );
     blake3::hash(format!("{all:?}").as_bytes()).to_string()
 }
 
 impl Trial<'_> {
     /// The piece of each example, in order.
     pub(super) fn judge(&self, examples: &[&Example]) -> Vec<Piece> {
-        let entries = examples.iter().map(|example| self.entry(example, self.timed.get(&example.source.name)));
+        let entries = examples
+            .iter()
+            .map(|example| self.entry(example, self.timed.get(&example.source.name)));
         let results = self.results(entries.collect(), self.all_tests);
         let pieces = examples.iter().zip(results).map(|(example, mut result)| {
             if expect::needs_all_tests(example, &result) {
-                result = self.results(vec![self.entry(example, Some(&result))], true).pop().unwrap_or(result);
+                result = self
+                    .results(vec![self.entry(example, Some(&result))], true)
+                    .pop()
+                    .unwrap_or(result);
             }
             self.piece(example, &result)
         });
@@ -56,7 +79,9 @@ impl Trial<'_> {
         let tests = earlier.iter().flat_map(|result| &result.tests);
         Entry {
             source: example.source.clone(),
-            known: tests.map(|test| holds(test).then(|| test.clone())).collect(),
+            known: tests
+                .map(|test| holds(test).then(|| test.clone()))
+                .collect(),
         }
     }
 
@@ -73,9 +98,15 @@ impl Trial<'_> {
 
     fn piece(&self, example: &Example, result: &SubmissionResult) -> Piece {
         let name = &example.source.name;
-        if matches!(result.ruling.cause, Some(Cause::Toolchain | Cause::Unidentified)) {
+        if matches!(
+            result.ruling.cause,
+            Some(Cause::Toolchain | Cause::Unidentified)
+        ) {
             return Piece {
-                checks: vec![check(name, remark(Verdict::Skipped, &result.ruling.message))],
+                checks: vec![check(
+                    name,
+                    remark(Verdict::Skipped, &result.ruling.message),
+                )],
                 grade: None,
             };
         }
@@ -84,11 +115,16 @@ impl Trial<'_> {
             Some(score) => format!("{} {}", result.verdict(), points(score)),
             None => result.verdict().to_string(),
         };
-        let place = result.deciding_test.as_ref().map(|test| format!(" on {test}"));
+        let place = result
+            .deciding_test
+            .as_ref()
+            .map(|test| format!(" on {test}"));
         let mut lines = vec![format!("{grade}{}", place.unwrap_or_default())];
         let unmet = expect::unmet(example, result, !scoring.open_ended);
         let ruling = if unmet.is_empty() {
-            let margin = self.too_slow(example, result).or_else(|| self.too_fast(example, result));
+            let margin = self
+                .too_slow(example, result)
+                .or_else(|| self.too_fast(example, result));
             let is_fault = margin.is_some() && self.margins_bind;
             lines.extend(margin);
             match is_fault {
@@ -102,16 +138,30 @@ impl Trial<'_> {
                 Verdict::Accepted => Verdict::WrongAnswer,
                 verdict => verdict,
             };
-            Ruling { verdict, message: lines.join("\n"), ..result.ruling.clone() }
+            Ruling {
+                verdict,
+                message: lines.join("\n"),
+                ..result.ruling.clone()
+            }
         };
-        let most = |figure: fn(&Usage) -> f64| result.tests.iter().map(|test| figure(&test.usage)).fold(0.0, f64::max);
+        let most = |figure: fn(&Usage) -> f64| {
+            result
+                .tests
+                .iter()
+                .map(|test| figure(&test.usage))
+                .fold(0.0, f64::max)
+        };
         let usage = Usage {
             cpu_ms: most(|usage| usage.cpu_ms),
             wall_ms: most(|usage| usage.wall_ms),
             memory_kib: most(|usage| usage.memory_kib as f64) as u64,
+            output_bytes: most(|usage| usage.output_bytes as f64) as u64,
         };
         Piece {
-            checks: vec![TestResult { usage, ..check(name, ruling) }],
+            checks: vec![TestResult {
+                usage,
+                ..check(name, ruling)
+            }],
             grade: result.score.map(|_| grade),
         }
     }
@@ -123,7 +173,10 @@ impl Trial<'_> {
         let wanted = test.usage.cpu_ms * problem.time_rule.headroom;
         (wanted > problem.limits.time_ms as f64).then(|| {
             let (taken, wanted) = (time(test.usage.cpu_ms), time(wanted));
-            format!("It takes {taken} on {}, so the time limit should be at least {wanted}.", test.name)
+            format!(
+                "It takes {taken} on {}, so the time limit should be at least {wanted}.",
+                test.name
+            )
         })
     }
 
@@ -137,11 +190,18 @@ impl Trial<'_> {
         tests.sort_by_key(|(_, run)| run.verdict() != Verdict::TimeLimit);
         tests.first()?;
         let mut relaxed = problem.clone();
-        relaxed.limits.time_ms = (problem.limits.time_ms as f64 * problem.time_rule.overshoot) as u64;
+        relaxed.limits.time_ms =
+            (problem.limits.time_ms as f64 * problem.time_rule.overshoot) as u64;
         let session = self.judge.open(&relaxed);
         let mut runner = session.runner(&session.build(&example.source).ok()?);
-        let is_slow = tests.iter().any(|(test, _)| runner.judge(test).verdict() == Verdict::TimeLimit);
+        let is_slow = tests
+            .iter()
+            .any(|(test, _)| runner.judge(test).verdict() == Verdict::TimeLimit);
         let relaxed = time(relaxed.limits.time_ms as f64);
-        (!is_slow).then(|| format!("It ends every test within {relaxed}, too near the time limit to be sure of TLE."))
+        (!is_slow).then(|| {
+            format!(
+                "It ends every test within {relaxed}, too near the time limit to be sure of TLE."
+            )
+        })
     }
 }

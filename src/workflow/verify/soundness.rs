@@ -1,7 +1,6 @@
 //! The checks of a problem itself: its inputs, its answers and its checker.
 
 use std::io::{self, Read};
-use std::path::Path;
 
 use super::{Piece, check, remark};
 use crate::check::{self as checking, program};
@@ -14,31 +13,51 @@ const LISTED: usize = 50;
 
 /// Runs the checks. `faults` are those that loading found; `needs_solution` asks for proof by an
 /// accepted example.
-pub(super) fn check_problem(judge: &Judge, session: &Session<'_>, faults: &[String], needs_solution: bool) -> Piece {
+pub(super) fn check_problem(
+    judge: &Judge,
+    session: &Session<'_>,
+    faults: &[String],
+    needs_solution: bool,
+) -> Piece {
     let problem = session.problem();
     let count = format!("{} found", problem.tests.len());
     let mut checks = vec![outcome("tests", faults.to_vec(), count)];
-    checks.extend(problem.notes.iter().map(|note| check("package", remark(Verdict::Skipped, note))));
+    checks.extend(
+        problem
+            .notes
+            .iter()
+            .map(|note| check("package", remark(Verdict::Skipped, note))),
+    );
     checks.extend(inputs(judge, session));
     if problem.interactor.is_none() {
         checks.extend(answers(judge, session));
         checks.extend(checker(session));
     }
-    let mut accepted = problem.examples.iter().filter(|example| example.is_accepted());
+    let mut accepted = problem
+        .examples
+        .iter()
+        .filter(|example| example.is_accepted());
     if needs_solution
         && problem.jug_rules().is_none()
         && !accepted.any(|example| judge.builder().identify(&example.source).is_ok())
     {
-        let message = "No accepted solution can be run, so nothing proves the answers or the time limit.";
+        let message =
+            "No accepted solution can be run, so nothing proves the answers or the time limit.";
         checks.push(check("solutions", Ruling::failed(Cause::Rejected, message)));
     }
-    Piece { checks, grade: None }
+    Piece {
+        checks,
+        grade: None,
+    }
 }
 
 /// A check for each input validator, and one for the inputs that they must refuse.
 fn inputs(judge: &Judge, session: &Session<'_>) -> Vec<TestResult> {
     let problem = session.problem();
-    let illegal = problem.checker_cases.iter().filter(|case| case.output.is_none());
+    let illegal = problem
+        .checker_cases
+        .iter()
+        .filter(|case| case.output.is_none());
     let mut passed: Vec<_> = illegal.map(|case| &case.test).collect();
     let has_illegal = !passed.is_empty();
     let mut checks = Vec::new();
@@ -56,29 +75,43 @@ fn inputs(judge: &Judge, session: &Session<'_>) -> Vec<TestResult> {
             }
         };
         passed.retain(|test| objection(&mut tool, problem, validator, test).is_none());
-        let faults = in_parallel(judge, &problem.tests, |tests| match session.tool(&validator.source) {
-            Ok(mut tool) => tests.filter_map(|test| objection(&mut tool, problem, validator, test)).collect(),
-            Err(ruling) => vec![ruling.message],
+        let faults = in_parallel(judge, &problem.tests, |tests| {
+            match session.tool(&validator.source) {
+                Ok(mut tool) => tests
+                    .filter_map(|test| objection(&mut tool, problem, validator, test))
+                    .collect(),
+                Err(ruling) => vec![ruling.message],
+            }
         });
         checks.push(outcome(&name, faults, "all legal"));
     }
     if has_illegal {
-        let faults = passed.iter().map(|test| format!("{} passes every validator.", test.name));
+        let faults = passed
+            .iter()
+            .map(|test| format!("{} passes every validator.", test.name));
         checks.push(outcome("illegal inputs", faults.collect(), "all refused"));
     }
     checks
 }
 
 /// Why `validator` does not find the input of `test` legal.
-fn objection(tool: &mut Tool, problem: &Problem, validator: &Validator, test: &Test) -> Option<String> {
-    let name = Path::new(&validator.source.name);
-    let names = [name.to_str(), name.file_stem().and_then(|it| it.to_str()), Some("")];
-    let args = names.into_iter().find_map(|name| test.validator_args.get(name?));
+fn objection(
+    tool: &mut Tool,
+    problem: &Problem,
+    validator: &Validator,
+    test: &Test,
+) -> Option<String> {
     let input = whole(checking::input(problem, test));
-    let run = input.and_then(|input| tool.run(args.map_or(&[], Vec::as_slice), &input));
+    let run = input.and_then(|input| tool.run(test.arguments_for(validator), &input));
     let reason = match run {
         Ok(run) if program::input_is_valid(validator.protocol, run.exit) => return None,
-        Ok(run) => run.stderr.trim().lines().last().unwrap_or("no reason given").to_owned(),
+        Ok(run) => run
+            .stderr
+            .trim()
+            .lines()
+            .last()
+            .unwrap_or("no reason given")
+            .to_owned(),
         Err(ruling) => ruling.message,
     };
     Some(format!("{} is not legal: {reason}", test.name))
@@ -87,7 +120,8 @@ fn objection(tool: &mut Tool, problem: &Problem, validator: &Validator, test: &T
 /// Gives each answer to the checker as an output. A comparison needs no such proof.
 fn answers(judge: &Judge, session: &Session<'_>) -> Option<TestResult> {
     let problem = session.problem();
-    let is_output = |test: &&Test| test.answer.is_some() && !(test.hidden && problem.hidden_answers_are_hints);
+    let is_output =
+        |test: &&Test| test.answer.is_some() && !(test.hidden && problem.hidden_answers_are_hints);
     let tests: Vec<_> = problem.tests.iter().filter(is_output).collect();
     if tests.is_empty() || matches!(problem.checker, Checker::Compare(_)) {
         return None;
@@ -95,8 +129,12 @@ fn answers(judge: &Judge, session: &Session<'_>) -> Option<TestResult> {
     let fault = |test: &&Test| {
         let answer = whole(checking::answer(problem, test));
         let ruling = answer.map_or_else(|fault| fault, |answer| session.check(test, &answer));
-        (!ruling.verdict.is_accepted())
-            .then(|| format!("The answer of {} gets {}: {}", test.name, ruling.verdict, ruling.message))
+        (!ruling.verdict.is_accepted()).then(|| {
+            format!(
+                "The answer of {} gets {}: {}",
+                test.name, ruling.verdict, ruling.message
+            )
+        })
     };
     let faults = in_parallel(judge, &tests, |tests| tests.filter_map(fault).collect());
     Some(outcome("answers", faults, "all accepted"))
@@ -105,23 +143,41 @@ fn answers(judge: &Judge, session: &Session<'_>) -> Option<TestResult> {
 /// Tries the checker on the package's own cases, and a checker program on outputs that are junk.
 fn checker(session: &Session<'_>) -> Option<TestResult> {
     let problem = session.problem();
-    let cases: Vec<_> = problem.checker_cases.iter().filter_map(|case| Some((case, case.output.as_ref()?))).collect();
+    let cases: Vec<_> = problem
+        .checker_cases
+        .iter()
+        .filter_map(|case| Some((case, case.output.as_ref()?)))
+        .collect();
     let is_program = matches!(problem.checker, Checker::Programs(_));
     let mut faults = Vec::new();
     for (case, output) in &cases {
-        let Ruling { verdict, message, .. } = session.check(&case.test, output);
+        let Ruling {
+            verdict, message, ..
+        } = session.check(&case.test, output);
         if !verdict.has_score() || verdict.is_accepted() != case.valid {
             faults.push(format!("{} gets {verdict}. {message}", case.test.name));
         }
     }
-    let junk: [(&str, &[u8]); 2] = [("An empty output", b""), ("An output of junk", b"?! \xff\0 -1e999\n")];
-    for (what, bytes) in junk.into_iter().filter(|_| is_program && !problem.tests.is_empty()) {
+    let junk: [(&str, &[u8]); 2] = [
+        ("An empty output", b""),
+        ("An output of junk", b"?! \xff\0 -1e999\n"),
+    ];
+    for (what, bytes) in junk
+        .into_iter()
+        .filter(|_| is_program && !problem.tests.is_empty())
+    {
         let output = Data::from(bytes.to_vec());
-        let mut rulings = problem.tests.iter().map(|test| session.check(test, &output));
+        let mut rulings = problem
+            .tests
+            .iter()
+            .map(|test| session.check(test, &output));
         match rulings.find(|ruling| !ruling.verdict.is_accepted()) {
             None => faults.push(format!("{what} is accepted on every test.")),
             Some(ruling) if !ruling.verdict.has_score() => {
-                faults.push(format!("{what} gets JE, where it should be rejected. {}", ruling.message));
+                faults.push(format!(
+                    "{what} gets JE, where it should be rejected. {}",
+                    ruling.message
+                ));
             }
             Some(_) => {}
         }
@@ -151,7 +207,9 @@ fn in_parallel<T: Sync>(
     std::thread::scope(|scope| {
         let workers: Vec<_> = runs.map(|run| scope.spawn(|| work(run.iter()))).collect();
         let found = workers.into_iter().map(|worker| worker.join());
-        found.flat_map(|faults| faults.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        found
+            .flat_map(|faults| faults.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }
 

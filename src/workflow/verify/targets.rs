@@ -22,7 +22,9 @@ pub(super) fn list(request: &Request) -> Result<Vec<Target>, ProblemError> {
     }
     if request.problems.is_empty() {
         specs = match &request.solutions {
-            Some(folder) if !problem::is_marked(Path::new(".")) => problem::archived_problems(folder)?,
+            Some(folder) if !problem::is_marked(Path::new(".")) => {
+                problem::archived_problems(folder)?
+            }
             _ => at_hand()?,
         };
     }
@@ -33,7 +35,9 @@ pub(super) fn list(request: &Request) -> Result<Vec<Target>, ProblemError> {
         *counts.entry(name(spec)).or_insert(0) += 1;
     }
     let target = |spec: String| Target {
-        label: Some(name(&spec)).filter(|name| counts[name] == 1).unwrap_or(spec.clone()),
+        label: Some(name(&spec))
+            .filter(|name| counts[name] == 1)
+            .unwrap_or(spec.clone()),
         spec,
     };
     Ok(specs.into_iter().map(target).collect())
@@ -46,7 +50,10 @@ fn at_hand() -> Result<Vec<String>, ProblemError> {
         local if local.is_dir() => problem::discover(local)?,
         _ => return Ok(problem::names().into_iter().collect()),
     };
-    Ok(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect())
+    Ok(paths
+        .iter()
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect())
 }
 
 /// The last part of a path, or a name as it is.

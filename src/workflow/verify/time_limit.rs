@@ -29,10 +29,12 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
     if !problem.time_rule.derives_limit {
         return Ok(Runs::new());
     }
-    let bounds = |example: &&Example| (example.expectations.iter()).any(|it| it.timing == Some(TimeBound::Lower));
+    let bounds = |example: &&Example| {
+        (example.expectations.iter()).any(|it| it.timing == Some(TimeBound::Lower))
+    };
     let examples: Vec<_> = problem.examples.iter().filter(bounds).cloned().collect();
     let cache = judge.builder().cache_folder().map_err(io::Error::other)?;
-    let file = cache.with_file_name("time-limits").join(key(problem, &examples)?);
+    let file = cache.join("time-limits").join(key(problem, &examples)?);
     if let Some(time_ms) = read(&file) {
         problem.set_time_limit(time_ms);
         return Ok(Runs::new());
@@ -41,28 +43,51 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
     problem.limits.time_ms = PROVISIONAL_MS;
     let sources = examples.iter().map(|it| it.source.clone()).collect();
     let results = judge.open(problem).judge_all(sources, false);
-    let failure = |reason: String| VerifyError::NoTimeLimit { problem: problem.name.clone(), reason };
-    let is_broken = |it: &&SubmissionResult| matches!(it.ruling.cause, Some(Cause::Host | Cause::Problem));
+    let failure = |reason: String| VerifyError::NoTimeLimit {
+        problem: problem.name.clone(),
+        reason,
+    };
+    let is_broken =
+        |it: &&SubmissionResult| matches!(it.ruling.cause, Some(Cause::Host | Cause::Problem));
     if let Some(broken) = results.iter().find(is_broken) {
-        return Err(failure(format!("{}: {}", broken.name, broken.ruling.message)));
+        return Err(failure(format!(
+            "{}: {}",
+            broken.name, broken.ruling.message
+        )));
     }
     if !results.iter().any(|result| result.verdict().is_accepted()) {
         return Err(failure(match results.first() {
-            Some(first) => format!("no solution is accepted ({}: {})", first.name, first.ruling.message),
+            Some(first) => format!(
+                "no solution is accepted ({}: {})",
+                first.name, first.ruling.message
+            ),
             None => "it has no accepted solution".into(),
         }));
     }
-    let slowest = examples.iter().zip(&results).filter_map(|(example, result)| slowest_bound(example, result));
+    let slowest = examples
+        .iter()
+        .zip(&results)
+        .filter_map(|(example, result)| slowest_bound(example, result));
     let slowest_ms = slowest.map(|test| test.usage.cpu_ms).fold(0.0, f64::max);
     let rule = problem.time_rule;
-    let steps = (slowest_ms * rule.headroom / rule.step_ms as f64).ceil().max(1.0);
+    let steps = (slowest_ms * rule.headroom / rule.step_ms as f64)
+        .ceil()
+        .max(1.0);
     problem.set_time_limit(keep(&file, steps as u64 * rule.step_ms)?);
-    Ok(results.into_iter().map(|result| (result.name.clone(), result)).collect())
+    Ok(results
+        .into_iter()
+        .map(|result| (result.name.clone(), result))
+        .collect())
 }
 
 /// The slowest of the accepted tests on which `example` must fit in the limit with room to spare.
-pub(super) fn slowest_bound<'a>(example: &Example, result: &'a SubmissionResult) -> Option<&'a TestResult> {
-    let bounds = |test: &&TestResult| test.verdict().is_accepted() && example.bounds(TimeBound::Lower, &test.name);
+pub(super) fn slowest_bound<'a>(
+    example: &Example,
+    result: &'a SubmissionResult,
+) -> Option<&'a TestResult> {
+    let bounds = |test: &&TestResult| {
+        test.verdict().is_accepted() && example.bounds(TimeBound::Lower, &test.name)
+    };
     (result.tests.iter().filter(bounds)).max_by(|a, b| a.usage.cpu_ms.total_cmp(&b.usage.cpu_ms))
 }
 
@@ -70,14 +95,20 @@ pub(super) fn slowest_bound<'a>(example: &Example, result: &'a SubmissionResult)
 pub(super) fn check(problem: &Problem, is_derived: bool) -> TestResult {
     let mut message = report::time(problem.limits.time_ms as f64);
     if is_derived {
-        message += &format!(", derived as {} times the slowest solution", problem.time_rule.headroom);
+        message += &format!(
+            ", derived as {} times the slowest solution",
+            problem.time_rule.headroom
+        );
     }
     super::check("time limit", remark(Verdict::Accepted, message))
 }
 
 fn key(problem: &Problem, examples: &[Example]) -> io::Result<String> {
     let rule = problem.time_rule;
-    let mut parts = vec![format!("1 {} {}", rule.headroom, rule.step_ms), problem.checker_fingerprint()?];
+    let mut parts = vec![
+        format!("1 {} {}", rule.headroom, rule.step_ms),
+        problem.checker_fingerprint()?,
+    ];
     for test in &problem.tests {
         parts.push(test.fingerprint()?);
     }
@@ -88,7 +119,11 @@ fn key(problem: &Problem, examples: &[Example]) -> io::Result<String> {
 }
 
 fn read(file: &Path) -> Option<u64> {
-    fs::read_to_string(file).ok()?.parse().ok().filter(|&time_ms| time_ms > 0)
+    fs::read_to_string(file)
+        .ok()?
+        .parse()
+        .ok()
+        .filter(|&time_ms| time_ms > 0)
 }
 
 /// Stores `time_ms`, unless another process stored a limit first, and returns the one that stands.

@@ -1,0 +1,112 @@
+//! Judges outputs that were saved earlier, with no program to run.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor};
+
+use crate::check;
+use crate::judge::Judge;
+use crate::judge::score::Tally;
+use crate::model::{Cause, Credit, Data, Ruling, SubmissionResult, TestResult, Usage};
+use crate::problem::{Group, Problem, Test};
+
+/// Outputs to judge.
+#[derive(Clone, Debug)]
+pub struct Saved {
+    /// What reports call them.
+    pub name: String,
+    /// Each test with its output; none where the output is missing.
+    pub outputs: Vec<(Test, Option<Data>)>,
+}
+
+/// Why saved outputs cannot be judged.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    /// The problem is interactive.
+    #[error("{0} is interactive, so it has no output to save; judge the program with `run`")]
+    Interactive(String),
+    /// An answer is needed, and neither the caller nor the problem has it.
+    #[error("{0} is not one of the problem's tests, so give its answer too")]
+    NoAnswer(String),
+    /// A test could not be read.
+    #[error("cannot read a test: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Judges `saved` by the checker of `problem`; each output has an equal share of the points.
+///
+/// An input that is one of the problem's own is checked as that test is, against its answer unless
+/// another is given. Only a checker program needs a `judge`.
+pub fn check_saved(
+    mut problem: Problem,
+    saved: Saved,
+    judge: Option<&Judge>,
+) -> Result<SubmissionResult, CheckError> {
+    if problem.interactor.is_some() {
+        return Err(CheckError::Interactive(problem.name));
+    }
+    let (mut tests, outputs): (Vec<_>, Vec<_>) = saved.outputs.into_iter().unzip();
+    if problem.jug_rules().is_none() {
+        complete(&problem, &mut tests)?;
+    }
+    problem.scoring = Group::summed(0..tests.len());
+    problem.tests = tests;
+    let session = judge.map(|judge| judge.open(&problem));
+    let mut tally = Tally::new(&problem, true);
+    for (test, output) in problem.tests.iter().zip(&outputs) {
+        let mut ruling = match (output, &session) {
+            (None, _) => Ruling::failed(Cause::NoOutput, format!("There is no {}.out.", test.name)),
+            (Some(output), Some(session)) => session.check(test, output),
+            (Some(Data::Bytes(bytes)), None) => check::output(&problem, test, Cursor::new(bytes)),
+            (Some(Data::File(path)), None) => match File::open(path) {
+                Ok(file) => check::output(&problem, test, BufReader::with_capacity(64 << 10, file)),
+                Err(error) => Ruling::failed(Cause::Host, format!("{}: {error}", path.display())),
+            },
+        };
+        // Points mean something only within the problem's own groups.
+        if let Some(Credit::Points(points)) = ruling.credit {
+            ruling.message = format!("The checker gives {points} points. {}", ruling.message);
+            ruling.credit = None;
+        }
+        tally.record(TestResult {
+            name: test.name.clone(),
+            ruling,
+            usage: Usage::default(),
+            hidden: test.hidden,
+        });
+    }
+    Ok(tally.finish(saved.name))
+}
+
+/// Gives each of `tests` what the problem knows of its input.
+fn complete(problem: &Problem, tests: &mut [Test]) -> Result<(), CheckError> {
+    let hash = |test| {
+        io::Result::Ok(
+            blake3::Hasher::new()
+                .update_reader(check::input(problem, test)?)?
+                .finalize(),
+        )
+    };
+    let known = problem
+        .tests
+        .iter()
+        .rev()
+        .map(|test| Ok((hash(test)?, test)));
+    let known = known.collect::<io::Result<HashMap<_, _>>>()?;
+    let hashes = tests.iter().map(hash).collect::<io::Result<Vec<_>>>()?;
+    let needs_answers = problem.needs_answers();
+    for (test, hash) in tests.iter_mut().zip(hashes) {
+        let own = known.get(&hash).copied();
+        if let Some(model) = own.or(problem.tests.last()) {
+            test.check_like(model);
+        }
+        if let Some(own) = own {
+            test.hidden = own.hidden;
+            test.answer = test.answer.take().or_else(|| own.answer.clone());
+        }
+        if needs_answers && test.answer.is_none() {
+            return Err(CheckError::NoAnswer(test.name.clone()));
+        }
+    }
+    Ok(())
+}
