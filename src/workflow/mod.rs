@@ -1,5 +1,6 @@
 //! The jobs that users come for, composed from the other modules.
 
+pub mod check;
 pub mod counterexample;
 pub mod doctor;
 pub mod grade;
