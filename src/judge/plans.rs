@@ -114,7 +114,7 @@ impl<'a, 'l> StoredTests<'a, 'l> {
         let Entry { source, mut known } = entry;
         let problem = session.problem;
         known.resize(problem.tests.len(), None);
-        let identity = session.judge.builder.identify(&source).ok();
+        let identity = session.identify(&source).ok();
         let mut plan = Self {
             tests: &problem.tests,
             listener,

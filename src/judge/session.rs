@@ -1,5 +1,6 @@
 //! Everything that can be asked of a judge about one problem.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
@@ -8,7 +9,7 @@ use super::referee::Referees;
 use super::runner::{Runner, Warmth};
 use super::schedule::{self, Job};
 use super::{Judge, Tool};
-use crate::language::{BuildError, Program};
+use crate::language::{BuildError, Identity, Program};
 use crate::model::{Data, Ruling, Source, SubmissionResult, TestResult};
 use crate::problem::{Problem, Test};
 
@@ -88,6 +89,7 @@ impl<'a> Session<'a> {
     /// Builds a submission, with the files that the problem adds to it.
     pub fn build(&self, source: &Source) -> Result<Program, Ruling> {
         let admission = &self.problem.admission;
+        let source = &*self.in_preferred_language(source);
         if admission.is_open() {
             return self.build_as_is(source).map_err(|error| error.ruling());
         }
@@ -98,6 +100,25 @@ impl<'a> Session<'a> {
             .map_err(|error| error.ruling())?;
         let admitted = admission.admit(source, identity.language.as_deref())?;
         self.build_as_is(&admitted).map_err(|error| error.ruling())
+    }
+
+    /// The language and compiler that a submission gets on this problem. Nothing is built.
+    pub fn identify(&self, source: &Source) -> Result<Identity, BuildError> {
+        (self.judge.builder).identify(&self.in_preferred_language(source))
+    }
+
+    fn in_preferred_language<'s>(&self, source: &'s Source) -> Cow<'s, Source> {
+        let (builder, preferred) = (&self.judge.builder, &self.problem.admission.preferred);
+        let restated = || {
+            let own = builder.catalog().choose_in(source).ok()?.language?;
+            let restated = Source {
+                language: Some(preferred.get(&own)?.clone()),
+                ..source.clone()
+            };
+            builder.identify(&restated).is_ok().then_some(restated)
+        };
+        let is_open = source.language.is_none() && !preferred.is_empty();
+        (is_open.then(restated).flatten()).map_or(Cow::Borrowed(source), Cow::Owned)
     }
 
     pub(super) fn build_as_is(&self, source: &Source) -> Result<Program, BuildError> {

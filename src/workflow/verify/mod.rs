@@ -238,7 +238,7 @@ impl Verifier<'_> {
             .into_iter()
             .filter_map(|it| Some((it, &solutions[it.checked_sub(1)?])));
         for (number, example) in mine.filter(|(_, example)| is_telling(example)) {
-            let identity = solutions::identity(self.judge, example);
+            let identity = solutions::identity(&session, example);
             match self.ledger.recall(part, &example.source.name, &identity)? {
                 Some(piece) => drop(part.pieces.insert(number, piece)),
                 None => pending.push((number, example, identity)),

@@ -21,13 +21,9 @@ pub(super) struct Trial<'a> {
 }
 
 /// Text that changes whenever the check of `example` could, on the same problem.
-pub(super) fn identity(judge: &Judge, example: &Example) -> String {
+pub(super) fn identity(session: &Session<'_>, example: &Example) -> String {
     let source = &example.source;
-    let compiler = judge
-        .builder()
-        .identify(source)
-        .ok()
-        .map(|it| it.fingerprint);
+    let compiler = session.identify(source).ok().map(|it| it.fingerprint);
     let demands = example.expectations.iter().map(|it| {
         let scope = it.scope.as_ref().map(|scope| scope.glob().glob());
         (

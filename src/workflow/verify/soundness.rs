@@ -39,7 +39,7 @@ pub(super) fn check_problem(
         .filter(|example| example.is_accepted());
     if needs_solution
         && problem.jug_rules().is_none()
-        && !accepted.any(|example| judge.builder().identify(&example.source).is_ok())
+        && !accepted.any(|example| session.identify(&example.source).is_ok())
     {
         let message =
             "No accepted solution can be run, so nothing proves the answers or the time limit.";
