@@ -12,6 +12,9 @@ use tempfile::TempDir;
 
 use crate::support;
 
+/// Set for a test that is itself running on the imitated host.
+pub const INSIDE: &str = "POURJUDGE_TEST_ON_HOST";
+
 /// What a host lacks, and the isolation that it is left with.
 #[derive(Clone, Copy, Debug)]
 pub struct Host {
@@ -142,18 +145,31 @@ impl Site {
     pub fn command(&self, extra: &[&str], program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(self.path("imitate"));
         command
-            .args(self.host.traits)
+            .args(
+                self.host
+                    .traits
+                    .iter()
+                    .filter(|_| std::env::var_os(INSIDE).is_none()),
+            )
             .args(extra)
             .arg("--")
             .arg(program.as_ref())
             .current_dir(self.folder.path())
             .env("XDG_CACHE_HOME", self.path("home/cache"))
             .env("XDG_CONFIG_HOME", self.path("home/config"))
+            .env(
+                "PATH",
+                format!(
+                    "{}:{}",
+                    std::env::var("PATH").unwrap(),
+                    self.path("home/rust/bin").display()
+                ),
+            )
             .env("TMPDIR", self.path("tmp"));
         command
     }
 
-    /// Whether the host's user can run `toolchain`. One in root's home may be out of their reach.
+    /// Whether the host's user can run `toolchain`.
     pub fn can_run(&self, toolchain: &str) -> bool {
         let reachable = || {
             self.command(&[], toolchain)
@@ -165,7 +181,29 @@ impl Site {
                 != Some(99)
         };
         support::installed(toolchain)
-            && (reachable() || support::skip(&format!("{toolchain} is out of this user's reach")))
+            && (reachable()
+                || (toolchain == "rustc" && self.lend_rust())
+                || support::skip(&format!("{toolchain} is out of an ordinary user's reach")))
+    }
+
+    /// Installs Rust in the user's home, since rustup keeps it in root's.
+    fn lend_rust(&self) -> bool {
+        let sysroot = Command::new("rustc")
+            .arg("--print=sysroot")
+            .output()
+            .unwrap()
+            .stdout;
+        let sysroot = Path::new(str::from_utf8(&sysroot).unwrap().trim());
+        fs::create_dir_all(self.path("home/rust")).unwrap();
+        ["--link", "--force"].into_iter().any(|how| {
+            let mut copy = Command::new("cp");
+            copy.args(["-r", how]).args([
+                sysroot.join("bin"),
+                sysroot.join("lib"),
+                self.path("home/rust"),
+            ]);
+            copy.output().unwrap().status.success()
+        })
     }
 
     pub fn pourjudge(&self) -> Command {

@@ -26,7 +26,7 @@ fn spec(role: Role, readable: &[PathBuf]) -> Spec {
         bounds: Bounds {
             cpu: Duration::from_secs(20),
             wall: Duration::from_secs(60),
-            memory: 256 * MIB,
+            memory: 4096 * MIB,
             file_size: MIB,
         },
     }

@@ -153,7 +153,7 @@ fn files_stay_within_their_quota_and_their_test(site: &Site) {
     }
     site.write(
         "problem/problem.toml",
-        "[files]\nwrite = true\n[[group]]\nname = \"all\"\npoints = 1\n",
+        "[files]\nscratch = true\n[[group]]\nname = \"all\"\npoints = 1\n",
     );
     site.program("files.c");
     let tests = site.tests(

@@ -7,10 +7,8 @@ use pourjudge::model::{Data, Limits, MIB, Source, TestResult};
 use pourjudge::problem::{Origin, Problem, Test};
 
 use super::escapes::Targets;
-use super::hosts::{Site, on_every_host};
+use super::hosts::{INSIDE, Site, on_every_host};
 use super::limits;
-
-const INSIDE: &str = "POURJUDGE_TEST_ON_HOST";
 
 /// Runs the current test again on the site's host, and says whether this is that second run.
 /// Native programs start warm only in searches, so these tests go through the library.
