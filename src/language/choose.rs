@@ -189,10 +189,10 @@ fn choose_source(source: &Source, mut units: Vec<Unit>) -> Result<Choice, BuildE
     let programs: HashSet<usize> = programs.into_iter().collect();
     let mut chosen = vec![units[entry].clone()];
     let language = Arc::clone(&chosen[0].language);
-    for (index, unit) in units.into_iter().enumerate() {
+    for (index, unit) in (0..).zip(units).filter(|(index, _)| *index != entry) {
         let joins = listed(&language.extensions, &unit.file.path).is_some()
             || listed(&language.also_compiles, &unit.file.path).is_some();
-        if index != entry && joins && (unit.imported || !programs.contains(&index)) {
+        if joins && (unit.imported || !programs.contains(&index)) {
             chosen.push(unit);
         } else if !joins && source.entry.is_none() {
             // It may be the real program, with its `main` misspelt.

@@ -31,7 +31,7 @@ impl Format {
                 Self::Native
             }
             [0x7f, b'E', b'L', b'F', ..] => Self::Foreign("an executable for another processor"),
-            [b'M', b'Z', ..] => Self::Foreign("a Windows executable"),
+            [b'M', b'Z', ..] if head.contains(&0) => Self::Foreign("a Windows executable"),
             [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, ..=30, ..] => {
                 Self::Foreign("a macOS executable")
             }

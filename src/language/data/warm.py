@@ -21,16 +21,25 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
 
 # Importing these reads no input, prints nothing and leaves nothing that two runs must not share.
-HARMLESS = frozenset(
-    """array bisect cmath collections copy dataclasses datetime decimal enum fractions functools
-    heapq itertools json math numbers operator queue random re statistics string struct threading
-    time typing""".split()
-)
+HARMLESS = {
+    *("array", "bisect", "cmath", "collections", "copy", "dataclasses", "datetime"),
+    *("decimal", "enum", "fractions", "functools", "heapq", "itertools", "json"),
+    *("math", "numbers", "operator", "queue", "random", "re", "statistics", "string"),
+    *("struct", "threading", "time", "typing"),
+}
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def harmless_imports(source: bytes) -> "list[str]":
     # Importing `typing` early would make these submodules appear before their time.
-    if b".abc" in source.replace(b"from collections.abc", b"") or b"importlib" in source:
+    if (
+        b".abc" in source.replace(b"from collections.abc", b"")
+        or b"importlib" in source
+    ):
         return []
     names = []
     for line in source.decode("latin-1").replace(";", "\n").splitlines():
@@ -42,20 +51,30 @@ def harmless_imports(source: bytes) -> "list[str]":
     return [name for name in names if name in HARMLESS]
 
 
-def preload(source: bytes, folder: str) -> None:
+def preload(source: bytes, own_modules: "set[str]") -> None:
     """Imports the program's standard modules, unless a file of its own would replace one."""
     before = set(sys.modules)
     for name in harmless_imports(source):
         __import__(name)
     loaded = set(sys.modules) - before
-    own = {
-        name.partition(".")[0]
-        for _, folders, files in os.walk(folder)
-        for name in folders + files
-    }
-    if loaded & own:
+    if loaded & own_modules:
         for name in loaded:
             del sys.modules[name]
+
+
+def prepare(path: str) -> "CodeType":
+    files = []
+    own_modules = set()
+    for parent, folders, names in os.walk(os.path.dirname(path)):
+        files += [read(os.path.join(parent, name)) for name in names]
+        own_modules |= {name.partition(".")[0] for name in folders + names}
+    source = b"\n".join(files)
+    if b"__del__" in source:
+        sys.exit(
+            "Which finalizers run at exit, only the interpreter's own exit can say."
+        )
+    preload(source, own_modules)
+    return compile(read(path), path, "exec", dont_inherit=True)
 
 
 def serve(library: str) -> None:
@@ -93,7 +112,9 @@ def reopen_standard_streams() -> None:
 def new_main_module(path: str) -> "ModuleType":
     module = type(sys)("__main__")
     inherited = ("__builtins__", "__cached__")
-    vars(module).update({name: globals()[name] for name in inherited if name in globals()})
+    vars(module).update(
+        {name: globals()[name] for name in inherited if name in globals()}
+    )
     loader = type(globals()["__loader__"])("__main__", path)
     vars(module).update(__file__=path, __loader__=loader, __annotations__={})
     return module
@@ -101,9 +122,11 @@ def new_main_module(path: str) -> "ModuleType":
 
 def execute(code: "CodeType") -> bool:
     try:
-        exec(code, vars(sys.modules["__main__"]))
+        exec(code, vars(sys.modules["__main__"]))  # noqa: S102
     except SystemExit as request:
-        return request.code is None or (isinstance(request.code, int) and request.code == 0)
+        return request.code is None or (
+            isinstance(request.code, int) and request.code == 0
+        )
     return True
 
 
@@ -121,7 +144,9 @@ def shut_down(resident: "frozenset[str]") -> None:
     flush()
     sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
     names = [name for name in sys.modules if name not in resident]
-    modules = [ref(sys.modules[name]) for name in names if sys.modules[name] is not None]
+    modules = [
+        ref(sys.modules[name]) for name in names if sys.modules[name] is not None
+    ]
     for name in names:
         del sys.modules[name]
     gc.collect()
@@ -134,10 +159,7 @@ def shut_down(resident: "frozenset[str]") -> None:
 
 def main() -> None:
     library, path = sys.argv[1:3]
-    with open(path, "rb") as file:
-        source = file.read()
-    code = compile(source, path, "exec", dont_inherit=True)
-    preload(source, os.path.dirname(path))
+    code = prepare(path)
     del sys.argv[:2]
     sys.path[0] = os.path.dirname(path)
     resident = frozenset(sys.modules) - {"__main__"}
@@ -158,5 +180,6 @@ def main() -> None:
         os._exit(1)
 
 
+# Keeps these globals alive when the program takes the name.
 DRIVER = sys.modules["__main__"]
 main()
