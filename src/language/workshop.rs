@@ -64,11 +64,7 @@ impl Workshop {
         isolation: Isolation,
     ) -> Result<Self, BuildError> {
         let toolchain = Toolchain::find(language, cache)?;
-        let parts = [
-            &language.fingerprint,
-            &toolchain.fingerprint(),
-            &support.fingerprint,
-        ];
+        let parts = [&language.fingerprint, &toolchain.fingerprint()];
         Ok(Self {
             identity: Identity {
                 language: Some(language.id.clone()),
@@ -123,9 +119,8 @@ impl Workshop {
             .collect();
         let confined = self.isolation != Isolation::None;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(
-            format!("build {} {confined} {hidden:?}", self.identity.fingerprint).as_bytes(),
-        );
+        let tools = [&self.identity.fingerprint, &self.support.fingerprint];
+        hasher.update(format!("build {tools:?} {confined} {hidden:?}").as_bytes());
         layout.hash(&mut hasher);
         hasher.finalize()
     }

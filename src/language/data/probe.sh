@@ -37,7 +37,8 @@ tool() {
 # The probe of a language that has none.
 plain() {
     tool "$1"
-    say version "$("$1" --version 2>&1 | head -n 1)"
+    version=$("$1" --version 2>&1 < /dev/null | grep -m 1 .)
+    say version "${version:-${1##*/}}"
 }
 
 # Sets $cc to the compiler behind a wrapper such as ccache.
@@ -171,6 +172,12 @@ go_compiler() {
     say version "$("$1" version | cut -d ' ' -f 3)"
     say compile "$tools/compile"
     say link "$tools/link"
+    # Since Go 1.20 the standard library comes as source, and has to be compiled first.
+    if [ -f "$root/pkg/${tools##*/}/fmt.a" ]; then
+        say list_packages -f '{{if .Target}}packagefile {{.ImportPath}}={{.Target}}{{end}}'
+    else
+        say list_packages -export -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}'
+    fi
     say shell /bin/sh
     say program /bin/sh "$tools/compile" "$tools/link" "$tools/asm"
     say readable "$root/VERSION" "$root/go.env" "$root/src" "$root/pkg" "$root/pkg/include" "$root/lib"
