@@ -91,7 +91,7 @@ fn a_program_that_ignores_its_input_scores_nothing() {
         // A constant output scores only if it passes a whole group, and so that group's first test.
         let inputs = files(&repository("problems").join(problem).join("tests"));
         let answers: BTreeSet<_> = inputs
-            .filter(|input| input.ends_with("01.in") || input.ends_with("1.in"))
+            .filter(|input| input.ends_with("01.in"))
             .map(|input| {
                 pourjudge()
                     .args(["solve", problem])

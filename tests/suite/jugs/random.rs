@@ -80,7 +80,15 @@ fn a_seed_gives_the_same_tests_in_every_release() {
         }
         hasher.finalize().to_hex()[..12].to_owned()
     });
-    assert_eq!(hashes, ["", "", "", ""]);
+    assert_eq!(
+        hashes,
+        [
+            "57b95b12b30d",
+            "69bf74c27c74",
+            "a52deb561b61",
+            "eb2a1a040944"
+        ]
+    );
 }
 
 /// A problem that sums numbers, with a generator, a trusted solution and a validator.
