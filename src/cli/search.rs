@@ -8,6 +8,7 @@ use pourjudge::judge::Judge;
 use pourjudge::model::{Results, Source};
 use pourjudge::problem::Problem;
 use pourjudge::workflow::counterexample::{Watch, save};
+use pourjudge::workflow::verify::settle_time_limit;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::flags::{JudgeFlags, LimitFlags, ProgramFlags};
@@ -45,6 +46,7 @@ impl SearchArgs {
             let mut problem = self.limits.problem(&self.problem)?;
             let source = self.program.read(&self.submission)?;
             let judge = self.judge.judge()?;
+            settle_time_limit(&judge, &mut problem)?;
             let bar = OnceLock::new();
             let watch = Watch {
                 interrupted: &*interruption()?,

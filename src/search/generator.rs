@@ -48,7 +48,7 @@ impl<'a> Generator<'a> {
     pub(crate) fn test(&mut self, group: &Group, seed: u64, index: u64) -> Result<Test, Ruling> {
         // 31 bits, since generators read it with `atoi`.
         let number = Random::new(seed, index).next() >> 33;
-        let args = [number.to_string()];
+        let args = [&[number.to_string()], &group.generator_args[..]].concat();
         let title = format!("The generator, given `{}`,", args.join(" "));
         let input = printed(&mut self.generator, &title, &args, &"".into())?;
         let mut test = Test::new("search", input);
@@ -78,11 +78,7 @@ impl<'a> Generator<'a> {
         }
         for (tool, validator) in &mut self.validators {
             let name = &validator.source.name;
-            let args = test
-                .validator_args
-                .get(name)
-                .or(test.validator_args.get(""));
-            let run = tool.run(args.map_or(&[], Vec::as_slice), &test.input)?;
+            let run = tool.run(test.arguments_for(validator), &test.input)?;
             if !input_is_valid(validator.protocol, run.exit) {
                 return Ok(Some(format!("{name} refuses it. {}", run.stderr.trim())));
             }

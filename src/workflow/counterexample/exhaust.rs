@@ -70,7 +70,8 @@ pub fn exhaust(
         return Err(SearchError::NoDomain(problem.name.clone()));
     };
     let up_to = options.up_to.unwrap_or(u32::MAX).max(1);
-    let identity = judge.builder().identify(source).ok();
+    let session = judge.open(problem);
+    let identity = session.identify(source).ok();
     let checker = problem.checker_fingerprint().map_err(|cause| {
         let path = problem.origin.to_string().into();
         SearchError::Io { path, cause }
@@ -118,7 +119,7 @@ pub fn exhaust(
                 saved_at = Instant::now();
             }
         };
-        let ended = watch.search(&judge.open(problem), source, |subject| {
+        let ended = watch.search(&session, source, |subject| {
             sweep(
                 subject,
                 rules,

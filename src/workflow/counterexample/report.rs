@@ -24,7 +24,7 @@ pub(super) struct Heading {
 impl Heading {
     pub(super) fn new(judge: &Judge, problem: &Problem, source: &Source) -> Self {
         // A program that cannot be identified cannot be built either, which says why.
-        let identity = judge.builder().identify(source).ok();
+        let identity = judge.open(problem).identify(source).ok();
         Self {
             problem: problem.name.clone(),
             origin: problem.origin.to_string(),
