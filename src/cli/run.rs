@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use pourjudge::archive::ArchiveError;
 use pourjudge::judge::{Entry, Event, Session};
 use pourjudge::model::{Cause, Results, Ruling, Source, SubmissionResult};
-use pourjudge::workflow::counterexample;
+use pourjudge::workflow::{counterexample, verify};
 
 use super::flags::{self, JudgeFlags, ProgramFlags, SeedFlag, TestFlags};
 use super::output::OutputFlags;
@@ -74,6 +74,7 @@ fn judge(args: &Args) -> Result<Results, Failure> {
 
     let judge = args.judge.judge()?;
     let mut results = flags::results_for(&problem, Some(judge.isolation()));
+    verify::settle_time_limit(&judge, &mut problem)?;
     if let Some(count @ 1..) = args.random {
         let seed = args.seed.seed.unwrap_or_else(counterexample::fresh_seed);
         counterexample::add_random_tests(&judge, &mut problem, seed, count as usize)?;

@@ -13,7 +13,7 @@ pub fn markdown(results: &Results) -> String {
     let mut page = format!("## {}\n\n", escape(&results.problem));
     let setting = words::setting(results).join(", ");
     if !setting.is_empty() {
-        page += &format!("Judged with {}.\n\n", escape(&setting));
+        page += &format!("{}\n\n", escape(&setting));
     }
     if let Some(error) = &results.error {
         page += &format!("**The judge failed.**\n\n{}\n", fenced(&harmless(error)));

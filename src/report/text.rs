@@ -162,7 +162,9 @@ impl Page {
     fn groups(&mut self, submission: &SubmissionResult) {
         let groups = &submission.groups;
         let ran = (submission.tests.iter()).any(|test| test.verdict() != Verdict::Skipped);
-        if groups.len() < 2 || !ran || submission.score.is_none_or(|s| s >= submission.max_score) {
+        let scored = groups.iter().filter(|group| group.max_score != 0.0);
+        if scored.count() < 2 || !ran || submission.score.is_none_or(|s| s >= submission.max_score)
+        {
             return;
         }
         self.gap();
