@@ -51,6 +51,6 @@ pub(super) fn is_from_tool(name: &str, is_folder: bool) -> bool {
 }
 
 /// Whether this is a report, a picture or a video.
-pub(super) fn is_document(name: &str) -> bool {
+pub(crate) fn is_document(name: &str) -> bool {
     DOCUMENT_EXTENSIONS.contains(&extension(name).as_str())
 }

@@ -5,6 +5,7 @@
 
 mod clutter;
 mod folder;
+mod names;
 mod node;
 mod program;
 mod zipped;
@@ -16,9 +17,10 @@ use bytesize::ByteSize;
 
 use crate::model::MIB;
 
+pub(crate) use clutter::is_document;
 pub use folder::Folder;
 pub(crate) use node::Node;
-pub(crate) use program::{Gathered, Gatherer};
+pub(crate) use program::{Gatherer, unwrapped};
 pub use program::{read_program, read_program_within};
 
 /// The deepest nesting of folders.
@@ -73,6 +75,9 @@ pub enum ArchiveError {
     /// A link points outside the folder, or at nothing.
     #[error("the link {0} does not lead to a file inside its own folder")]
     LinkOutside(String),
+    /// Two entries have one name.
+    #[error("two different files are called {0}")]
+    Clash(String),
     /// A device, socket or pipe.
     #[error("{0} is neither a file nor a folder")]
     NotAFile(String),

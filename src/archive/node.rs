@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::zipped::{Kind, Zip};
-use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension};
+use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension, names};
 use crate::model::Data;
 
 /// A file, folder or link. Nothing is read until it is asked for.
@@ -29,7 +29,7 @@ impl Node {
         let metadata = real.metadata().map_err(ArchiveError::io(path))?;
         let name = path.file_name().or(real.file_name()).unwrap_or_default();
         Ok(Self {
-            name: name.to_string_lossy().into_owned(),
+            name: names::decode(name),
             place: Place::Disk(real, metadata.file_type()),
         })
     }
@@ -93,7 +93,7 @@ impl Node {
                     let entry = entry.map_err(ArchiveError::io(path))?;
                     let kind = entry.file_type().map_err(ArchiveError::io(path))?;
                     children.push(Self {
-                        name: entry.file_name().to_string_lossy().into_owned(),
+                        name: names::decode(&entry.file_name()),
                         place: Place::Disk(entry.path(), kind),
                     });
                 }

@@ -25,7 +25,22 @@ pub fn read_program_within(
     }
     let mut gatherer = Gatherer::new();
     gatherer.add_within(&node, &Node::at(boundary.as_ref())?)?;
-    Ok(Source::new(node.name, gatherer.finish().files))
+    Ok(Source::new(node.name, unwrapped(gatherer.finish().files)))
+}
+
+/// The files without the folders that wrap all of them.
+pub(crate) fn unwrapped(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
+    let wraps = |folder: &&Path| {
+        let is_inside = |file: &NamedFile| file.path.starts_with(folder) && file.path != *folder;
+        files.iter().all(is_inside)
+    };
+    let first = files.first().map(|file| &file.path);
+    let wrapper = first.and_then(|path| path.ancestors().find(wraps));
+    let depth = wrapper.map_or(0, |folder| folder.iter().count());
+    for file in &mut files {
+        file.path = file.path.iter().skip(depth).collect();
+    }
+    files
 }
 
 /// The files of one program or student.
@@ -67,22 +82,7 @@ impl Gatherer {
         }
     }
 
-    /// The files, without the folders that wrap all of them.
-    pub fn finish(mut self) -> Gathered {
-        let files = &mut self.gathered.files;
-        let first = files.first().map(|file| file.path.clone());
-        let wrapper = first
-            .iter()
-            .flat_map(|path| path.ancestors().skip(1))
-            .find(|folder| {
-                files
-                    .iter()
-                    .all(|file| file.path.starts_with(folder) && file.path != *folder)
-            });
-        let depth = wrapper.map_or(0, |folder| folder.iter().count());
-        for file in files {
-            file.path = file.path.iter().skip(depth).collect();
-        }
+    pub fn finish(self) -> Gathered {
         self.gathered
     }
 

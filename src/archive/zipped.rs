@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, Write};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use encoding_rs::Encoding;
 use zip::ZipArchive;
 
+use super::names::LOCAL_ENCODING;
 use super::{ArchiveError, ArchiveLimits, MAX_DEPTH};
 use crate::model::Data;
 
@@ -122,8 +122,7 @@ impl Zip {
             (&*existing, &kind),
             (Kind::Folder(_), Kind::Folder(_)) | (Kind::Fault(..), _)
         ) {
-            let clash = |name: String| bad(&name, "two different entries have this name");
-            *existing = Kind::Fault(clash, name.to_owned());
+            *existing = Kind::Fault(ArchiveError::Clash, name.to_owned());
         }
         known
     }
@@ -192,22 +191,3 @@ fn bad(name: &str, reason: impl ToString) -> ArchiveError {
         reason: reason.to_string(),
     }
 }
-
-/// Windows writes names in its own code page and does not say which. The user's locale stands in
-/// for it; where that names none, the format's default applies.
-static LOCAL_ENCODING: LazyLock<Option<&'static Encoding>> = LazyLock::new(|| {
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))?;
-    let pages = [
-        ("zh_TW", encoding_rs::BIG5),
-        ("zh_HK", encoding_rs::BIG5),
-        ("zh_", encoding_rs::GBK),
-        ("ja_", encoding_rs::SHIFT_JIS),
-        ("ko_", encoding_rs::EUC_KR),
-        ("ru_", encoding_rs::IBM866),
-        ("uk_", encoding_rs::IBM866),
-    ];
-    let (_, encoding) = pages.iter().find(|(start, _)| locale.starts_with(start))?;
-    Some(encoding)
-});

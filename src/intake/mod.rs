@@ -1,1 +1,145 @@
-//! Turns a course system's download into students' submissions.
+//! Turns a course system's download into students and the programs that they handed in.
+
+mod layout;
+mod names;
+mod work;
+
+use std::path::Path;
+
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+
+use crate::archive::{self, ArchiveError, ArchiveLimits, Node};
+use crate::language::Catalog;
+use crate::model::Source;
+
+pub(crate) use work::{FilePatterns, Pick, Work, listed};
+
+/// How a download names its entries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Layout {
+    /// A file, folder or zip for each student, named after them.
+    #[default]
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Brightspace,
+}
+
+/// The students in a download. Their files have not been read yet.
+pub(crate) struct Download {
+    pub layout: Layout,
+    pub handins: Vec<Handin>,
+    /// What was left out, for the teacher to check.
+    pub notices: Vec<String>,
+}
+
+/// All that one student or team handed in.
+#[derive(Default)]
+pub(crate) struct Handin {
+    pub id: String,
+    pub name: String,
+    /// Another id that a roster may know them by.
+    pub login: Option<String>,
+    /// Oldest first, and never empty.
+    pub attempts: Vec<Attempt>,
+}
+
+/// The files that were handed in at one time.
+pub(crate) struct Attempt {
+    /// In the course system's time zone.
+    pub time: Option<DateTime>,
+    /// Whether the course system marks it as late.
+    pub late: bool,
+    uploads: Vec<Upload>,
+}
+
+struct Upload {
+    node: Node,
+    /// Its name without what may be Canvas's mark of a repeated name.
+    unmarked: Option<String>,
+}
+
+/// Orders attempts so that the greatest counts: the latest by `due`, else the latest.
+pub(crate) fn rank(time: Option<DateTime>, due: Option<DateTime>) -> impl Ord {
+    (!is_overdue(time, due), time)
+}
+
+/// Whether both times are known, and `time` is after `due`.
+pub(crate) fn is_overdue(time: Option<DateTime>, due: Option<DateTime>) -> bool {
+    time.zip(due).is_some_and(|(time, due)| time > due)
+}
+
+/// Lists the students in a folder or zip. `is_teachers` says which real paths are no student's.
+pub(crate) fn read(
+    path: &Path,
+    is_teachers: impl Fn(&Path) -> bool,
+    catalog: &Catalog,
+) -> Result<Download, ArchiveError> {
+    let mut notices = Vec::new();
+    let mut folder = Node::folder_at(path, ArchiveLimits::PACKAGE)?;
+    loop {
+        let mut entries = folder.children()?;
+        entries.retain(|entry| {
+            let reason = match entry.fault() {
+                _ if entry.disk_path().is_some_and(&is_teachers) => None,
+                _ if entry.name == "index.html" => None,
+                Some(fault @ ArchiveError::PathOutside(_)) => Some(fault.to_string()),
+                _ if is_paperwork(entry) => Some(format!("{} is not a student", entry.name)),
+                _ => return true,
+            };
+            notices.extend(reason.map(|reason| format!("Left out of the download: {reason}.")));
+            false
+        });
+        match &entries[..] {
+            [only] if wraps_class(only, &folder, catalog) => folder = only.clone(),
+            _ => {
+                let (layout, handins) = layout::sort(entries, catalog);
+                return Ok(Download {
+                    layout,
+                    handins,
+                    notices,
+                });
+            }
+        }
+    }
+}
+
+fn is_paperwork(entry: &Node) -> bool {
+    !entry.is_folder()
+        && (entry.name.to_lowercase().starts_with("readme")
+            || matches!(archive::extension(&entry.name).as_str(), "csv" | "toml"))
+}
+
+/// Whether the only entry of `parent` is a folder of students, and not one student's folder.
+fn wraps_class(only: &Node, parent: &Node, catalog: &Catalog) -> bool {
+    if !only.is_folder() || layout::detect(std::slice::from_ref(only)) != Layout::Plain {
+        return false;
+    }
+    let inside = only.children().unwrap_or_default();
+    let is_one_program = || {
+        let work = Work::of_node(only);
+        work.is_ok_and(|work| {
+            matches!(
+                work.pick(None, &Source::new("", Vec::new()), catalog),
+                Pick::Program(_)
+            )
+        })
+    };
+    // Zipping a folder puts the folder itself in the zip.
+    let was_zipped = parent.disk_path().is_none() && inside.len() > 1;
+    only.name.to_lowercase().contains("submissions")
+        || layout::detect(&inside) != Layout::Plain
+        || was_zipped && !is_one_program()
+}
+
+/// Reads a whole download, for the fuzzer.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub fn count_students(path: &Path, catalog: &Catalog) -> Option<usize> {
+    let handins = read(path, |_| false, catalog).ok()?.handins;
+    let attempts = handins.iter().flat_map(|handin| &handin.attempts);
+    attempts.for_each(|attempt| drop(attempt.read()));
+    Some(handins.len())
+}

@@ -7,7 +7,7 @@
 mod files;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{fmt, fs, io};
 
@@ -211,6 +211,26 @@ impl Store {
         value.map_err(|error| StoreError::database(&self.folder, error))
     }
 
+    /// Stores the content of a file under its hash, which is returned.
+    pub fn put_content(&self, content: &[u8]) -> Result<String, StoreError> {
+        let hash = blake3::hash(content).to_string();
+        self.with_connection(|connection| {
+            connection
+                .prepare_cached("INSERT OR IGNORE INTO contents VALUES (?, ?)")?
+                .execute((&hash, content))
+        })?;
+        Ok(hash)
+    }
+
+    /// The content that was stored under `hash`.
+    pub fn content(&self, hash: &str) -> Result<Vec<u8>, StoreError> {
+        self.with_connection(|connection| {
+            connection
+                .prepare_cached("SELECT bytes FROM contents WHERE hash = ?")?
+                .query_row([hash], |row| row.get(0))
+        })
+    }
+
     /// The keys of a table, sorted.
     pub fn keys(&self, table: &str) -> Result<Vec<String>, StoreError> {
         self.with_connection(|connection| {
@@ -233,7 +253,7 @@ impl Store {
 
     fn with_connection<T>(
         &self,
-        action: impl FnOnce(&MutexGuard<'_, Connection>) -> rusqlite::Result<T>,
+        action: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
         let connection = self.connection.lock();
         action(&connection.unwrap_or_else(PoisonError::into_inner))
@@ -258,6 +278,7 @@ fn lock(folder: &Path, new_job: Option<&Job>) -> rusqlite::Result<(Connection, u
     if let (0, Some(job)) = (version, new_job) {
         connection.execute_batch(
             "CREATE TABLE job (value TEXT NOT NULL);
+             CREATE TABLE contents (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL);
              CREATE TABLE records (shelf TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (shelf, key))",
         )?;
         connection.execute("INSERT INTO job VALUES (?)", [encode(job)?])?;
