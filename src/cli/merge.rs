@@ -1,14 +1,37 @@
 //! `pourjudge merge`.
 
-use super::{Failure, Status};
+use std::path::PathBuf;
 
-/// Join the outputs of --shard runs
+use pourjudge::model::Results;
+use pourjudge::workflow::merge::merge;
+
+use super::output::OutputFlags;
+use super::{Failure, Status, grade};
+
+/// Join the outputs of --shard K/N runs of grade, verify or exhaust
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  pourjudge grade pots submissions.zip --shard 1/2 --out part-1
+  pourjudge grade pots submissions.zip --shard 2/2 --out part-2
   pourjudge merge part-1 part-2 --out results")]
-pub struct Args {}
+pub struct Args {
+    /// The --out folder of each shard, in any order
+    #[arg(required = true, value_name = "SHARD_DIR")]
+    shards: Vec<PathBuf>,
+    /// The folder for the joined results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    output: OutputFlags,
+}
 
-pub fn run(_args: Args) -> Result<Status, Failure> {
-    Err(Failure::new("`merge` is not written yet"))
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let work = || Ok(merge(&args.shards, &args.out)?);
+    let text = |results: &Results| grade::summary(results, &args.out);
+    let results = args.output.deliver_as("merge", work, text)?;
+    match results.class {
+        Some(_) => grade::conclude(&results),
+        None => Ok(Status::of(&results)),
+    }
 }

@@ -1,1 +1,10 @@
-//! Grading a class.
+//! `grade` and `merge`, on classes that the tests make up.
+
+mod archives;
+mod assignments;
+mod bad_input;
+mod fixture;
+mod gradebook;
+mod layouts;
+mod regrades;
+mod shards;

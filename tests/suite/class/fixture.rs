@@ -1,0 +1,173 @@
+//! A scratch course with a small problem, and programs for it.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::PathBuf;
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::support::{self, json, pourjudge};
+
+/// Scores 100 on `double`.
+pub const RIGHT: &str = r#"#include <stdio.h>
+int main(void) { int n; scanf("%d", &n); printf("%d\n", 2 * n); return 0; }
+"#;
+/// Scores 50 on `double`: it is right for 0 and 2.
+pub const HALF: &str = r#"#include <stdio.h>
+int main(void) { int n; scanf("%d", &n); printf("%d\n", n * n); return 0; }
+"#;
+/// Does not compile.
+pub const BROKEN: &str = "int main(void) { return }\n";
+
+pub struct Course(TempDir);
+
+impl Course {
+    /// A folder with the problem `double`, which has four tests.
+    pub fn new() -> Self {
+        let course = Self(tempfile::tempdir().unwrap());
+        for (test, n) in [0, 2, 5, 7].into_iter().enumerate() {
+            course.write(&format!("double/{test}.in"), format!("{n}\n"));
+            course.write(&format!("double/{test}.out"), format!("{}\n", 2 * n));
+        }
+        course
+    }
+
+    /// A course whose folder `class` holds `files`.
+    pub fn with_class(files: &[(&str, &str)]) -> Self {
+        let course = Self::new();
+        for (path, content) in files {
+            course.write(&format!("class/{path}"), content);
+        }
+        course
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        support::write(self.0.path(), path, content)
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// `pourjudge` in the course's folder, with arguments separated by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = pourjudge();
+        command
+            .current_dir(self.0.path())
+            .args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        let (code, document) = json(&mut self.command(arguments));
+        Outcome { code, document }
+    }
+
+    /// Grades `class` on `double` into `out`.
+    pub fn grade(&self, flags: &str) -> Outcome {
+        self.run(&format!("grade double class --out out {flags}"))
+    }
+
+    /// Checks that a command exits with 2 and names `cause`.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, cause: &str) {
+        let output = self.command(arguments).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{arguments}: {stderr}");
+        assert!(stderr.contains(cause), "{arguments}: {stderr}");
+    }
+}
+
+pub struct Outcome {
+    pub code: i32,
+    pub document: Value,
+}
+
+impl Outcome {
+    pub fn students(&self) -> &[Value] {
+        self.document["submissions"].as_array().unwrap()
+    }
+
+    #[track_caller]
+    pub fn student(&self, id: &str) -> &Value {
+        let found = self
+            .students()
+            .iter()
+            .find(|one| one["student"]["id"] == id);
+        found.unwrap_or_else(|| panic!("no {id} in {:?}", self.grades()))
+    }
+
+    /// `id verdict score` for each student, sorted.
+    pub fn grades(&self) -> Vec<String> {
+        assert_eq!(self.document["error"], Value::Null);
+        let line = |one: &Value| format!("{} {}", text(&one["student"]["id"]), grade(one));
+        let mut lines: Vec<String> = self.students().iter().map(line).collect();
+        lines.sort();
+        lines
+    }
+
+    /// Who was judged in this run, and how many tests were run.
+    pub fn work(&self) -> (Vec<&str>, u64) {
+        let run = &self.document["class"]["run"];
+        let judged = run["judged"].as_array().unwrap().iter().map(text);
+        (judged.collect(), run["tests_run"].as_u64().unwrap())
+    }
+
+    /// The ids of those whose grade changed.
+    pub fn changed(&self) -> Vec<&str> {
+        let changes = self.document["class"]["run"]["changes"].as_array().unwrap();
+        changes.iter().map(|change| text(&change["id"])).collect()
+    }
+
+    pub fn notices(&self) -> String {
+        self.document["class"]["notices"].to_string()
+    }
+}
+
+/// `verdict score`, with `-` for no score.
+pub fn grade(result: &Value) -> String {
+    let score = result["score"].as_f64().map(|score| score.to_string());
+    format!(
+        "{} {}",
+        text(&result["verdict"]),
+        score.as_deref().unwrap_or("-")
+    )
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+/// A zip of `files`. A content that starts with `-> ` makes a link.
+pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default();
+    for (name, content) in files {
+        if let Some(target) = content.as_ref().strip_prefix(b"-> ") {
+            let target = str::from_utf8(target).unwrap();
+            writer.add_symlink(name.as_ref(), target, options).unwrap();
+        } else {
+            writer.start_file(name.as_ref(), options).unwrap();
+            writer.write_all(content.as_ref()).unwrap();
+        }
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+/// `bytes` with each `from` replaced by `to`, which has the same length.
+pub fn patched(mut bytes: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {
+    let places: Vec<usize> = memchr::memmem::find_iter(&bytes, from).collect();
+    assert!(!places.is_empty());
+    for at in places {
+        bytes[at..at + from.len()].copy_from_slice(to);
+    }
+    bytes
+}
