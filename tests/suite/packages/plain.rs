@@ -1,0 +1,102 @@
+//! Plain folders of tests.
+
+use super::*;
+
+#[test]
+fn tests_are_summed_in_natural_order_and_samples_score_nothing() {
+    let scratch = Scratch::new(&[]).tests("p", &[1, 2, 10, 20]).tests("p/sample", &[7]);
+    let result = scratch.judge_on("p", &wrong_if("n == 10"));
+    assert_eq!(grade(&result), "WA 75");
+    assert_eq!(each_test(&result, "name"), "sample/7 1 2 10 20");
+    assert_eq!(each_test(&result, "hidden"), "false true true true true");
+    assert_eq!(scratch.grade(&wrong_if("n == 7")), "WA 100");
+}
+
+#[test]
+fn every_naming_pairs_inputs_with_answers() {
+    for (input, answer) in [
+        ("sample-1.in", "sample-1.out"),
+        ("game001.in", "game001.ans"),
+        ("A1.IN", "A1.OUT"),
+        ("1.in.txt", "1.out.txt"),
+        ("input1.txt", "output1.txt"),
+        ("x.in1", "x.ou1"),
+        ("1-small.in", "1-small.out"),
+    ] {
+        let scratch = Scratch::new(&[("p/a.out", ""), ("p/.1.in", ""), ("p/1.in~", "")]);
+        scratch.write(&format!("p/{input}"), "5\n");
+        scratch.write(&format!("p/{answer}"), "5\n");
+        assert_eq!(scratch.grade(&program(ECHO)), "AC 100", "{input}");
+        assert_eq!(scratch.grade(&wrong_if("n == 10 || n == 5")), "WA 0", "{input}");
+    }
+}
+
+#[test]
+fn numbered_subtasks_are_all_or_nothing() {
+    let scratch = Scratch::new(&[]);
+    for (name, number) in [("t1-1", 1), ("t1-2", 10), ("t2-1", 3)] {
+        scratch.write(&format!("p/{name}.in"), format!("{number}\n"));
+        scratch.write(&format!("p/{name}.out"), format!("{number}\n"));
+    }
+    assert_eq!(scratch.grade(&wrong_if("n == 10")), "WA 50");
+}
+
+#[test]
+fn tests_saved_on_windows_are_judged_like_clean_ones() {
+    let copy = "#include <stdio.h>\nint main(void) { int c; while ((c = getchar()) != EOF) printf(\"%d \", c); }";
+    let scratch = Scratch::new(&[
+        ("p/1.in", "\u{feff}1\r\n2"),
+        ("p/1.out", "\u{feff}49 10\r\n50 10\r\n\r\n"),
+    ]);
+    scratch.write("p/2.in", b"\xff\xfe1\0\r\0\n\0");
+    scratch.write("p/2.out", b"\xff\xfe4\09\0 \01\00\0\r\0\n\0");
+    assert_eq!(scratch.grade(copy), "AC 100");
+}
+
+#[test]
+fn a_broken_folder_names_the_cause() {
+    Scratch::new(&[("p/1.in", "1")]).refuses(&["p/1.in has no answer"]);
+    Scratch::new(&[("p/notes.txt", "")]).refuses(&["p has no tests"]);
+    let sound = || Scratch::new(&[]).tests("p", &[1]);
+    for (path, content, reason) in [
+        ("p/2.out", "2", "p/2.out: this answer has no input"),
+        ("p/1.IN", "1", "same test"),
+        ("p/inner/problem.toml", "", "it holds problems"),
+        ("p/config.yaml", "subtasks: []", "does not support the setting `subtasks`"),
+    ] {
+        let scratch = sound();
+        scratch.write(path, content);
+        scratch.refuses(&[reason]);
+    }
+    let scratch = sound();
+    std::os::unix::fs::symlink(".", scratch.path().join("p/again")).unwrap();
+    scratch.refuses(&["32 deep"]);
+}
+
+#[test]
+fn limits_beside_the_tests_are_used() {
+    let scratch = Scratch::new(&[("p/config.yaml", "time: 500ms\nmemory: 128m\n")]).tests("p", &[1]);
+    let limits = &scratch.json("show p").1["limits"];
+    assert_eq!((&limits["time_ms"], &limits["memory_bytes"]), (&500.into(), &(128 << 20).into()));
+}
+
+#[test]
+fn a_name_is_a_path_then_a_local_problem_then_a_bundled_one() {
+    let scratch = Scratch::new(&[("pots/mine.c", "")]);
+    let origin = |scratch: &Scratch| scratch.json("show pots").1["origin"].clone();
+    assert_eq!(origin(&scratch), "bundled");
+    let scratch = scratch.tests("problems/pots", &[1]);
+    assert_eq!(origin(&scratch), "problems/pots");
+    let scratch = scratch.tests("pots", &[1]);
+    assert_eq!(origin(&scratch), "pots");
+    scratch.says("show pour-watter", 2, &["did you mean `pour-water`?"]);
+    scratch.says("list", 0, &["problems/pots", "guess-number"]);
+}
+
+#[test]
+fn other_tests_take_the_place_of_a_problems_own() {
+    let scratch = Scratch::new(&[("mine/1.in", "1 1 1\n"), ("bad/1.in", "1 1 500\n")]);
+    let result = scratch.judge_on("pots --tests mine", &program("puts(\"1\\nFILL(2)\");"));
+    assert_eq!((grade(&result), each_test(&result, "name")), ("AC 100".into(), "1".into()));
+    scratch.says("run pots solution.c --tests bad", 2, &["bad/1.in is not a legal input", "500"]);
+}
