@@ -223,7 +223,7 @@ impl Ledger {
                 };
                 let key = format!("{key}{}", check.name);
                 let before: Option<String> = store.get(GRADES, &key)?;
-                if let Some(before) = before.clone().filter(|before| before != after) {
+                if let Some(before) = before.clone().filter(|before| has_changed(before, after)) {
                     check.ruling.message += &format!("\nChanged from {before} to {after}.");
                     changes.push(Change {
                         problem: part.label.clone(),
@@ -249,6 +249,13 @@ impl Ledger {
             reused: self.reused,
         })
     }
+}
+
+/// Whether two grades differ in verdict or, if accepted, in score. Any new test moves the score of
+/// every wrong solution, which is no news.
+fn has_changed(before: &str, after: &str) -> bool {
+    let verdicts = [before, after].map(|grade| grade.split(' ').next());
+    verdicts[0] != verdicts[1] || verdicts[0] == Some(Verdict::Accepted.code()) && before != after
 }
 
 /// Joins finished `shards`, given in order, into what one machine would have left in `target`.

@@ -52,11 +52,10 @@ impl Trial<'_> {
         let entries = examples
             .iter()
             .map(|example| self.entry(example, self.timed.get(&example.source.name)));
-        let results = self.results(entries.collect(), self.all_tests);
+        let results = judge_entries(self.session, entries.collect(), self.all_tests);
         let pieces = examples.iter().zip(results).map(|(example, mut result)| {
             if expect::needs_all_tests(example, &result) {
-                result = self
-                    .results(vec![self.entry(example, Some(&result))], true)
+                result = judge_entries(self.session, vec![self.entry(example, Some(&result))], true)
                     .pop()
                     .unwrap_or(result);
             }
@@ -79,17 +78,6 @@ impl Trial<'_> {
                 .map(|test| holds(test).then(|| test.clone()))
                 .collect(),
         }
-    }
-
-    fn results(&self, entries: Vec<Entry>, all_tests: bool) -> Vec<SubmissionResult> {
-        let mut results = vec![None; entries.len()];
-        self.session.judge(entries.into_iter(), all_tests, |event| {
-            if let Event::Finished { entry, result } = event {
-                results[entry] = Some(result);
-            }
-            ControlFlow::Continue(())
-        });
-        results.into_iter().flatten().collect()
     }
 
     fn piece(&self, example: &Example, result: &SubmissionResult) -> Piece {
@@ -200,4 +188,16 @@ impl Trial<'_> {
             )
         })
     }
+}
+
+/// The results of `entries`, in their order.
+pub(super) fn judge_entries(session: &Session<'_>, entries: Vec<Entry>, all_tests: bool) -> Vec<SubmissionResult> {
+    let mut results = vec![None; entries.len()];
+    session.judge(entries.into_iter(), all_tests, |event| {
+        if let Event::Finished { entry, result } = event {
+            results[entry] = Some(result);
+        }
+        ControlFlow::Continue(())
+    });
+    results.into_iter().flatten().collect()
 }

@@ -5,10 +5,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::solutions::judge_entries;
 use super::{VerifyError, remark};
-use crate::judge::Judge;
+use crate::judge::{Entry, Judge};
 use crate::model::{Cause, SubmissionResult, TestResult, Verdict};
-use crate::problem::{Example, Problem, TimeBound};
+use crate::problem::{Example, Problem, Test, TimeBound};
 use crate::report;
 
 /// The limit under which solutions are timed.
@@ -29,8 +30,10 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
     if !problem.time_rule.derives_limit {
         return Ok(Runs::new());
     }
+    // A solution that an interactor has rejected may go on for as long as it is allowed to.
     let bounds = |example: &&Example| {
-        (example.expectations.iter()).any(|it| it.timing == Some(TimeBound::Lower))
+        (problem.interactor.is_none() || example.is_accepted())
+            && (example.expectations.iter()).any(|it| it.timing == Some(TimeBound::Lower))
     };
     let examples: Vec<_> = problem.examples.iter().filter(bounds).cloned().collect();
     let cache = judge.builder().cache_folder().map_err(io::Error::other)?;
@@ -41,8 +44,8 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
     }
 
     problem.limits.time_ms = PROVISIONAL_MS;
-    let sources = examples.iter().map(|it| it.source.clone()).collect();
-    let results = judge.open(problem).judge_all(sources, false);
+    let entries = examples.iter().map(|example| entry(problem, example));
+    let results = judge_entries(&judge.open(problem), entries.collect(), false);
     let failure = |reason: String| VerifyError::NoTimeLimit {
         problem: problem.name.clone(),
         reason,
@@ -74,10 +77,21 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
         .ceil()
         .max(1.0);
     problem.set_time_limit(keep(&file, steps as u64 * rule.step_ms)?);
-    Ok(results
-        .into_iter()
-        .map(|result| (result.name.clone(), result))
-        .collect())
+    let is_whole = |example: &Example| (problem.tests.iter()).all(|it| example.bounds(TimeBound::Lower, &it.name));
+    let whole = examples.iter().zip(results).filter(|(example, _)| is_whole(example));
+    Ok(whole.map(|(_, result)| (result.name.clone(), result)).collect())
+}
+
+/// An entry that passes over the tests on which `example` need not be fast.
+fn entry(problem: &Problem, example: &Example) -> Entry {
+    let passed_over = |test: &Test| {
+        let is_timed = example.bounds(TimeBound::Lower, &test.name);
+        (!is_timed).then(|| super::check(&test.name, remark(Verdict::Accepted, "")))
+    };
+    Entry {
+        source: example.source.clone(),
+        known: problem.tests.iter().map(passed_over).collect(),
+    }
 }
 
 /// The slowest of the accepted tests on which `example` must fit in the limit with room to spare.

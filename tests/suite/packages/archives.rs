@@ -9,7 +9,9 @@ fn archive() -> Scratch {
         ("archive/a/wrong_answer/two.c", &wrong_if("n == 2")),
         ("archive/b.c", &program(ECHO)),
     ]);
-    scratch.tests("problems/a", &[1, 2]).tests("problems/b", &[1])
+    scratch
+        .tests("problems/a", &[1, 2])
+        .tests("problems/b", &[1])
 }
 
 const VERIFY: &str = "verify --solutions archive --out";
@@ -21,7 +23,11 @@ fn a_second_run_judges_what_changed_and_lists_changed_verdicts() {
     scratch.says(&line, 0, &["still held: 0.", "last run: 0."]);
     scratch.says(&line, 0, &["still held: 4.", "last run: 0."]);
     let scratch = scratch.tests("problems/a", &[3, 10]);
-    let changes = ["still held: 1.", "last run: 1.", "a  ten.c  AC 100 -> WA 75"];
+    let changes = [
+        "still held: 1.",
+        "last run: 1.",
+        "a  ten.c  AC 100 -> WA 75",
+    ];
     scratch.says(&line, 1, &changes);
     scratch.says(&line, 1, &["still held: 4.", "last run: 0."]);
 }
@@ -33,7 +39,9 @@ fn shards_join_into_the_results_of_one_run() {
         let text = std::fs::read(scratch.path().join(folder).join("results.json")).unwrap();
         let document: Value = serde_json::from_slice(&text).unwrap();
         let problems = document["submissions"].as_array().unwrap().iter();
-        problems.map(|it| ["name", "verdict", "message"].map(|key| each_test(it, key))).collect::<Vec<_>>()
+        problems
+            .map(|it| ["name", "verdict", "message"].map(|key| each_test(it, key)))
+            .collect::<Vec<_>>()
     };
     scratch.output(&format!("{VERIFY} whole"), 0);
     for shard in 1..=2 {

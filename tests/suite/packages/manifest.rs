@@ -11,20 +11,39 @@ fn a_mistake_is_shown_on_its_line() {
         ("[limits]\nmemory = \"64\"", 2, "unit"),
         ("title = \"x", 1, "string"),
         ("format = 2", 1, "format 1"),
-        ("[checker]\nkind = \"lines\"\ntolerance = 0.1", 3, "does not apply"),
+        (
+            "[checker]\nkind = \"lines\"\ntolerance = 0.1",
+            3,
+            "does not apply",
+        ),
         ("[checker]\ntolerance = -1", 2, "from 0"),
         ("[checker]\nprogram = \"gone.c\"", 1, "protocol"),
-        ("[checker]\nprogram = \"../x.c\"\nprotocol = \"icpc\"", 2, "no such file"),
+        (
+            "[checker]\nprogram = \"../x.c\"\nprotocol = \"icpc\"",
+            2,
+            "no such file",
+        ),
         ("[files]\ninput = \"../x\"", 2, "no folder"),
-        (&format!("{group}requires = [\"b\"]"), 4, "not an earlier group"),
+        (
+            &format!("{group}requires = [\"b\"]"),
+            4,
+            "not an earlier group",
+        ),
         (&format!("{group}{group}"), 5, "another group"),
-        (&format!("{group}[[group]]\nname = \"b\"\npoints = 1"), 5, "no tests in tests/b/"),
+        (
+            &format!("{group}[[group]]\nname = \"b\"\npoints = 1"),
+            5,
+            "no tests in tests/b/",
+        ),
     ] {
-        let scratch = Scratch::new(&[("p/problem.toml", manifest), ("x.c", "")]).tests("p/tests/a", &[1]);
+        let scratch =
+            Scratch::new(&[("p/problem.toml", manifest), ("x.c", "")]).tests("p/tests/a", &[1]);
         scratch.refuses(&[&format!("p/problem.toml:{line}:"), reason]);
     }
     let scratch = Scratch::new(&[("p/problem.toml", group)]).tests("p/tests/a", &[1]);
-    scratch.tests("p/tests/forgotten", &[2]).refuses(&["tests/forgotten", "no [[group]]"]);
+    scratch
+        .tests("p/tests/forgotten", &[2])
+        .refuses(&["tests/forgotten", "no [[group]]"]);
 }
 
 #[test]
@@ -34,19 +53,29 @@ fn groups_skip_only_what_cannot_matter() {
         [[group]]\r\nname = \"sum\"\r\npoints = 20\r\nscoring = \"sum\"\r\nhidden = false\r\n\
         [[group]]\r\nname = \"next\"\r\npoints = 50\r\nrequires = [\"all\"]\r\n";
     let scratch = Scratch::new(&[("p/problem.toml", manifest)]).tests("p/tests/all", &[1, 2, 3]);
-    let scratch = scratch.tests("p/tests/sum", &[4, 5]).tests("p/tests/next", &[6]);
+    let scratch = scratch
+        .tests("p/tests/sum", &[4, 5])
+        .tests("p/tests/next", &[6]);
     assert_eq!(scratch.grade(&program(ECHO)), "AC 100");
     assert_eq!(scratch.grade(&wrong_if("n == 4")), "WA 90");
 
-    let flawed = program(&format!("if (n == 2) n++; if (n == 3 || n == 4) abort(); {ECHO}"));
+    let flawed = program(&format!(
+        "if (n == 3 || n == 4) abort(); if (n == 2) n++; {ECHO}"
+    ));
     for (flags, verdicts) in [
         ("--jobs 1", "AC WA SKIPPED RE AC SKIPPED"),
         ("--jobs 4", "AC WA SKIPPED RE AC SKIPPED"),
         ("--all-tests", "AC WA RE RE AC AC"),
     ] {
         let result = scratch.judge_on(&format!("p {flags}"), &flawed);
-        assert_eq!((grade(&result), each_test(&result, "verdict")), ("WA 10".into(), verdicts.into()));
-        assert_eq!(each_test(&result, "hidden"), "true true true false false true");
+        assert_eq!(
+            (grade(&result), each_test(&result, "verdict")),
+            ("WA 10".into(), verdicts.into())
+        );
+        assert_eq!(
+            each_test(&result, "hidden"),
+            "true true true false false true"
+        );
     }
 }
 

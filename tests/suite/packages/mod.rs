@@ -111,13 +111,17 @@ impl Scratch {
 }
 
 fn grade(result: &Value) -> String {
-    let score = result["score"].as_f64().map_or("null".into(), |score| score.to_string());
+    let score = result["score"]
+        .as_f64()
+        .map_or("null".into(), |score| score.to_string());
     format!("{} {score}", result["verdict"].as_str().unwrap())
 }
 
 /// The value of `key` in each test of a result, joined by spaces.
 fn each_test(result: &Value, key: &str) -> String {
     let values = result["tests"].as_array().unwrap().iter();
-    let values: Vec<_> = values.map(|test| test[key].to_string().replace('"', "")).collect();
+    let values: Vec<_> = values
+        .map(|test| test[key].to_string().replace('"', ""))
+        .collect();
     values.join(" ")
 }

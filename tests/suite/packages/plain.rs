@@ -4,7 +4,9 @@ use super::*;
 
 #[test]
 fn tests_are_summed_in_natural_order_and_samples_score_nothing() {
-    let scratch = Scratch::new(&[]).tests("p", &[1, 2, 10, 20]).tests("p/sample", &[7]);
+    let scratch = Scratch::new(&[])
+        .tests("p", &[1, 2, 10, 20])
+        .tests("p/sample", &[7]);
     let result = scratch.judge_on("p", &wrong_if("n == 10"));
     assert_eq!(grade(&result), "WA 75");
     assert_eq!(each_test(&result, "name"), "sample/7 1 2 10 20");
@@ -27,7 +29,11 @@ fn every_naming_pairs_inputs_with_answers() {
         scratch.write(&format!("p/{input}"), "5\n");
         scratch.write(&format!("p/{answer}"), "5\n");
         assert_eq!(scratch.grade(&program(ECHO)), "AC 100", "{input}");
-        assert_eq!(scratch.grade(&wrong_if("n == 10 || n == 5")), "WA 0", "{input}");
+        assert_eq!(
+            scratch.grade(&wrong_if("n == 10 || n == 5")),
+            "WA 0",
+            "{input}"
+        );
     }
 }
 
@@ -49,7 +55,7 @@ fn tests_saved_on_windows_are_judged_like_clean_ones() {
         ("p/1.out", "\u{feff}49 10\r\n50 10\r\n\r\n"),
     ]);
     scratch.write("p/2.in", b"\xff\xfe1\0\r\0\n\0");
-    scratch.write("p/2.out", b"\xff\xfe4\09\0 \01\00\0\r\0\n\0");
+    scratch.write("p/2.out", b"\xff\xfe4\x009\0 \x001\x000\0\r\0\n\0");
     assert_eq!(scratch.grade(copy), "AC 100");
 }
 
@@ -62,7 +68,11 @@ fn a_broken_folder_names_the_cause() {
         ("p/2.out", "2", "p/2.out: this answer has no input"),
         ("p/1.IN", "1", "same test"),
         ("p/inner/problem.toml", "", "it holds problems"),
-        ("p/config.yaml", "subtasks: []", "does not support the setting `subtasks`"),
+        (
+            "p/config.yaml",
+            "subtasks: []",
+            "does not support the setting `subtasks`",
+        ),
     ] {
         let scratch = sound();
         scratch.write(path, content);
@@ -75,9 +85,13 @@ fn a_broken_folder_names_the_cause() {
 
 #[test]
 fn limits_beside_the_tests_are_used() {
-    let scratch = Scratch::new(&[("p/config.yaml", "time: 500ms\nmemory: 128m\n")]).tests("p", &[1]);
+    let scratch =
+        Scratch::new(&[("p/config.yaml", "time: 500ms\nmemory: 128m\n")]).tests("p", &[1]);
     let limits = &scratch.json("show p").1["limits"];
-    assert_eq!((&limits["time_ms"], &limits["memory_bytes"]), (&500.into(), &(128 << 20).into()));
+    assert_eq!(
+        (&limits["time_ms"], &limits["memory_bytes"]),
+        (&500.into(), &(128 << 20).into())
+    );
 }
 
 #[test]
@@ -97,6 +111,13 @@ fn a_name_is_a_path_then_a_local_problem_then_a_bundled_one() {
 fn other_tests_take_the_place_of_a_problems_own() {
     let scratch = Scratch::new(&[("mine/1.in", "1 1 1\n"), ("bad/1.in", "1 1 500\n")]);
     let result = scratch.judge_on("pots --tests mine", &program("puts(\"1\\nFILL(2)\");"));
-    assert_eq!((grade(&result), each_test(&result, "name")), ("AC 100".into(), "1".into()));
-    scratch.says("run pots solution.c --tests bad", 2, &["bad/1.in is not a legal input", "500"]);
+    assert_eq!(
+        (grade(&result), each_test(&result, "name")),
+        ("AC 100".into(), "1".into())
+    );
+    scratch.says(
+        "run pots solution.c --tests bad",
+        2,
+        &["bad/1.in is not a legal input", "500"],
+    );
 }

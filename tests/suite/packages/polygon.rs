@@ -41,8 +41,14 @@ const DESCRIPTOR: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 fn package(descriptor: &str) -> Scratch {
     let scratch = Scratch::new(&[
         ("p/problem.xml", descriptor),
-        ("p/files/read.h", "#include <stdio.h>\nint first(char *path) { int n = 0; fscanf(fopen(path, \"r\"), \"%d\", &n); return n; }"),
-        ("p/files/check.c", "#include \"read.h\"\nint main(int argc, char **argv) { return first(argv[2]) != first(argv[3]); }"),
+        (
+            "p/files/read.h",
+            "#include <stdio.h>\nint first(char *path) { int n = 0; fscanf(fopen(path, \"r\"), \"%d\", &n); return n; }",
+        ),
+        (
+            "p/files/check.c",
+            "#include \"read.h\"\nint main(int argc, char **argv) { return first(argv[2]) != first(argv[3]); }",
+        ),
         ("p/solutions/echo.c", &program(ECHO)),
         ("p/solutions/two.c", &wrong_if("n == 2")),
     ]);
