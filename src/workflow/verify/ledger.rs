@@ -322,7 +322,9 @@ impl Summary {
             let broken = checks
                 .iter()
                 .find(|check| check.verdict() == Verdict::JudgeError);
-            let deciding = broken.or(checks.iter().find(|check| check.verdict().is_failure()));
+            let deciding = broken.or(checks
+                .iter()
+                .find(|it| !matches!(it.verdict(), Verdict::Accepted | Verdict::Skipped)));
             let ruling =
                 deciding.map_or(remark(Verdict::Accepted, ""), |check| check.ruling.clone());
             SubmissionResult {

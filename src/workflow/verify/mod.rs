@@ -248,7 +248,8 @@ impl Verifier<'_> {
             judge: self.judge,
             session: &session,
             all_tests: self.request.all_tests,
-            margins_bind: !is_derived && self.request.solutions.is_none(),
+            is_archive: self.request.solutions.is_some(),
+            is_derived,
             timed,
         };
         for batch in pending.chunks(BATCH * self.judge.jobs()) {

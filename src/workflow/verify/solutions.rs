@@ -14,8 +14,10 @@ pub(super) struct Trial<'a> {
     pub judge: &'a Judge,
     pub session: &'a Session<'a>,
     pub all_tests: bool,
-    /// Whether a solution too near the time limit is a fault, and not just a remark.
-    pub margins_bind: bool,
+    /// Whether the solutions come from an archive: each must be judged, but none sets the limit.
+    pub is_archive: bool,
+    /// Whether the time limit was derived, so that being too near it is only worth a remark.
+    pub is_derived: bool,
     /// The runs from which the time limit was derived.
     pub timed: Runs,
 }
@@ -55,9 +57,10 @@ impl Trial<'_> {
         let results = judge_entries(self.session, entries.collect(), self.all_tests);
         let pieces = examples.iter().zip(results).map(|(example, mut result)| {
             if expect::needs_all_tests(example, &result) {
-                result = judge_entries(self.session, vec![self.entry(example, Some(&result))], true)
-                    .pop()
-                    .unwrap_or(result);
+                result =
+                    judge_entries(self.session, vec![self.entry(example, Some(&result))], true)
+                        .pop()
+                        .unwrap_or(result);
             }
             self.piece(example, &result)
         });
@@ -82,10 +85,7 @@ impl Trial<'_> {
 
     fn piece(&self, example: &Example, result: &SubmissionResult) -> Piece {
         let name = &example.source.name;
-        if matches!(
-            result.ruling.cause,
-            Some(Cause::Toolchain | Cause::Unidentified)
-        ) {
+        if !self.is_archive && self.lacks_language(example, result) {
             return Piece {
                 checks: vec![check(
                     name,
@@ -106,10 +106,12 @@ impl Trial<'_> {
         let mut lines = vec![format!("{grade}{}", place.unwrap_or_default())];
         let unmet = expect::unmet(example, result, !scoring.open_ended);
         let ruling = if unmet.is_empty() {
-            let margin = self
-                .too_slow(example, result)
-                .or_else(|| self.too_fast(example, result));
-            let is_fault = margin.is_some() && self.margins_bind;
+            let margin = || {
+                self.too_slow(example, result)
+                    .or_else(|| self.too_fast(example, result))
+            };
+            let margin = (!self.is_archive).then(margin).flatten();
+            let is_fault = margin.is_some() && !self.is_derived;
             lines.extend(margin);
             match is_fault {
                 true => Ruling::failed(Cause::CpuTime, lines.join("\n")),
@@ -150,10 +152,22 @@ impl Trial<'_> {
         }
     }
 
+    /// Whether `example` is in a language that is unknown or not installed.
+    fn lacks_language(&self, example: &Example, result: &SubmissionResult) -> bool {
+        let (catalog, source) = (self.judge.builder().catalog(), &example.source);
+        match (result.ruling.cause, &source.language) {
+            (Some(Cause::Unidentified), Some(id)) => catalog.get(id).is_err(),
+            (Some(Cause::Unidentified), None) => {
+                !source.files.iter().any(|it| catalog.is_source(&it.path))
+            }
+            (cause, _) => cause == Some(Cause::Toolchain) && result.tests.is_empty(),
+        }
+    }
+
     /// Says so if a solution that must fit in the limit leaves too little room.
     fn too_slow(&self, example: &Example, result: &SubmissionResult) -> Option<String> {
         let problem = self.session.problem();
-        let test = slowest_bound(example, result).filter(|_| self.margins_bind)?;
+        let test = slowest_bound(example, result).filter(|_| !self.is_derived)?;
         let wanted = test.usage.cpu_ms * problem.time_rule.headroom;
         (wanted > problem.limits.time_ms as f64).then(|| {
             let (taken, wanted) = (time(test.usage.cpu_ms), time(wanted));
@@ -191,7 +205,11 @@ impl Trial<'_> {
 }
 
 /// The results of `entries`, in their order.
-pub(super) fn judge_entries(session: &Session<'_>, entries: Vec<Entry>, all_tests: bool) -> Vec<SubmissionResult> {
+pub(super) fn judge_entries(
+    session: &Session<'_>,
+    entries: Vec<Entry>,
+    all_tests: bool,
+) -> Vec<SubmissionResult> {
     let mut results = vec![None; entries.len()];
     session.judge(entries.into_iter(), all_tests, |event| {
         if let Event::Finished { entry, result } = event {

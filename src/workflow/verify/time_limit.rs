@@ -77,9 +77,16 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
         .ceil()
         .max(1.0);
     problem.set_time_limit(keep(&file, steps as u64 * rule.step_ms)?);
-    let is_whole = |example: &Example| (problem.tests.iter()).all(|it| example.bounds(TimeBound::Lower, &it.name));
-    let whole = examples.iter().zip(results).filter(|(example, _)| is_whole(example));
-    Ok(whole.map(|(_, result)| (result.name.clone(), result)).collect())
+    let is_whole = |example: &Example| {
+        (problem.tests.iter()).all(|it| example.bounds(TimeBound::Lower, &it.name))
+    };
+    let whole = examples
+        .iter()
+        .zip(results)
+        .filter(|(example, _)| is_whole(example));
+    Ok(whole
+        .map(|(_, result)| (result.name.clone(), result))
+        .collect())
 }
 
 /// An entry that passes over the tests on which `example` need not be fast.

@@ -33,6 +33,18 @@ fn a_second_run_judges_what_changed_and_lists_changed_verdicts() {
 }
 
 #[test]
+fn only_an_example_may_be_skipped_for_its_language() {
+    let scratch = Scratch::new(&[
+        ("p/problem.toml", ""),
+        ("p/solutions/accepted/echo.c", &program(ECHO)),
+    ]);
+    scratch.write("p/solutions/accepted/echo.cobol", "");
+    let scratch = scratch.tests("p/tests", &[1]);
+    scratch.says("verify p", 0, &["1 skipped"]);
+    scratch.says("verify p --solutions p/solutions", 1, &["UNGRADED"]);
+}
+
+#[test]
 fn shards_join_into_the_results_of_one_run() {
     let scratch = archive();
     let checks = |folder: &str| {
