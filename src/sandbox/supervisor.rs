@@ -57,6 +57,9 @@ impl<'a> Supervisor<'a> {
         let key = Key::random().step("draw a key")?;
         let watcher = Watcher::new(socket, setup, census, key)?;
         let spawner = Spawner::new(setup, ruleset, key)?;
+        if setup.role == Role::Run {
+            shrink(&watcher.census);
+        }
         if setup.is_confined() {
             drop_privileges()?;
             sys::install_filter(&policy::resident(setup, key), key)
@@ -148,6 +151,12 @@ fn limit_resources(setup: &Setup) -> Result<()> {
     }
     // Huge pages would round a small program up, and let a hog outrun the watcher.
     thread::disable_transparent_huge_pages(true).step("switch huge pages off")
+}
+
+/// The kernel reports a run's peak memory as at least that of the process which started it.
+fn shrink(census: &Census) {
+    sys::shed_file_pages();
+    census.forget_own_peak();
 }
 
 /// Root keeps its uid, since no other could reach toolchains in its home, but loses all power.

@@ -245,3 +245,40 @@ pub fn session_of(pid: Pid) -> Option<Pid> {
     // SAFETY: the call takes no pointers.
     Pid::from_raw(unsafe { libc::getsid(pid.as_raw_pid()) }.max(0))
 }
+
+/// Lets go of the code and constants that this process has touched, and has them come back in
+/// small pieces. Left alone, the kernel maps up to 2 MiB around each page that is used.
+pub fn shed_file_pages() {
+    const PIECE: usize = 32 << 10;
+
+    extern "C" fn shed(object: *mut libc::dl_phdr_info, _: usize, _: *mut libc::c_void) -> c_int {
+        // SAFETY: the loader passes a valid object with that many headers.
+        let (base, headers) = unsafe {
+            let object = &*object;
+            let headers = std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into());
+            (object.dlpi_addr, headers)
+        };
+        let page = rustix::param::page_size();
+        let piece = PIECE.max(page);
+        let unchanged = |header: &&libc::Elf64_Phdr| {
+            header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0
+        };
+        for header in headers.iter().filter(unchanged) {
+            let start = (base + header.p_vaddr) as usize;
+            let end = (start + header.p_filesz as usize) / page * page;
+            let start = start.next_multiple_of(page).min(end);
+            // SAFETY: these pages were never written, so they come back from their file as they
+            // are. The other advice only makes neighbours differ, which keeps their mappings apart.
+            unsafe {
+                for at in (start..end).step_by(2 * piece) {
+                    libc::madvise(at as _, piece.min(end - at), libc::MADV_DONTDUMP);
+                }
+                libc::madvise(start as _, end - start, libc::MADV_DONTNEED);
+            }
+        }
+        0
+    }
+
+    // SAFETY: the callback has the signature that the loader expects.
+    unsafe { libc::dl_iterate_phdr(Some(shed), std::ptr::null_mut()) };
+}

@@ -61,9 +61,16 @@ fn each_strain_gets_its_verdict(site: &Site) {
         assert_eq!(test["cause"].as_str(), *cause, "{test:#}");
         assert_eq!(test["verdict"] == "AC", cause.is_none(), "{test:#}");
     }
+    let memory = |test: &str| tests[test]["memory_kib"].as_u64().unwrap();
+    assert!(
+        memory("raise") < 5 << 10,
+        "the judge's own memory is counted: {}",
+        memory("raise")
+    );
+    assert!((56 << 10..58 << 10).contains(&memory("touch_56")));
     for hoarder in ["hoard", "hoard-without-main"] {
         // It would reach 512 MiB if it were judged only once it had ended.
-        assert!(tests[hoarder]["memory_kib"].as_u64().unwrap() < 400 << 10);
+        assert!(memory(hoarder) < 400 << 10);
     }
     assert!(
         tests["abort"]["message"]

@@ -11,6 +11,7 @@
 int main(void) {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     signal(SIGUSR1, SIG_IGN);
+    if (pipe((int[2]){0})) return 1; /* Descriptors 3 and 4 are for others to open. */
     int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     if (terminal < 0 || grantpt(terminal) || unlockpt(terminal)) return 1;
     puts(ptsname(terminal));

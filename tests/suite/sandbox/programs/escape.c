@@ -154,7 +154,7 @@ static int attempt(void) {
     WAY("environment", getenv(target) != NULL);
     WAY("environment-of", readable(open(in_proc("environ"), O_RDONLY)));
     WAY("command-line-of", readable(open(in_proc("cmdline"), O_RDONLY)));
-    WAY("descriptor-of", open(in_proc("fd/0"), O_RDONLY | O_NONBLOCK) >= 0);
+    WAY("descriptor-of", open(in_proc("fd/3"), O_RDONLY | O_NONBLOCK) >= 0);
     WAY("inherited", pread(40, &(char){0}, 1, 0) == 1);
     WAY("execute", (execl(target, target, "again", NULL), 0));
     WAY("execute-descriptor", (syscall(SYS_execveat, own(), "", (char *[]){self, "again", NULL}, environ, AT_EMPTY_PATH), 0));

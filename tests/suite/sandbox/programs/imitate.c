@@ -62,6 +62,7 @@ static void answer_version_one(int listener) {
 
 int main(int count, char **words) {
     int flags = 0;
+    signal(SIGINT, SIG_DFL); /* A shell starts background jobs with it ignored. */
     for (words++; strcmp(*words, "--"); words++) {
         if (!strcmp(*words, "user")) {
             if (geteuid() == 0) check(setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY), "setuid");
