@@ -1,0 +1,137 @@
+//! Grading a class, against a script that compiles each program and then spawns it.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use crate::bench::{
+    Bench, SOLVER_CPP, SOLVER_PYTHON, Target, bare_spawn, compare, medians, on_two_cores, python,
+    seconds, succeed,
+};
+
+const TESTS: usize = 50;
+const GRADE: &str = "grade pots class --tests tests --out out --jobs=2";
+
+/// Writes a class whose programs all differ, so that none shares a build.
+fn write_class(bench: &Bench, students: usize, file: &str, comment: &str, source: &str) {
+    bench.remove("class");
+    for student in 0..students {
+        bench.write(
+            &format!("class/{student}/{file}"),
+            format!("{source}\n{comment} {student}\n"),
+        );
+    }
+}
+
+fn assert_all_accepted(bench: &Bench, students: usize) {
+    let grades = std::fs::read_to_string(bench.path("out/grades.csv")).unwrap();
+    assert_eq!(grades.matches(",AC,").count(), students, "{grades}");
+}
+
+/// Times a class from an empty cache. `prepare` builds one student's folder and gives its command.
+fn class(
+    bench: &Bench,
+    language: &str,
+    students: usize,
+    target: f64,
+    prepare: impl Fn(&Path) -> Vec<OsString> + Sync,
+) {
+    let inputs = bench.pots_tests("tests", TESTS);
+    let [plain, first, again] = medians(3, || {
+        let folders = (0..students).map(|student| bench.path(&format!("class/{student}")));
+        let plain =
+            seconds(|| on_two_cores(folders, |folder| bare_spawn(&prepare(&folder), &inputs)));
+        ["cache", "out"]
+            .into_iter()
+            .for_each(|folder| bench.remove(folder));
+        let [first, again] = [(); 2].map(|()| seconds(|| succeed(&mut bench.pourjudge(GRADE))));
+        assert_all_accepted(bench, students);
+        [plain, first, again]
+    });
+    compare(
+        &format!("{students} students in {language}"),
+        first,
+        "plain loop",
+        plain,
+        Target::Faster(target),
+    );
+    compare(
+        "  the same class again",
+        again,
+        "the first time",
+        first,
+        Target::Faster(50.0),
+    );
+}
+
+pub fn each_language(bench: &Bench) {
+    let built = |folder: &Path| bench.path("built").join(folder.file_name().unwrap());
+    bench.write("built/.keep", "");
+
+    write_class(
+        bench,
+        60,
+        "main.cpp",
+        "//",
+        &format!("#include <bits/stdc++.h>\n{SOLVER_CPP}"),
+    );
+    class(bench, "C++", 60, 2.3, |folder| {
+        succeed(
+            bench
+                .command("g++", "-O2 -std=gnu++17 -o")
+                .arg(built(folder))
+                .arg(folder.join("main.cpp")),
+        );
+        vec![built(folder).into()]
+    });
+
+    let python = python();
+    write_class(bench, 60, "main.py", "#", SOLVER_PYTHON);
+    class(bench, "Python", 60, 5.0, |folder| {
+        vec![python.clone().into(), folder.join("main.py").into()]
+    });
+
+    let java = which::which("java").unwrap();
+    write_class(
+        bench,
+        12,
+        "Pots.java",
+        "//",
+        include_str!("../../reference/pots/accepted/Pots.java"),
+    );
+    class(bench, "Java", 12, 1.2, |folder| {
+        let classes = built(folder).with_extension("classes");
+        succeed(
+            bench
+                .command("javac", "-d")
+                .arg(&classes)
+                .arg(folder.join("Pots.java")),
+        );
+        vec![
+            java.clone().into(),
+            "-cp".into(),
+            classes.into(),
+            "Pots".into(),
+        ]
+    });
+}
+
+pub fn many_students(bench: &Bench) {
+    bench.pots_tests("tests", TESTS);
+    let [(few, few_memory), (many, many_memory)] = [100, 1000].map(|students| {
+        write_class(bench, students, "main.py", "#", SOLVER_PYTHON);
+        ["cache", "out"]
+            .into_iter()
+            .for_each(|folder| bench.remove(folder));
+        let cost = bench.time_and_memory(GRADE);
+        assert_all_accepted(bench, students);
+        cost
+    });
+    compare(
+        "1,000 students",
+        many,
+        "100 students",
+        few,
+        Target::AtMost(11.0),
+    );
+    println!("  peak memory: {few_memory:.0} MiB for 100, {many_memory:.0} MiB for 1,000");
+}

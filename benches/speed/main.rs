@@ -1,0 +1,51 @@
+//! Times the real command beside its baselines and peers, and checks the verdicts of what it times.
+//!
+//! `cargo bench` runs every section; `cargo bench -- tests classes` runs those named.
+
+mod bench;
+mod classes;
+mod honesty;
+mod large;
+mod peers;
+mod searches;
+mod tests;
+
+use bench::Bench;
+
+type Section = (&'static str, fn(&Bench));
+
+const SECTIONS: &[Section] = &[
+    ("tests", tests::per_test),
+    ("hosts", tests::per_host),
+    ("start-up", tests::start_up),
+    ("classes", classes::each_language),
+    ("exhaust", searches::exhaust),
+    ("outputs", large::outputs),
+    ("programs", large::checker_and_interactor),
+    ("many-tests", large::many_tests),
+    ("many-students", classes::many_students),
+    ("measurement", honesty::against_gnu_time),
+    ("busy-host", honesty::busy_host),
+];
+
+fn main() {
+    // `cargo test --all-targets` runs this too, without the flag and without optimisation.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let names: Vec<_> = SECTIONS.iter().map(|(name, _)| *name).collect();
+    assert!(
+        wanted.iter().all(|name| names.contains(&name.as_str())),
+        "the sections are {names:?}"
+    );
+    for (name, section) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("{name}");
+            section(&Bench::new());
+        }
+    }
+}
