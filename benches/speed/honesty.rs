@@ -67,7 +67,11 @@ pub fn busy_host(bench: &Bench) {
     let done = AtomicBool::new(false);
     let accepted = std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| while !done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let is_accepted = |_: &u32| judged(bench, "compute 500", "--time-limit=1s").0 == "AC";
         // On a thread of its own, so that the loops end even if it panics.

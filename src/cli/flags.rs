@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pourjudge::archive::{self, ArchiveError};
-use pourjudge::judge::{Judge, Settings};
+use pourjudge::judge::{Judge, JudgeError, Settings};
 use pourjudge::language::Catalog;
 use pourjudge::model::{Isolation, Results, Source};
 use pourjudge::problem::{self, Problem, parse_size, parse_time};
@@ -34,7 +34,12 @@ impl JudgeFlags {
             sandbox: !self.no_sandbox,
             warm_starts: !self.cold,
         };
-        Judge::new(settings).map_err(Failure::new)
+        Judge::new(settings).map_err(|error| match error {
+            JudgeError::Sandbox(_) => Failure::new(format!(
+                "{error}\n`pourjudge doctor` says how to get either; `--no-sandbox` runs code that you trust without"
+            )),
+            error => Failure::new(error),
+        })
     }
 }
 

@@ -37,7 +37,14 @@ pub fn converse(
         Err(fault) => fault,
     };
     let interactor_ended_first = judged.facts.ended_at < submitted.facts.ended_at;
-    let mut ruling = assign_blame(said, trial.fault(&submitted), interactor_ended_first);
+    let stopped = rejects(protocol, judged.facts.exit);
+    if stopped {
+        stage.reset();
+    }
+    let fault = trial
+        .fault(&submitted)
+        .filter(|_| !(stopped && interactor_ended_first));
+    let mut ruling = assign_blame(said, fault, interactor_ended_first);
     if ruling.verdict.is_accepted() && !matches!(session.problem.checker, Checker::Interactor) {
         ruling = match File::open(interactor.stage.folder()?.join(program::OUTPUT)) {
             Ok(log) => referee.check(session, test, &log),
@@ -52,6 +59,7 @@ pub fn converse(
     Ok(Outcome {
         facts: submitted.facts,
         ruling,
+        output: None,
         peer_time,
     })
 }
@@ -72,22 +80,19 @@ fn run_both(
         .start(&arguments, questions.as_fd(), answer.as_fd())?;
     let submitting = stage.start(&test.args, answers.as_fd(), ask.as_fd());
     drop((ask, answer));
+    let stop = stage.stopper();
 
     // This thread keeps both read ends, so neither side dies of a closed pipe. What is written
     // to a side that has ended is thrown away, so neither blocks on a full one.
     thread::scope(|scope| {
         let judged = scope.spawn(|| {
             let run = interactor.stage.wait(judging);
-            match &run {
-                // Once it has rejected, a submission that keeps writing may as well be stopped.
-                Ok(run)
-                    if run.facts.exit
-                        != Exit::Code(program::exit_code(protocol, Verdict::Accepted)) =>
-                {
-                    drop(questions)
-                }
-                _ => discard(questions),
+            if let (Ok(run), Some(stop)) = (&run, stop)
+                && rejects(protocol, run.facts.exit)
+            {
+                stop();
             }
+            discard(questions);
             run
         });
         let submitted = submitting.and_then(|pending| stage.wait(pending));
@@ -97,6 +102,13 @@ fn run_both(
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         Ok((submitted?, judged?))
     })
+}
+
+/// Whether an interactor that ends so leaves the submission nothing to do.
+fn rejects(protocol: Protocol, exit: Exit) -> bool {
+    [Verdict::WrongAnswer, Verdict::PresentationError]
+        .into_iter()
+        .any(|verdict| exit == Exit::Code(program::exit_code(protocol, verdict)))
 }
 
 fn discard(mut pipe: PipeReader) {

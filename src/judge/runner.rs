@@ -1,17 +1,19 @@
 //! One worker's sandboxes for one program, and the rules for repeating a run.
 
+use std::fs::File;
+use std::io::Seek;
 use std::time::Duration;
 
 use super::Session;
 use super::stage::{Folder, Script, Stage, StageError};
 use super::trial::{Outcome, Started, Trial};
-use super::verdict::{self, Allowed};
+use super::verdict::{self, Allowed, Doubt};
 use crate::language::Program;
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
 use crate::sandbox::{Role, SandboxError, WarmStart};
 
-/// How often a cold run is repeated at most.
+/// How often a cold run is repeated for each kind of doubt.
 const REPEATS: u32 = 2;
 /// How much longer the clock runs after each time that a run was starved.
 const PATIENCE_STEP: u32 = 4;
@@ -75,6 +77,7 @@ impl<'a> Runner<'a> {
                 session,
                 program,
                 allowed,
+                checks: true,
             },
             warm: warm.map(Stage::new),
             spare: Stage::new(cold.clone()),
@@ -89,6 +92,28 @@ impl<'a> Runner<'a> {
     pub fn judge(&mut self, test: &Test) -> TestResult {
         let attempt = self.start(test);
         self.finish(test, attempt)
+    }
+
+    /// Runs the program on `test` and returns its output unchecked, to be read from the start.
+    pub fn output(&mut self, test: &Test) -> Result<File, Ruling> {
+        self.trial.checks = false;
+        let first = self.repeat(test, 1);
+        let outcome = self.settle(test, first);
+        self.trial.checks = true;
+        match outcome.map_err(|error| self.no_facts(error))? {
+            Outcome { ruling, .. } if !ruling.verdict.is_accepted() => Err(ruling),
+            Outcome {
+                output: Some(mut output),
+                ..
+            } => {
+                output.rewind().map_err(StageError::from)?;
+                Ok(output)
+            }
+            _ => Err(Ruling::failed(
+                Cause::Problem,
+                "An interactive run has no output of its own.",
+            )),
+        }
     }
 
     /// How many tests should be started at a time.
@@ -180,38 +205,37 @@ impl<'a> Runner<'a> {
         test: &Test,
         first: Result<Outcome, StageError>,
     ) -> Result<Outcome, StageError> {
-        let mut best = first;
-        let mut patience = 1;
-        for _ in 0..REPEATS {
-            let late = match &best {
-                Err(_) => None,
-                Ok(outcome) if outcome.was_starved() => {
-                    patience *= PATIENCE_STEP;
-                    None
-                }
-                Ok(Outcome { facts, .. }) if verdict::was_killed(facts) => None,
-                Ok(Outcome { facts, .. }) if self.trial.allowed.is_just_late(facts) => {
-                    Some(facts.cpu)
-                }
-                Ok(_) => return best,
+        let mut outcome = first;
+        let mut fastest_late: Option<Outcome> = None;
+        let mut doubts = Vec::new();
+        loop {
+            // A run that left no facts is taken for killed.
+            let doubt = outcome
+                .as_ref()
+                .map_or(Some(Doubt::Killed), |outcome| self.trial.doubt(outcome));
+            let times = |kind| doubts.iter().filter(|&&earlier| earlier == kind).count() as u32;
+            let Some(doubt) = doubt.filter(|&doubt| times(doubt) < REPEATS) else {
+                break;
             };
-            let next = self.repeat(test, patience);
-            let is_faster = |cpu| {
-                next.as_ref()
-                    .is_ok_and(|next| next.facts.exceeded.is_none() && next.facts.cpu < cpu)
-            };
-            if late.is_none_or(is_faster) {
-                best = next;
+            let starved = times(Doubt::Starved) + u32::from(doubt == Doubt::Starved);
+            doubts.push(doubt);
+            if let (Doubt::JustLate, Ok(late)) = (doubt, outcome) {
+                fastest_late = fastest_late
+                    .into_iter()
+                    .chain([late])
+                    .min_by_key(|late| late.facts.cpu);
             }
+            outcome = self.repeat(test, PATIENCE_STEP.pow(starved));
         }
-        best.map(|mut outcome| {
-            if outcome.was_starved() {
-                let message =
-                    "The host was too busy to run the program. Try again, or with fewer jobs.";
-                outcome.ruling = Ruling::failed(Cause::Host, message);
-            }
-            outcome
-        })
+        let mut last = outcome?;
+        if self.trial.doubt(&last) == Some(Doubt::Starved) {
+            let message =
+                "The host was too busy to run the program. Try again, or with fewer jobs.";
+            last.ruling = Ruling::failed(Cause::Host, message);
+        }
+        Ok(fastest_late
+            .filter(|late| late.facts.cpu < last.facts.cpu)
+            .unwrap_or(last))
     }
 
     fn repeat(&mut self, test: &Test, patience: u32) -> Result<Outcome, StageError> {

@@ -192,6 +192,11 @@ impl Stage {
         })
     }
 
+    /// A way for another thread to kill the pending runs. The stage must then be reset.
+    pub fn stopper(&self) -> Option<impl FnOnce() + Send + use<>> {
+        self.sandbox.as_ref().map(Sandbox::stopper)
+    }
+
     fn set_up(&mut self) -> Result<Sandbox, StageError> {
         let quota = match self.script.folder {
             Folder::None => None,

@@ -6,11 +6,11 @@ use std::os::fd::AsFd;
 use std::time::Duration;
 
 use super::stage::{self, Pending, Run, Stage, StageError};
-use super::verdict::{self, Allowed};
+use super::verdict::{Allowed, Doubt};
 use super::{Session, excerpt, interaction};
 use crate::check;
 use crate::language::Program;
-use crate::model::{Cause, Ruling};
+use crate::model::{Cause, Ruling, Verdict};
 use crate::problem::{Test, Validator};
 use crate::sandbox::{self, Facts};
 
@@ -19,6 +19,8 @@ pub struct Trial<'a> {
     pub session: &'a Session<'a>,
     pub program: Program,
     pub allowed: Allowed,
+    /// Whether the output is checked, as it is unless it is wanted as the answer.
+    pub checks: bool,
 }
 
 /// A run that is under way.
@@ -35,16 +37,10 @@ pub enum Started<'a> {
 pub struct Outcome {
     pub facts: Facts,
     pub ruling: Ruling,
+    /// What the program wrote, unless that went to an interactor.
+    pub output: Option<File>,
     /// How long the interactor computed or waited for a core.
     pub peer_time: Duration,
-}
-
-impl Outcome {
-    /// Whether it is a time-out that the program may not have deserved.
-    pub fn was_starved(&self) -> bool {
-        self.ruling.cause == Some(Cause::Waiting)
-            && verdict::was_starved(&self.facts, self.peer_time)
-    }
 }
 
 impl<'a> Trial<'a> {
@@ -97,19 +93,20 @@ impl<'a> Trial<'a> {
             Some(name) => File::open(stage.folder()?.join(name)).map_err(|_| name),
         };
         let mut ruling = self.fault(&run).unwrap_or_else(|| match &output {
-            Ok(output) => self
-                .session
-                .referees
-                .lend(|referee| referee.check(self.session, test, output)),
+            Ok(_) if !self.checks => Ruling::plain(Verdict::Accepted),
+            Ok(output) => {
+                (self.session.referees).lend(|referee| referee.check(self.session, test, output))
+            }
             Err(name) => Ruling::failed(
                 Cause::NoOutput,
                 format!("The program did not write the file {name}."),
             ),
         });
-        self.add_evidence(&mut ruling, test, &run, output.ok().as_ref());
+        self.add_evidence(&mut ruling, test, &run, output.as_ref().ok());
         Ok(Outcome {
             facts: run.facts,
             ruling,
+            output: output.ok(),
             peer_time: Duration::ZERO,
         })
     }
@@ -118,6 +115,11 @@ impl<'a> Trial<'a> {
     pub fn fault(&self, run: &Run) -> Option<Ruling> {
         let diagnose = || self.program.explain(&self.stderr(run), false);
         self.allowed.fault(&run.facts, diagnose)
+    }
+
+    pub fn doubt(&self, outcome: &Outcome) -> Option<Doubt> {
+        self.allowed
+            .doubt(&outcome.facts, outcome.ruling.cause?, outcome.peer_time)
     }
 
     /// Adds to a failure what the checker has not said already.

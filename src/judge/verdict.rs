@@ -16,6 +16,17 @@ const MARGIN: f64 = 0.2;
 const WARM_CPU: Duration = Duration::from_millis(30);
 const WARM_WALL: Duration = Duration::from_secs(1);
 
+/// A reason to repeat a failed run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// It met the clock while it was kept from running.
+    Starved,
+    /// It ended by itself, within the margin over the time limit.
+    JustLate,
+    /// It was killed, though not by the sandbox: by itself, or by a host short of memory.
+    Killed,
+}
+
 /// A problem's limits as they apply to one program.
 #[derive(Clone, Copy, Debug)]
 pub struct Allowed {
@@ -59,11 +70,22 @@ impl Allowed {
             && (facts.memory as f64) < self.memory() as f64 * (1.0 - MARGIN)
     }
 
-    /// Whether a run ended by itself, but just too late.
-    pub fn is_just_late(self, facts: &Facts) -> bool {
-        facts.exceeded.is_none()
-            && facts.cpu > self.limits.time()
-            && facts.cpu <= self.bounds(1).cpu
+    /// Why a failure with `cause` may be the host's doing. `peer_time` is how long the program that
+    /// the run talked to kept it waiting.
+    pub fn doubt(self, facts: &Facts, cause: Cause, peer_time: Duration) -> Option<Doubt> {
+        let held_up = facts.waited_for_core + peer_time > facts.wall / 4;
+        match (cause, facts.exceeded) {
+            (Cause::Waiting | Cause::CpuTime, Some(Exceeded::Wall)) if held_up => {
+                Some(Doubt::Starved)
+            }
+            (Cause::CpuTime, None) if facts.cpu <= self.bounds(1).cpu => Some(Doubt::JustLate),
+            (Cause::Signal | Cause::Exception, None)
+                if facts.exit == Exit::Signal(libc::SIGKILL) =>
+            {
+                Some(Doubt::Killed)
+            }
+            _ => None,
+        }
     }
 
     /// The limit that a run broke, or its crash; none if its output deserves to be checked.
@@ -165,17 +187,6 @@ impl Allowed {
             ),
         }
     }
-}
-
-/// Whether a run met the clock only because it was kept from running, by a busy host or for
-/// `peer_time` by the program that it talks to.
-pub fn was_starved(facts: &Facts, peer_time: Duration) -> bool {
-    facts.exceeded == Some(Exceeded::Wall) && facts.waited_for_core + peer_time > facts.wall / 4
-}
-
-/// Whether a run was killed, though not by the sandbox: by itself, or by a host short of memory.
-pub fn was_killed(facts: &Facts) -> bool {
-    facts.exceeded.is_none() && facts.exit == Exit::Signal(libc::SIGKILL)
 }
 
 pub fn usage(facts: &Facts) -> Usage {
@@ -310,20 +321,43 @@ mod tests {
     }
 
     #[test]
-    fn only_a_run_that_ended_within_the_margin_is_just_late() {
-        let late =
-            |exceeded, cpu_ms| ALLOWED.is_just_late(&facts(Exit::Code(0), exceeded, cpu_ms, 1));
-        assert!(late(None, 1001) && late(None, 1200));
-        assert!(!late(None, 1000) && !late(None, 1201) && !late(Some(Exceeded::Cpu), 1200));
-    }
-
-    #[test]
-    fn a_sleeper_is_not_starved() {
-        let mut timed_out = facts(Exit::Signal(libc::SIGKILL), Some(Exceeded::Wall), 100, 1);
-        assert!(!was_starved(&timed_out, Duration::ZERO));
-        assert!(was_starved(&timed_out, Duration::from_secs(2)));
-        timed_out.waited_for_core = Duration::from_secs(2);
-        assert!(was_starved(&timed_out, Duration::ZERO));
+    fn only_what_the_host_may_have_caused_is_doubted() {
+        let (clean, killed) = (Exit::Code(0), Exit::Signal(libc::SIGKILL));
+        let (cpu, wall) = (Some(Exceeded::Cpu), Some(Exceeded::Wall));
+        for (exit, exceeded, cpu_ms, waited_ms, cause, doubt) in [
+            (clean, None, 1200, 0, Cause::CpuTime, Some(Doubt::JustLate)),
+            (clean, None, 1201, 0, Cause::CpuTime, None),
+            (killed, cpu, 1200, 2000, Cause::CpuTime, None),
+            (killed, wall, 100, 0, Cause::Waiting, None),
+            (
+                killed,
+                wall,
+                100,
+                2000,
+                Cause::Waiting,
+                Some(Doubt::Starved),
+            ),
+            (
+                killed,
+                wall,
+                1100,
+                1900,
+                Cause::CpuTime,
+                Some(Doubt::Starved),
+            ),
+            (killed, None, 1, 0, Cause::Signal, Some(Doubt::Killed)),
+            (killed, None, 1, 0, Cause::Rejected, None),
+        ] {
+            let mut facts = facts(exit, exceeded, cpu_ms, 1);
+            let waited = Duration::from_millis(waited_ms);
+            assert_eq!(ALLOWED.doubt(&facts, cause, waited), doubt, "{facts:?}");
+            facts.waited_for_core = waited;
+            assert_eq!(
+                ALLOWED.doubt(&facts, cause, Duration::ZERO),
+                doubt,
+                "{facts:?}"
+            );
+        }
     }
 
     #[test]

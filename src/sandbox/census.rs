@@ -61,14 +61,6 @@ impl Census {
         Duration::from_nanos(self.tasks(pid).filter_map(of).max().unwrap_or(0))
     }
 
-    /// Restarts this process's peak memory from its current size, where the kernel can.
-    pub fn forget_own_peak(&self) {
-        let flags = OFlags::WRONLY | OFlags::CLOEXEC;
-        if let Ok(file) = rustix::fs::openat(&self.0, "self/clear_refs", flags, Mode::empty()) {
-            let _ = rustix::io::write(file, b"5");
-        }
-    }
-
     fn tasks(&self, pid: Pid) -> impl Iterator<Item = String> + use<> {
         let folder = format!("{}/task", pid.as_raw_pid());
         self.numbers_in(&folder)

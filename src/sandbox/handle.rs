@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
@@ -19,7 +20,7 @@ use crate::model::Isolation;
 /// Dropping it kills whatever it is running.
 #[derive(Debug)]
 pub struct Sandbox {
-    socket: OwnedFd,
+    socket: Arc<OwnedFd>,
     keeper: Child,
 }
 
@@ -37,7 +38,10 @@ impl Sandbox {
             .process_group(0)
             .spawn()
             .step("start the sandbox")?;
-        let sandbox = Self { socket, keeper };
+        let sandbox = Self {
+            socket: socket.into(),
+            keeper,
+        };
 
         let workspace = spec.workspace.as_ref();
         let setup = Setup {
@@ -79,12 +83,23 @@ impl Sandbox {
     pub fn wait(&mut self) -> Result<Facts> {
         wire::await_reply(&self.socket)
     }
+
+    /// A way for another thread to kill the runs that were started. Their facts can still be
+    /// waited for, but the sandbox takes no more.
+    pub fn stopper(&self) -> impl FnOnce() + Send + use<> {
+        let socket = Arc::clone(&self.socket);
+        move || hang_up(&socket)
+    }
+}
+
+/// Half a close, which tells the keeper that pourjudge lives on and still owns the workspace.
+fn hang_up(socket: &OwnedFd) {
+    let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Write);
 }
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
-        // Half a close tells the keeper that pourjudge lives on and still owns the workspace.
-        let _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Write);
+        hang_up(&self.socket);
         let _ = self.keeper.wait();
     }
 }

@@ -1,5 +1,7 @@
 //! The process that confines itself and then starts and watches each run.
 
+use std::fs::File;
+use std::io::Write;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
@@ -35,6 +37,7 @@ struct Supervisor<'a> {
     spawner: Spawner,
     watcher: Watcher<'a>,
     fork_server: Option<ForkServer>,
+    clear_refs: Option<File>,
 }
 
 impl<'a> Supervisor<'a> {
@@ -43,6 +46,7 @@ impl<'a> Supervisor<'a> {
         process::setsid().step("leave the terminal")?;
         process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
         let census = Census::open()?;
+        let clear_refs = File::options().write(true).open("/proc/self/clear_refs");
         if setup.has_namespaces() {
             namespaces::enter(&setup.grants)?;
         }
@@ -57,9 +61,6 @@ impl<'a> Supervisor<'a> {
         let key = Key::random().step("draw a key")?;
         let watcher = Watcher::new(socket, setup, census, key)?;
         let spawner = Spawner::new(setup, ruleset, key)?;
-        if setup.role == Role::Run {
-            shrink(&watcher.census);
-        }
         if setup.is_confined() {
             drop_privileges()?;
             sys::install_filter(&policy::resident(setup, key), key)
@@ -71,12 +72,16 @@ impl<'a> Supervisor<'a> {
             spawner,
             watcher,
             fork_server: None,
+            clear_refs: clear_refs.ok().filter(|_| setup.role == Role::Run),
         })
     }
 
     fn serve(mut self) {
         let mut buffer = vec![0; wire::COMMAND_LIMIT];
         let mut connected = wire::reply(self.socket, &Ok(())).is_ok();
+        if let Some(clear_refs) = self.clear_refs.take() {
+            shrink(clear_refs);
+        }
         while connected {
             if let Some(server) = self
                 .fork_server
@@ -153,10 +158,11 @@ fn limit_resources(setup: &Setup) -> Result<()> {
     thread::disable_transparent_huge_pages(true).step("switch huge pages off")
 }
 
-/// The kernel reports a run's peak memory as at least that of the process which started it.
-fn shrink(census: &Census) {
+/// The kernel reports a run's peak memory as at least that of the process which started it. So
+/// this sheds what the set-up touched, and restarts the peak from what is left.
+fn shrink(mut clear_refs: File) {
     sys::shed_file_pages();
-    census.forget_own_peak();
+    let _ = clear_refs.write_all(b"5");
 }
 
 /// Root keeps its uid, since no other could reach toolchains in its home, but loses all power.

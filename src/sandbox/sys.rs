@@ -249,7 +249,7 @@ pub fn session_of(pid: Pid) -> Option<Pid> {
 /// Lets go of the code and constants that this process has touched, and has them come back in
 /// small pieces. Left alone, the kernel maps up to 2 MiB around each page that is used.
 pub fn shed_file_pages() {
-    const PIECE: usize = 32 << 10;
+    const PIECE: usize = 16 << 10;
 
     extern "C" fn shed(object: *mut libc::dl_phdr_info, _: usize, _: *mut libc::c_void) -> c_int {
         // SAFETY: the loader passes a valid object with that many headers.

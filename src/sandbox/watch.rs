@@ -59,6 +59,8 @@ pub struct Progress<'a> {
 pub enum Ending {
     Reaped(Reaped),
     Exceeded(Exceeded),
+    /// pourjudge wants no more runs.
+    HungUp,
     /// The descriptor that the caller named became readable.
     Readable,
 }
@@ -109,6 +111,7 @@ impl<'a> Watcher<'a> {
         let (reaped, stopped_for) = match ending {
             Ok(Ending::Reaped(reaped)) => (Some(reaped), None),
             Ok(Ending::Exceeded(bound)) => (self.kill(subject), Some(bound)),
+            Ok(Ending::HungUp) => (self.kill(subject), None),
             Ok(Ending::Readable) | Err(_) => (None, None),
         };
         let exceeded = stopped_for.or_else(|| self.overfilled(&run));
@@ -137,8 +140,7 @@ impl<'a> Watcher<'a> {
         })
     }
 
-    /// Waits until the run ends, a bound is passed or `readable` is. It fails if pourjudge hangs
-    /// up or the fork server dies.
+    /// Waits for one of the endings. It fails if the fork server dies.
     pub fn wait(
         &mut self,
         subject: Subject,
@@ -164,7 +166,7 @@ impl<'a> Watcher<'a> {
             let timeout = (self.inspected_at + interval).saturating_sub(now());
             let [children, hung_up, other] = poll(watched, Some(timeout))?;
             if !hung_up.is_empty() {
-                return Err(SandboxError::Died);
+                return Ok(Ending::HungUp);
             }
             if now() >= self.inspected_at + interval {
                 self.inspected_at = now();

@@ -63,7 +63,12 @@ fn each_strain_gets_its_verdict(site: &Site) {
     }
     let memory = |test: &str| tests[test]["memory_kib"].as_u64().unwrap();
     assert!(
-        memory("raise") < 5 << 10,
+        memory("raise")
+            < if cfg!(debug_assertions) {
+                6 << 10
+            } else {
+                3 << 10
+            },
         "the judge's own memory is counted: {}",
         memory("raise")
     );
@@ -114,16 +119,19 @@ fn the_same_strains_pass_under_wide_limits() {
     );
 }
 
-/// A program that notes each of its runs in a file, and computes for `first` ms in the first.
+/// How often a program got past its time limit, and its verdict. It computes for `first` ms until
+/// it has been past the limit once, and for `later` ms after that.
 fn runs_and_verdict(first: u32, later: u32) -> Option<(u64, String)> {
     let site = Site::on(PLAIN)?;
     let log = site.write("log", "");
     site.problem(&[("1".into(), String::new())], "done");
     let program = format!(
         "#include <stdio.h>\n#include <time.h>\n\
-         int main(void) {{ FILE *log = fopen({log:?}, \"a\"); fputc('x', log); fflush(log);\n\
-         long wanted = ftell(log) == 1 ? {first} : {later};\n\
-         while (clock() < wanted * (CLOCKS_PER_SEC / 1000)) {{}} puts(\"done\"); }}"
+         int main(void) {{ FILE *log = fopen({log:?}, \"a\"); long noted = 0, used = 0;\n\
+         long wanted = ftell(log) == 0 ? {first} : {later};\n\
+         while ((used = clock() / (CLOCKS_PER_SEC / 1000)) < wanted)\n\
+             if (used > 530 && !noted++) fputc('x', log), fflush(log);\n\
+         puts(\"done\"); }}"
     );
     site.write("counted.c", program);
     let arguments = [
@@ -142,9 +150,9 @@ fn runs_and_verdict(first: u32, later: u32) -> Option<(u64, String)> {
 #[test]
 fn only_a_run_that_is_just_late_is_repeated() {
     for (first, later, runs, verdict) in [
-        (540, 10, 2, "AC"),
+        (540, 10, 1, "AC"),
         (540, 540, 3, "TLE"),
-        (9000, 10, 1, "TLE"),
+        (9000, 9000, 1, "TLE"),
     ] {
         if let Some(found) = runs_and_verdict(first, later) {
             assert_eq!(found, (runs, verdict.to_owned()));
