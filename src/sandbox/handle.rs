@@ -35,6 +35,7 @@ impl Sandbox {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             // Ctrl-C is for pourjudge to handle; a run that got it would look as if it crashed.
+            // A new session would go too far: the scheduler would then ignore `nice`.
             .process_group(0)
             .spawn()
             .step("start the sandbox")?;

@@ -6,7 +6,7 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 use rustix::event::PollFlags;
-use rustix::process::{self, Pid, Signal, WaitOptions};
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 
 use super::census::Census;
 use super::error::{Result, Step};
@@ -34,10 +34,11 @@ fn keep(socket: BorrowedFd<'static>) -> Result<()> {
     if setup.is_confined() {
         sys::close_inherited_descriptors().step("close inherited descriptors")?;
     }
+    process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
     let supervisor = sys::fork(|| supervisor::run(socket, &setup)).step("start the supervisor")?;
     let status = process::waitpid(Some(supervisor), WaitOptions::empty());
     if !matches!(status, Ok(Some((_, status))) if status.exited()) {
-        kill_session(supervisor)?;
+        kill_orphans()?;
     }
     let [events] = watch::poll([(socket, PollFlags::empty())], Some(Duration::ZERO))?;
     if let Some(workspace) = &setup.workspace
@@ -55,13 +56,15 @@ fn read_setup(socket: BorrowedFd<'_>) -> Result<Setup> {
     serde_json::from_str(&text.step("read the set-up")?).step("decode the set-up")
 }
 
-/// Kills what a dead supervisor left. Nothing that it started can leave its session.
-fn kill_session(supervisor: Pid) -> Result<()> {
-    for pid in Census::open()?.processes() {
-        if sys::session_of(pid) == Some(supervisor)
-            && let Some(group) = sys::group_of(pid)
-        {
-            // A signal to the group also reaches a child that is being forked.
+/// Kills what a dead supervisor left. Its children are now this process's, and nothing that they
+/// started can leave their groups.
+fn kill_orphans() -> Result<()> {
+    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    let is_child = |&pid: &Pid| process::waitid(WaitId::Pid(pid), peek).is_ok();
+    let orphans = Census::open()?.processes().filter(is_child);
+    for group in orphans.filter_map(sys::group_of) {
+        // init shares this process's group, and dies with the supervisor anyway.
+        if group != process::getpgrp() {
             let _ = process::kill_process_group(group, Signal::KILL);
         }
     }

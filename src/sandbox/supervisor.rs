@@ -43,7 +43,6 @@ struct Supervisor<'a> {
 impl<'a> Supervisor<'a> {
     /// The steps of confinement, in an order where each still has the rights that it needs.
     fn set_up(socket: BorrowedFd<'static>, setup: &'a Setup) -> Result<Self> {
-        process::setsid().step("leave the terminal")?;
         process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
         let census = Census::open()?;
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs");

@@ -235,15 +235,10 @@ pub fn install_filter(filter: &[sock_filter], key: Key) -> io::Result<()> {
     unsafe { key.call(libc::SYS_seccomp, [mode, 0, &raw const program as usize, 0]) }
 }
 
-/// `rustix` assumes that no group or session is 0, but those of kernel threads are.
+/// `rustix` assumes that no group is 0, but that of kernel threads is.
 pub fn group_of(pid: Pid) -> Option<Pid> {
     // SAFETY: the call takes no pointers.
     Pid::from_raw(unsafe { libc::getpgid(pid.as_raw_pid()) }.max(0))
-}
-
-pub fn session_of(pid: Pid) -> Option<Pid> {
-    // SAFETY: the call takes no pointers.
-    Pid::from_raw(unsafe { libc::getsid(pid.as_raw_pid()) }.max(0))
 }
 
 /// Lets go of the code and constants that this process has touched, and has them come back in

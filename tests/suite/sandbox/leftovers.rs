@@ -10,6 +10,10 @@ use serde_json::Value;
 
 use super::hosts::{Site, on_every_host};
 
+/// The preprocessor counts to 2^32 here, in little memory.
+const SLOW_BUILD: &str =
+    "#if __INCLUDE_LEVEL__ < 32\n#include __FILE__\n#include __FILE__\n#endif\n";
+
 #[derive(Clone, Debug)]
 struct Process {
     pid: i32,
@@ -107,9 +111,7 @@ fn sleeper(site: &Site, seconds: u32) {
 
 fn killing_pourjudge_leaves_nothing(site: &Site) {
     sleeper(site, 120);
-    // The preprocessor counts to 2^32 here, in little memory.
-    let slow_build = "#if __INCLUDE_LEVEL__ < 32\n#include __FILE__\n#include __FILE__\n#endif\n";
-    site.write("slow.c", slow_build);
+    site.write("slow.c", SLOW_BUILD);
     for (submission, name) in [("sleeper.c", "sleeper"), ("slow.c", "cc1")] {
         for fatal in [Signal::INT, Signal::TERM, Signal::KILL] {
             let mut pourjudge = start(site, submission);
@@ -141,6 +143,28 @@ fn killing_all_of_pourjudge_at_once_ends_the_run(site: &Site) {
     assert_gone(&processes);
 }
 on_every_host!(killing_all_of_pourjudge_at_once_ends_the_run);
+
+fn a_dead_supervisor_leaves_no_compiler(site: &Site) {
+    sleeper(site, 0);
+    site.write("slow.c", SLOW_BUILD);
+    let mut pourjudge = start(site, "slow.c");
+    let processes = once_running(&pourjudge, "cc1");
+    let compiler = processes
+        .iter()
+        .find(|process| process.name == "cc1")
+        .unwrap();
+    let driver = processes
+        .iter()
+        .find(|process| process.pid == compiler.parent)
+        .unwrap();
+    // Stopped, it would never reach the limit on CPU time that is its last resort.
+    signal(compiler.pid, Signal::STOP);
+    signal(driver.parent, Signal::KILL);
+    assert_gone(&[compiler.clone(), driver.clone()]);
+    pourjudge.kill().unwrap();
+    pourjudge.wait().unwrap();
+}
+on_every_host!(a_dead_supervisor_leaves_no_compiler: plain PLAIN, docker DOCKER);
 
 /// The result after the supervisor of the run was killed `times` times.
 fn after_losing_sandboxes(site: &Site, times: usize, seconds: u32) -> Value {

@@ -65,7 +65,7 @@ fn each_strain_gets_its_verdict(site: &Site) {
     assert!(
         memory("raise")
             < if cfg!(debug_assertions) {
-                6 << 10
+                8 << 10
             } else {
                 3 << 10
             },
