@@ -29,13 +29,13 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    /// Its packs of `domain`, without those that lie wholly within its first `done` cases.
+    /// Its packs of `domain`, after those that hold its first `done` cases.
     pub(crate) fn packs(
         self,
         mut domain: impl Iterator<Item = Case> + Send,
         done: u64,
     ) -> impl Iterator<Item = Vec<Case>> + Send {
-        let mut gap = self.place_in_domain(done - done % self.pack_size + 1) - 1;
+        let mut gap = self.place_in_domain(done.next_multiple_of(self.pack_size) + 1) - 1;
         std::iter::from_fn(move || {
             let pack = domain.by_ref().skip(gap as usize);
             let pack: Vec<_> = pack.take(self.pack_size as usize).collect();
@@ -133,7 +133,8 @@ mod tests {
                 for (done, case) in (0..).zip(&all) {
                     let place = share.place_in_domain(done + 1);
                     assert_eq!(domain[place as usize - 1], *case);
-                    assert_eq!(cases(done), all[(done - done % pack_size) as usize..]);
+                    let rest = all.get(done.next_multiple_of(pack_size) as usize..);
+                    assert_eq!(cases(done), rest.unwrap_or_default());
                     places.push(place);
                 }
             }

@@ -21,7 +21,7 @@ pub(crate) fn stress_generated(
     generator: &mut Generator<'_>,
     seed: u64,
     progress: &mut Progress,
-    goes_on: impl Fn(&Progress) -> bool + Send,
+    goes_on: impl Fn(&Progress) -> bool + Sync,
 ) -> Result<(), Halt> {
     let problem = subject.session.problem();
     let mut groups = problem.scoring.leaves();
@@ -33,26 +33,22 @@ pub(crate) fn stress_generated(
         generator.test(group.unwrap_or(&&problem.scoring), seed, index)
     };
 
-    // Tests are made ahead of their results, so a fault counts only if no earlier test failed.
-    let (mut fault, mut failure, mut timed_out) = (None, None, false);
+    let (mut fault, mut failure) = (None, None);
     let tests = (0..).map_while(|index| {
         let test = generate(generator, index).map_err(|ruling| fault = Some(ruling));
         test.ok().map(|test| (test.clone(), test))
     });
-    let (failure_slot, timed_out_slot, counted) = (&mut failure, &mut timed_out, &mut *progress);
-    subject.stream(tests, move |test, result| {
-        counted.checked += 1;
-        *timed_out_slot = !goes_on(counted);
-        *failure_slot = (!result.verdict().is_accepted()).then_some((test, result.ruling));
-        Ok(match failure_slot.is_some() || *timed_out_slot {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+    subject.stream(tests, |test, result| {
+        progress.checked += 1;
+        failure = (!result.verdict().is_accepted()).then_some((test, result.ruling));
+        Ok(match failure.is_none() && goes_on(progress) {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
         })
     })?;
+    // Tests are made ahead of their results, so a fault counts only if no earlier test failed.
     let Some((test, first)) = failure else {
-        return fault
-            .filter(|_| !timed_out)
-            .map_or(Ok(()), |ruling| Err(ruling.into()));
+        return fault.map_or(Ok(()), |ruling| Err(ruling.into()));
     };
 
     let place = progress.checked;
@@ -71,7 +67,7 @@ pub(crate) fn stress_generated(
         let found = progress.confirmed.insert(Found { place, example });
         return shrink(subject, rules, &mut found.example);
     }
-    subject.for_a_while(|subject| {
+    let outcome = subject.for_a_while(|subject| {
         let fresh = &mut subject.runner();
         for index in place..place + MORE_INPUTS {
             subject.proceed()?;
@@ -82,10 +78,10 @@ pub(crate) fn stress_generated(
         }
         while generator.can_validate() && best.edit(generator, fresh)? {}
         Ok(())
-    })?;
+    });
     let example = best.example();
     progress.confirmed = Some(Found { place, example });
-    Ok(())
+    outcome
 }
 
 struct Failure {

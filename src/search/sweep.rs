@@ -10,6 +10,8 @@ use super::subject::{Halt, Subject};
 use crate::jugs::{Case, Rules};
 use crate::model::{Cause, Counterexample, Ruling};
 
+const LEFT_OVER: &str = "It takes all of these cases to fail. Reset all state between cases.";
+
 /// How far a search has got, and what it has found.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
@@ -71,38 +73,38 @@ fn after_failure(
     pack: &[Case],
     ruling: Ruling,
 ) -> Result<Progress, Halt> {
-    for mut suspect in narrower.narrow(pack, 0, ruling)? {
+    for suspect in narrower.narrow(pack, 0, ruling)? {
         let place = progress.checked + suspect.place as u64;
-        let mut repeats = true;
-        if progress.confirmed.is_none() {
-            let test = test_of(narrower.rules, &suspect.cases);
-            let slot = match narrower.fresh.confirm(&test)? {
-                Some(ruling) => {
-                    suspect.ruling = ruling;
-                    &mut progress.confirmed
-                }
-                None => {
-                    repeats = false;
-                    &mut progress.flaky
-                }
-            };
-            let mut ruling = suspect.ruling.clone();
-            if repeats && suspect.cases.len() > 1 {
-                let hint = "Each of these cases passes alone. Reset all state between cases.";
-                ruling.detail_mut().hint = Some(hint.into());
-            }
-            let example = Counterexample {
+        let found = |ruling| Found {
+            place,
+            example: Counterexample {
                 input: narrower.rules.write_input(&suspect.cases),
                 answer: None,
                 ruling,
-            };
-            slot.get_or_insert(Found { place, example });
+            },
+        };
+        let mut cause = suspect.ruling.cause;
+        // Only the failure that is reported is repeated. Later ones are just counted.
+        if progress.confirmed.is_none() {
+            let test = test_of(narrower.rules, &suspect.cases);
+            match narrower.fresh.confirm(&test)? {
+                Some(mut ruling) => {
+                    if suspect.cases.len() > 1 {
+                        ruling.detail_mut().hint = Some(LEFT_OVER.into());
+                    }
+                    progress.confirmed = Some(found(ruling));
+                }
+                None => {
+                    cause = None;
+                    progress.flaky.get_or_insert(found(suspect.ruling.clone()));
+                }
+            }
         }
         if !narrower.finds_all {
             progress.checked = place;
             return Ok(progress);
         }
-        if let Some(cause) = suspect.ruling.cause.filter(|_| repeats) {
+        if let Some(cause) = cause {
             *progress.failures.entry(cause).or_default() += 1;
         }
     }

@@ -123,3 +123,15 @@ fn another_problem_takes_its_generator_and_solution_from_flags() {
     assert_eq!(judged(["run", text(&tests)], &wrong, &[]).0, 1);
     assert_eq!(judged(["run", text(&tests)], &right, &[]).0, 0);
 }
+
+#[test]
+fn the_small_input_for_feedback_is_never_a_hidden_test() {
+    let folder = tempdir().unwrap();
+    let (class, out) = (folder.path().join("class"), folder.path().join("out"));
+    let program = std::fs::read(example("pots/wrong_answer/equal_pots.c")).unwrap();
+    write(&class, "student_017/pots.c", program);
+    let (_, result) = judged(["grade", "pots"], &class, &["--out", text(&out)]);
+    // It also fails `1 1 1`, which is the hidden test edges/01.
+    assert_eq!(result["verdict"], "WA");
+    assert_eq!(result["counterexample"]["input"], "2 2 2\n");
+}
