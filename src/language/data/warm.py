@@ -11,7 +11,6 @@ program cannot come to rely on it.
 import _imp
 import atexit
 import gc
-import io
 import os
 import sys
 from _weakref import ref
@@ -27,6 +26,9 @@ HARMLESS = {
     *("math", "numbers", "operator", "queue", "random", "re", "statistics", "string"),
     *("struct", "threading", "time", "typing"),
 }
+
+# Without one of these, a program has nothing that acts when it is released, such as a file.
+RELEASED_VISIBLY = b"open Writer Wrapper Buffered File codecs yield async weakref"
 
 
 def read(path: str) -> bytes:
@@ -62,19 +64,14 @@ def preload(source: bytes, own_modules: "set[str]") -> None:
             del sys.modules[name]
 
 
-def prepare(path: str) -> "CodeType":
+def survey(folder: str) -> "tuple[bytes, set[str]]":
+    """All of the program's text, and the names of its modules and packages."""
     files = []
-    own_modules = set()
-    for parent, folders, names in os.walk(os.path.dirname(path)):
+    modules = set()
+    for parent, folders, names in os.walk(folder):
         files += [read(os.path.join(parent, name)) for name in names]
-        own_modules |= {name.partition(".")[0] for name in folders + names}
-    source = b"\n".join(files)
-    if b"__del__" in source:
-        sys.exit(
-            "Which finalizers run at exit, only the interpreter's own exit can say."
-        )
-    preload(source, own_modules)
-    return compile(read(path), path, "exec", dont_inherit=True)
+        modules |= {name.partition(".")[0] for name in folders + names}
+    return b"\n".join(files), modules
 
 
 def serve(library: str) -> None:
@@ -89,24 +86,6 @@ def serve(library: str) -> None:
     except ImportError:
         # The library's constructor has done its work by the time it proves not to be a module.
         pass
-
-
-def reopen_standard_streams() -> None:
-    """The old objects remember the position and the kind of the server's descriptors."""
-    for number, name in enumerate(("stdin", "stdout", "stderr")):
-        old = getattr(sys, name)
-        raw = io.FileIO(number, "w" if number else "r", closefd=False)
-        raw.name = old.name
-        stream = io.TextIOWrapper(
-            io.BufferedWriter(raw) if number else io.BufferedReader(raw),
-            old.encoding,
-            old.errors,
-            "\n",
-            old.line_buffering,
-        )
-        stream.mode = old.mode  # type: ignore[misc]
-        setattr(sys, name, stream)
-        setattr(sys, f"__{name}__", stream)
 
 
 def new_main_module(path: str) -> "ModuleType":
@@ -136,17 +115,18 @@ def flush() -> None:
             stream.flush()
 
 
-def shut_down(resident: "frozenset[str]") -> None:
-    """The steps of the interpreter's own exit that a program can see, in the same order."""
+def finish() -> None:
+    """The steps of the interpreter's own exit that any program can see, in the same order."""
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
     flush()
     sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+
+
+def release_globals(resident: "set[str]") -> None:
     names = [name for name in sys.modules if name not in resident]
-    modules = [
-        ref(sys.modules[name]) for name in names if sys.modules[name] is not None
-    ]
+    modules = [ref(sys.modules[name]) for name in names if sys.modules[name]]
     for name in names:
         del sys.modules[name]
     gc.collect()
@@ -154,27 +134,34 @@ def shut_down(resident: "frozenset[str]") -> None:
         survivor = module()
         if survivor is not None:
             vars(survivor).clear()
-    flush()
 
 
 def main() -> None:
     library, path = sys.argv[1:3]
-    code = prepare(path)
+    source, own_modules = survey(os.path.dirname(path))
+    if b"__del__" in source:
+        sys.exit("Only the interpreter's own exit can say which finalizers run.")
+    must_release = any(word in source for word in RELEASED_VISIBLY.split())
+    code = compile(read(path), path, "exec", dont_inherit=True)
+    preload(source, own_modules)
     del sys.argv[:2]
     sys.path[0] = os.path.dirname(path)
-    resident = frozenset(sys.modules) - {"__main__"}
+    resident = set(sys.modules) - {"__main__"}
     random = sys.modules.get("random")
-    # Keeps the collector of each run off the server's pages, which it would have to copy.
+    # Most of a run's cost is in copying the pages that it writes to. So it gets the standard
+    # streams as they are, still unused, and its collector is kept off the server's objects.
     gc.freeze()
+    sys.modules["__main__"] = new_main_module(path)
 
     serve(library)
     try:
-        reopen_standard_streams()
         if random is not None:
             random.seed()
-        sys.modules["__main__"] = new_main_module(path)
         if execute(code):
-            shut_down(resident)
+            finish()
+            if must_release:
+                release_globals(resident)
+            flush()
             os._exit(0)
     finally:
         os._exit(1)

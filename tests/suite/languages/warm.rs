@@ -80,6 +80,26 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
     ),
     ("unclosed", "AC", "out = open(1, 'w')\nout.write(str(SUM))"),
     (
+        "unclosed_in_cycle",
+        "AC",
+        "def f(): pass\nout = open(1, 'w')\nout.write(str(SUM))",
+    ),
+    (
+        "unclosed_extra",
+        "WA",
+        "def f(): pass\nprint(SUM)\nout = open(1, 'w')\nout.write('0')",
+    ),
+    (
+        "generator",
+        "WA",
+        "def f():\n try: yield\n finally: print(0)\ng = f()\nnext(g)\nprint(SUM)",
+    ),
+    (
+        "seek",
+        "AC",
+        "import sys\nsys.stdin.read()\nsys.stdin.seek(0)\nprint(SUM)",
+    ),
+    (
         "replaced",
         "AC",
         "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(SUM)",
