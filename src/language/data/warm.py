@@ -11,9 +11,9 @@ program cannot come to rely on it.
 import _imp
 import atexit
 import gc
+import io
 import os
 import sys
-from _weakref import ref
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,15 +125,19 @@ def finish() -> None:
 
 
 def release_globals(resident: "set[str]") -> None:
-    names = [name for name in sys.modules if name not in resident]
-    modules = [ref(sys.modules[name]) for name in names if sys.modules[name]]
-    for name in names:
+    # Besides garbage, this sorts the objects so that a file is closed before what it writes to.
+    gc.collect()
+    for name in [name for name in sys.modules if name not in resident]:
         del sys.modules[name]
     gc.collect()
-    for module in reversed(modules):
-        survivor = module()
-        if survivor is not None:
-            vars(survivor).clear()
+    if any(map(is_unfinished, gc.get_objects())):
+        sys.exit("The interpreter's own exit would release more.")
+
+
+def is_unfinished(thing: object) -> bool:
+    if isinstance(thing, (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
+        return not thing.closed and thing.writable()
+    return type(thing).__name__ in ("generator", "coroutine", "async_generator")
 
 
 def main() -> None:

@@ -90,6 +90,11 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
         "def f(): pass\nprint(SUM)\nout = open(1, 'w')\nout.write('0')",
     ),
     (
+        "kept_unclosed",
+        "WA",
+        "import sys\nprint(SUM)\nsys.out = open(1, 'w')\nsys.out.write('0')",
+    ),
+    (
         "generator",
         "WA",
         "def f():\n try: yield\n finally: print(0)\ng = f()\nnext(g)\nprint(SUM)",
