@@ -18,6 +18,8 @@ use super::{Exceeded, Exit, Facts, Role, SandboxError};
 const PROCESS_INTERVAL: Duration = Duration::from_millis(2);
 /// How often a group is, which takes a pass over all processes.
 const GROUP_INTERVAL: Duration = Duration::from_millis(10);
+/// How often a compiler is, whose bounds are wide.
+const BUILD_INTERVAL: Duration = Duration::from_millis(40);
 /// How often the time spent waiting for a core is read, which takes a pass over all threads.
 const WAITING_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -147,10 +149,10 @@ impl<'a> Watcher<'a> {
         run: &mut Progress<'_>,
         readable: Option<BorrowedFd<'_>>,
     ) -> Result<Ending> {
-        let interval = if self.may_have_company() {
-            GROUP_INTERVAL
-        } else {
-            PROCESS_INTERVAL
+        let interval = match self.setup.role {
+            Role::Build => BUILD_INTERVAL,
+            _ if self.may_have_company() => GROUP_INTERVAL,
+            _ => PROCESS_INTERVAL,
         };
         if let Subject::Started(_) = subject {
             self.inspected_at = run.started_at;
