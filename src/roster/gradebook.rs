@@ -41,7 +41,15 @@ impl Gradebook {
             (RosterKind::Plain, None) => table.column(&[&fold(assignment), "score", "grade"]),
         };
         let points_cell = match (roster.kind, column, maximum) {
-            (RosterKind::Moodle, Some(_), Some(maximum)) => table.rows[0].cell(maximum),
+            (RosterKind::Moodle, Some(_), Some(maximum)) => {
+                let cells = roster
+                    .students
+                    .iter()
+                    .map(|it| table.rows[it.row].cell(maximum));
+                cells
+                    .max_by_key(|cell| number(cell).is_some())
+                    .unwrap_or_default()
+            }
             (RosterKind::Moodle, None, _) => {
                 let titles = table.header.join(", ");
                 let message = format!("name the grade's column with --column, one of: {titles}");
@@ -59,7 +67,7 @@ impl Gradebook {
         };
         let title = column.map_or(wanted.unwrap_or(assignment), |at| table.header[at].trim());
         let points = number(points_cell).filter(|points| *points > 0.0);
-        if points.is_none() && !points_cell.is_empty() {
+        if points.is_none() && (roster.kind == RosterKind::Moodle || !points_cell.is_empty()) {
             let message = format!("the column {title} is out of \"{points_cell}\" points");
             return Err(SheetError::new(&table.file, message));
         }
@@ -72,7 +80,7 @@ impl Gradebook {
         })
     }
 
-    /// The sheet to upload, and a line for each mark that was kept in place of a score.
+    /// The sheet to upload, and notices such as each mark that was kept in place of a score.
     ///
     /// `scores` is in the order of the roster's students. A student without one keeps their cell.
     pub fn fill(
@@ -85,7 +93,13 @@ impl Gradebook {
         let scale = self.points.filter(|_| max_score > 0.0);
         let scale = scale.map_or(1.0, |points| points / max_score);
         let mut rows = table.rows.clone();
-        let mut conflicts = Vec::new();
+        let mut notices = Vec::new();
+        if self.roster.kind == RosterKind::Canvas && self.points.is_none() {
+            let title = &self.title;
+            notices.push(format!(
+                "{title} has no Points Possible, so its marks are not scaled."
+            ));
+        }
         for (student, score) in self.roster.students.iter().zip(scores) {
             let row = &mut rows[student.row];
             self.defuse_name(row);
@@ -99,7 +113,7 @@ impl Gradebook {
             written.drain(..ours.unwrap_or(0));
             if ours.is_none() && !matches!(cell.as_str(), "" | "-") {
                 if found != Some(mark) {
-                    conflicts.push(format!(
+                    notices.push(format!(
                         "Conflict: the gradebook has {cell} for {}, which pourjudge did not write. \
                          It is kept in place of {mark}.",
                         student.person.name
@@ -130,7 +144,7 @@ impl Gradebook {
         });
         let header = Some(header.clone()).filter(|header| !header.is_empty());
         let sheet = write_csv(header.into_iter().chain(rows), table.had_bom);
-        (sheet, conflicts)
+        (sheet, notices)
     }
 
     /// Whether `other` has the same cells and column, wherever its file was.

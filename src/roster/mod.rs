@@ -182,9 +182,9 @@ fn maximum_column(table: &Table, rows: &[Row]) -> Option<usize> {
 fn is_worksheet(table: &Table, rows: &[Row]) -> bool {
     let column = table.column(&["identifier"]);
     let numbered = |row: &Row| participant_id(row.cell(column.unwrap_or(0))).is_some();
-    rows.iter().all(numbered)
-        && (maximum_column(table, rows).is_some()
-            || column.is_some() && table.column(&["lastmodifiedgrade"]).is_some())
+    let moodle_only = table.column(&["maximumgrade", "lastmodifiedgrade"]);
+    column.and(moodle_only).is_some()
+        || rows.iter().all(numbered) && maximum_column(table, rows).is_some()
 }
 
 fn adopt_worksheet_header(table: &mut Table) {
@@ -208,7 +208,7 @@ fn kind_of(table: &Table) -> RosterKind {
 }
 
 fn is_points_row(row: &Row) -> bool {
-    fold(row.cell(0)) == "pointspossible"
+    row.filled().any(|cell| fold(cell) == "pointspossible")
 }
 
 fn is_student(table: &Table, kind: RosterKind, index: usize, person: &Person) -> bool {
@@ -221,7 +221,7 @@ fn is_student(table: &Table, kind: RosterKind, index: usize, person: &Person) ->
             .last()
             .is_some_and(|last| unlabelled_person(last).has_name());
     let is_canvas_dummy = kind == RosterKind::Canvas && person.name == "Student, Test";
-    !(person.id.is_empty() || is_points_row(row) || is_title || is_canvas_dummy)
+    !(fold(&person.id).is_empty() || is_points_row(row) || is_title || is_canvas_dummy)
 }
 
 fn labelled_person(row: &Row, kind: RosterKind, ids: &[usize], names: &[usize]) -> Person {
@@ -230,8 +230,16 @@ fn labelled_person(row: &Row, kind: RosterKind, ids: &[usize], names: &[usize]) 
         cells.filter(|cell| !cell.is_empty()).collect()
     };
     let mut ids = cells(ids);
-    if let (RosterKind::Moodle, Some(id)) = (kind, ids.first_mut()) {
-        *id = participant_id(id).unwrap_or(id);
+    for id in &mut ids {
+        // A script that reads ids as numbers writes them back with a point.
+        let whole = id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok());
+        *id = whole.unwrap_or(id);
+    }
+    // A course system gives every student an id, so a row without one is a note or a total.
+    match (kind, ids.first().map(|id| participant_id(id))) {
+        (RosterKind::Moodle, Some(Some(id))) => ids[0] = id,
+        (RosterKind::Moodle, _) | (RosterKind::Canvas, None) => return Person::default(),
+        _ => {}
     }
     Person::new(&cells(names).join(" "), &ids)
 }

@@ -31,6 +31,9 @@ fn a_saved_roster_reads_like_a_clean_one() {
         "sep=;\nNAME;Student ID\nAda Example;17\n学生 Ü;18\n",
         "Algorithms, autumn\n\nName,ID,\n Ada Example , 17,\n学生 Ü,18,\n",
         "First name,Last name,ID number\rAda,Example,17\r学生,Ü,18\r",
+        "```\nname,id\nAda Example,17.0\n学生 Ü,18.0\n```\n",
+        "ID,Student,Section\n,Points Possible,\n17,Ada Example,A\n18,学生 Ü,A\n,Mean,\n",
+        "Identifier,Full name,Grade,Maximum Grade\nParticipant 17,Ada Example,,10\nParticipant 18,学生 Ü,,10\nTotal,,,20\n",
         "Algorithms\n17,Ada Example\n18,学生 Ü\n",
     ] {
         assert_eq!(people(text), ["17=Ada Example", "18=学生 Ü"], "{text}");
