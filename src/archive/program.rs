@@ -5,6 +5,12 @@ use std::path::{Path, PathBuf};
 use super::{ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, MAX_ZIP_DEPTH, Node, clutter};
 use crate::model::{Data, NamedFile, Source};
 
+/// Clutter does not count towards a program's files, so its zip may list more.
+const LISTING: ArchiveLimits = ArchiveLimits {
+    files: 100_000,
+    ..ArchiveLimits::PROGRAM
+};
+
 /// Reads a file, a folder or a zip as a program, named after it.
 ///
 /// Hidden files, documents and what IDEs and builds leave behind are left out, zips inside it are
@@ -46,8 +52,8 @@ pub(crate) fn unwrapped(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
 /// The files of one program or student.
 pub(crate) struct Gathered {
     pub files: Vec<NamedFile>,
-    /// The names of the documents, which were not read.
-    pub documents: Vec<String>,
+    /// The names of the documents and build products, which were not read.
+    pub left_out: Vec<String>,
 }
 
 /// Collects files under one set of limits.
@@ -63,7 +69,7 @@ impl Gatherer {
             budget: Budget::new(ArchiveLimits::PROGRAM),
             gathered: Gathered {
                 files: Vec::new(),
-                documents: Vec::new(),
+                left_out: Vec::new(),
             },
             zip_depth: 0,
         }
@@ -97,6 +103,7 @@ impl Gatherer {
         }
         for child in children {
             if clutter::is_from_tool(&child.name, child.is_folder()) {
+                self.gathered.left_out.push(child.name);
                 continue;
             }
             self.budget.count_file()?;
@@ -118,7 +125,7 @@ impl Gatherer {
             return Ok(());
         }
         if clutter::is_document(&node.name) {
-            self.gathered.documents.push(node.name.clone());
+            self.gathered.left_out.push(node.name.clone());
             return Ok(());
         }
         let data = node.data(&mut self.budget)?;
@@ -130,8 +137,7 @@ impl Gatherer {
         if self.zip_depth == MAX_ZIP_DEPTH {
             return Err(ArchiveError::TooDeep(node.name.clone()));
         }
-        // Clutter does not count towards a program's files, so the listing may be longer.
-        let top = Node::unzip(&node.name, &data, ArchiveLimits::PACKAGE)?;
+        let top = Node::unzip(&node.name, &data, LISTING)?;
         self.zip_depth += 1;
         self.add_folder(&top, at, &top)?;
         self.zip_depth -= 1;

@@ -106,10 +106,11 @@ pub(crate) fn read(
     }
 }
 
+/// Whether this is the teacher's README, spreadsheet or settings.
 fn is_paperwork(entry: &Node) -> bool {
-    !entry.is_folder()
-        && (entry.name.to_lowercase().starts_with("readme")
-            || matches!(archive::extension(&entry.name).as_str(), "csv" | "toml"))
+    let is_readme = entry.name.to_lowercase().split('.').next() == Some("readme");
+    let is_data = matches!(archive::extension(&entry.name).as_str(), "csv" | "toml");
+    (is_readme || is_data) && !entry.is_folder() && names::parse(&entry.name).is_none()
 }
 
 /// Whether the only entry of `parent` is a folder of students, and not one student's folder.

@@ -60,7 +60,7 @@ impl Pick {
 /// The files of one attempt.
 pub(crate) struct Work {
     files: Vec<NamedFile>,
-    documents: Vec<String>,
+    left_out: Vec<String>,
     /// The names in the download of the files whose repeat mark was undone.
     marked_names: HashMap<PathBuf, PathBuf>,
     /// The uploads that a later one of the same name replaces.
@@ -112,7 +112,7 @@ impl Work {
         }
         Ok(Self {
             files,
-            documents: gathered.documents,
+            left_out: gathered.left_out,
             marked_names: HashMap::new(),
             superseded: Vec::new(),
         })
@@ -161,7 +161,7 @@ impl Work {
                 .files
                 .iter()
                 .map(|file| file.path.display().to_string());
-            let names = listed(names.chain(self.documents.iter().cloned()));
+            let names = listed(names.chain(self.left_out.iter().cloned()));
             return match patterns {
                 _ if names.is_empty() => Pick::Unidentified("No file was handed in.".into()),
                 Some(FilePatterns { text, .. }) => {

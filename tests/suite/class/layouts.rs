@@ -103,6 +103,7 @@ fn canvas_keeps_namesakes_apart_and_undoes_repeated_names() {
         ("samplebo_13_99_main.c", HALF.into()),
         ("samplebo_13_100_main-1.c", RIGHT.into()),
         ("samplecy_14_text.html", "<p>see mail</p>".into()),
+        ("sampleeve_16_700_answers.csv", String::new()),
         ("sampledee_15_600_part-1.c", RIGHT.into()),
         ("sampledee_15_601_part-2.c", HALF.into()),
     ];
@@ -114,6 +115,7 @@ fn canvas_keeps_namesakes_apart_and_undoes_repeated_names() {
         "13 AC 100",
         "14 UNGRADED -",
         "15 UNGRADED -",
+        "16 UNGRADED -",
     ];
     assert_eq!(outcome.grades(), expected);
     assert_eq!(outcome.student("12")["student"]["late"], true);
