@@ -18,10 +18,6 @@ impl Store {
     /// A file that pourjudge did not write, or that was edited since, is left as it is and gives
     /// [`StoreError::NotOurs`].
     pub fn publish(&self, name: &str, content: &[u8]) -> Result<(), StoreError> {
-        let hash = blake3::hash(content).to_string();
-        if self.hash_on_disk(name)?.as_ref() == Some(&hash) && self.wrote(name, &hash)? {
-            return Ok(());
-        }
         self.publish_with(name, |file| file.write_all(content))
     }
 
@@ -47,7 +43,9 @@ impl Store {
 
     /// Deletes the file `name`, unless it is not ours.
     pub fn withdraw(&self, name: &str) -> Result<(), StoreError> {
-        if self.is_intact(name)? {
+        if let Some(hash) = self.hash_on_disk(name)?
+            && self.wrote(name, &hash)?
+        {
             let path = self.folder.join(name);
             fs::remove_file(&path).map_err(StoreError::io(&path))?;
         }
@@ -59,10 +57,10 @@ impl Store {
         self.keys(FILES)
     }
 
-    /// Whether the file `name` exists and is as pourjudge wrote it.
-    pub fn is_intact(&self, name: &str) -> Result<bool, StoreError> {
-        self.hash_on_disk(name)?
-            .map_or(Ok(false), |hash| self.wrote(name, &hash))
+    /// Whether the file `name` exists and is what was published last.
+    pub fn is_current(&self, name: &str) -> Result<bool, StoreError> {
+        let [last, _] = self.hashes(name)?;
+        Ok(last.is_some() && self.hash_on_disk(name)? == last)
     }
 
     fn move_in(&self, incoming: &Path, name: &str, hash: String) -> Result<(), StoreError> {
@@ -74,15 +72,23 @@ impl Store {
         {
             return Err(StoreError::NotOurs(path));
         }
+        let is_unchanged = replaced.as_ref() == Some(&hash);
         self.put(FILES, name, &[Some(hash), replaced])?;
+        if is_unchanged {
+            // Its time of change stays, so the pages that need handing out again can be told apart.
+            return fs::remove_file(incoming).map_err(StoreError::io(incoming));
+        }
         fs::create_dir_all(path.parent().unwrap_or(&self.folder))
             .and_then(|()| fs::rename(incoming, &path))
             .map_err(StoreError::io(&path))
     }
 
     fn wrote(&self, name: &str, hash: &str) -> Result<bool, StoreError> {
-        let hashes: [Option<String>; 2] = self.get(FILES, name)?.unwrap_or_default();
-        Ok(hashes.iter().flatten().any(|ours| ours == hash))
+        Ok(self.hashes(name)?.iter().flatten().any(|ours| ours == hash))
+    }
+
+    fn hashes(&self, name: &str) -> Result<[Option<String>; 2], StoreError> {
+        Ok(self.get(FILES, name)?.unwrap_or_default())
     }
 
     /// None if there is no such file. A link or a folder has a hash that matches nothing.

@@ -1,6 +1,6 @@
 //! Joins the shards of one class.
 
-use super::records::{CLASS, Class, FINISHED, Filed, JUDGED, Judged, Part, STATE};
+use super::records::{CLASS, Class, FINISHED, Filed, JUDGED, Judged, PUBLISHED, Part, STATE};
 use super::{GradeError, parts, publish};
 use crate::model::{Isolation, Results, RunSummary, SubmissionResult};
 use crate::store::Store;
@@ -37,11 +37,10 @@ pub(crate) fn join(shards: &[Store], target: &Store) -> Result<Results, GradeErr
                 .push(format!("Shard {shard} was judged with {isolation}."));
         }
     }
-    if let Some(old) = target.get::<Class>(STATE, CLASS)?
-        && !parts::share_a_problem(&old.parts, &class.parts)
-    {
-        return Err(parts::other_problem(target, &old));
+    if let Some(old) = target.get::<Class>(STATE, CLASS)? {
+        parts::require_same_problem(&old, &class.parts, target)?;
     }
+    target.remove(STATE, PUBLISHED)?;
     for store in shards {
         let seats = class
             .seats

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
-use super::records::{JUDGED, Judged, Manifest, Part, UNSEARCHED, digest};
+use super::records::{JUDGED, Judged, Manifest, PUBLISHED, Part, STATE, UNSEARCHED, digest};
 use super::{GradeError, Progress};
 use crate::judge::{Entry, Event, Judge, Session};
 use crate::model::{Isolation, Source, SubmissionResult, TestResult, Verdict};
@@ -106,6 +106,7 @@ impl<'a> Bench<'a> {
         if pending.is_empty() {
             return Ok(0);
         }
+        self.store.remove(STATE, PUBLISHED)?;
         progress.begin(&format!("judging {}", self.problem.name), pending.len());
         let failure = OnceLock::new();
         let reused = Mutex::new(HashMap::new());
@@ -198,6 +199,7 @@ impl<'a> Bench<'a> {
         if keys.is_empty() {
             return Ok(());
         }
+        self.store.remove(STATE, PUBLISHED)?;
         progress.begin("looking for small failing inputs", keys.len());
         let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
         let work = || {

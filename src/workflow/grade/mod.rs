@@ -15,27 +15,25 @@ mod parts;
 mod publish;
 mod records;
 mod seats;
+mod setup;
 
 use std::collections::{BTreeSet, HashSet};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use assignment::Assignment;
 pub use deadline::{Due, InvalidDue};
-use entrants::Filer;
 pub(crate) use join::join;
 use judging::{Bench, Programs};
-use records::{CLASS, Class, Entrant, FINISHED, STATE, Seat};
+use records::{CLASS, FINISHED, STATE, Seat};
 
 use crate::archive::ArchiveError;
 use crate::intake;
 use crate::judge::Judge;
 use crate::model::{Results, RunSummary, Shard};
 use crate::problem::ProblemError;
-use crate::roster::{self, Directory, Gradebook, Roster, SheetError};
-use crate::store::{Job, JobKind, Store, StoreError};
-
-const OVERRIDES_FILE: &str = "overrides.csv";
+use crate::roster::{Directory, SheetError};
+use crate::store::StoreError;
 
 /// Whom to grade, and where the results go.
 #[derive(Clone, Debug)]
@@ -116,7 +114,7 @@ pub fn grade(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Results, GradeError> {
-    let (store, mut class) = set_up(judge, &mut assignment, options)?;
+    let (store, mut class) = setup::set_up(judge, &mut assignment, options)?;
     let chosen = choose_seats(&class.seats, &options.only)?;
     store.remove(STATE, FINISHED)?;
     store.put(STATE, CLASS, &class)?;
@@ -161,127 +159,6 @@ pub fn grade(
         class.notices.push(notice);
     }
     Ok(publish::publish(&class, &store, run)?)
-}
-
-/// Reads and checks all inputs, so that no mistake in them shows only after the judging.
-fn set_up(
-    judge: &Judge,
-    assignment: &mut Assignment,
-    options: &Options,
-) -> Result<(Store, Class), GradeError> {
-    let catalog = judge.builder().catalog();
-    let roster = options.roster.as_deref().map(Roster::read).transpose()?;
-    let column = options.column.as_deref();
-    let gradebook = roster.map(|roster| Gradebook::new(roster, column, &assignment.name));
-    let gradebook = gradebook.transpose()?;
-    let parts = assignment
-        .tasks
-        .iter()
-        .map(|task| parts::describe(task, options.all_tests));
-    let mut parts = parts.collect::<Result<Vec<_>, _>>()?;
-
-    if options
-        .out
-        .canonicalize()
-        .is_ok_and(|out| options.class.canonicalize().is_ok_and(|class| class == out))
-    {
-        return Err(GradeError::Invalid(
-            "--out must not be the folder of the class itself".into(),
-        ));
-    }
-    let teachers = [
-        Some(&options.out),
-        options.roster.as_ref(),
-        options.overrides.as_ref(),
-    ];
-    let teachers = teachers
-        .into_iter()
-        .chain(parts.iter().map(|part| part.path.as_ref()));
-    let teachers = teachers
-        .flatten()
-        .filter_map(|path| path.canonicalize().ok());
-    let teachers: Vec<PathBuf> = teachers.collect();
-    let is_teachers = |entry: &Path| {
-        Store::exists_in(entry) || teachers.iter().any(|path| path.starts_with(entry))
-    };
-    let download = intake::read(&options.class, is_teachers, catalog)?;
-    if download.handins.is_empty() {
-        let message = format!("{} holds no students", options.class.display());
-        return Err(GradeError::Invalid(message));
-    }
-
-    let job = Job {
-        kind: JobKind::Grade,
-        problem: assignment.name.clone(),
-        shard: options.shard,
-    };
-    let store = Store::open(&options.out, job)?;
-    let earlier: Option<Class> = store.get(STATE, CLASS)?;
-    let (mut entrants, earlier_parts, seed, overrides_file) = match earlier {
-        Some(old) if !parts::share_a_problem(&old.parts, &parts) => {
-            return Err(parts::other_problem(&store, &old));
-        }
-        Some(old) => (old.entrants, old.parts, Some(old.seed), old.overrides_file),
-        None => Default::default(),
-    };
-    let filer = Filer::new(assignment, options, catalog, &store)?;
-    let mut notices = filer.update(&mut entrants, download)?;
-    let roster = gradebook.as_ref().map(|gradebook| &gradebook.roster);
-    let (mut seats, about_roster) = seats::arrange(&entrants, roster, assignment)?;
-    notices.extend(about_roster);
-    let overrides_file = find_overrides(options, overrides_file)?;
-    if let Some(path) = &overrides_file {
-        amendments::add_overrides(&mut seats, roster::read_overrides(path)?, &parts, &filer)?;
-    }
-    amendments::flag_copies(&mut seats, &parts);
-
-    let seed = options.seed.or(seed).unwrap_or_else(|| seed_of(&entrants));
-    let others_work = [&options.class, &options.out].map(|path| path.canonicalize());
-    for (task, part) in assignment.tasks.iter_mut().zip(&mut parts) {
-        task.problem
-            .private_paths
-            .extend(others_work.iter().flatten().cloned());
-        parts::prepare(&mut task.problem, part, &earlier_parts, seed, judge)?;
-    }
-    let class = Class {
-        name: assignment.name.clone(),
-        origin: match &assignment.file {
-            Some(file) => file.display().to_string(),
-            None => assignment.tasks[0].problem.origin.to_string(),
-        },
-        isolation: judge.isolation(),
-        has_parts: assignment.file.is_some(),
-        parts,
-        seed,
-        entrants,
-        seats,
-        gradebook,
-        overrides_file,
-        notices,
-    };
-    Ok((store, class))
-}
-
-/// A forgotten flag must not undo the teacher's overrides, so their file is remembered.
-fn find_overrides(options: &Options, earlier: Option<PathBuf>) -> io::Result<Option<PathBuf>> {
-    let defaults = earlier
-        .into_iter()
-        .chain([options.out.join(OVERRIDES_FILE)]);
-    let found = options
-        .overrides
-        .clone()
-        .or_else(|| defaults.into_iter().find(|path| path.exists()));
-    found.map(std::path::absolute).transpose()
-}
-
-/// No student knows everyone's work beforehand, and every shard reads the same download.
-fn seed_of(entrants: &[Entrant]) -> u64 {
-    let work = entrants
-        .iter()
-        .map(|entrant| (&entrant.person.id, &entrant.submitted_at, &entrant.work));
-    // Twelve hex digits fit the numbers of every JSON reader.
-    let hash = records::digest(&work.collect::<Vec<_>>());
-    u64::from_str_radix(&hash[..12], 16).expect("a digest is hexadecimal")
 }
 
 fn choose_seats<'a>(seats: &'a [Seat], only: &[String]) -> Result<Vec<&'a Seat>, GradeError> {

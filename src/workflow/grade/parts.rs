@@ -66,22 +66,25 @@ pub(super) fn prepare(
 }
 
 /// Two problems may have one name, such as `tests`. One that has only moved still has its tests.
-pub(super) fn share_a_problem(earlier: &[Part], parts: &[Part]) -> bool {
-    earlier.iter().any(|old| {
+pub(super) fn require_same_problem(
+    stored: &Class,
+    parts: &[Part],
+    store: &Store,
+) -> Result<(), GradeError> {
+    let is_among_parts = |old: &Part| {
         let tests: HashSet<&String> = old.tests.iter().collect();
         parts.iter().any(|new| {
             (&old.name, &old.path) == (&new.name, &new.path)
                 || new.tests.iter().any(|test| tests.contains(test))
         })
-    })
-}
-
-/// The error for a store whose class has none of the problems at hand.
-pub(super) fn other_problem(store: &Store, found: &Class) -> GradeError {
-    let (folder, name, origin) = (store.folder().display(), &found.name, &found.origin);
-    GradeError::Invalid(format!(
+    };
+    if stored.parts.iter().any(is_among_parts) {
+        return Ok(());
+    }
+    let (folder, name, origin) = (store.folder().display(), &stored.name, &stored.origin);
+    Err(GradeError::Invalid(format!(
         "{folder} holds the results of another problem called {name} ({origin}); choose another --out"
-    ))
+    )))
 }
 
 fn real_path(problem: &Problem) -> Option<PathBuf> {
@@ -98,17 +101,13 @@ fn has_public_tests(problem: &Problem, tests: &[String]) -> Result<bool, GradeEr
         return Ok(false);
     };
     let bundled = bundled?;
-    let names = |problem: &'_ Problem| {
-        problem
-            .tests
-            .iter()
-            .map(|test| test.name.clone())
-            .collect::<Vec<_>>()
-    };
-    let public: HashSet<_> = names(&bundled)
-        .into_iter()
-        .zip(fingerprints(&bundled)?)
+    let public = fingerprints(&bundled)?;
+    let public: HashSet<_> = bundled
+        .tests
+        .iter()
+        .map(|test| &test.name)
+        .zip(&public)
         .collect();
-    let mut own = names(problem).into_iter().zip(tests.iter().cloned());
+    let mut own = problem.tests.iter().map(|test| &test.name).zip(tests);
     Ok(own.all(|test| public.contains(&test)))
 }

@@ -1,9 +1,10 @@
 //! Writes the files of the output folder from what the store holds.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Write};
 
 use super::marks::result_of;
-use super::records::{Class, MARKS, REPORTED_GRADES, STATE, Seat};
+use super::records::{Class, MARKS, PUBLISHED, REPORTED_GRADES, STATE, Seat, digest};
 use crate::model::{
     ClassSummary, Grade, GradeChange, Redacted, Results, RunSummary, Shard, SubmissionResult,
 };
@@ -16,22 +17,27 @@ const GRADEBOOK: &str = "gradebook.csv";
 /// The files of one run. One that is in the way does not hold up the others.
 struct Outputs<'a> {
     store: &'a Store,
+    /// Whether the last run published the same results.
+    is_repeat: bool,
     names: HashSet<String>,
     refusals: Vec<String>,
 }
 
 impl Outputs<'_> {
-    fn note(&mut self, name: &str, written: Result<(), StoreError>) -> Result<(), StoreError> {
+    fn write(
+        &mut self,
+        name: &str,
+        render: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), StoreError> {
         self.names.insert(name.to_owned());
-        match written {
+        if self.is_repeat && self.store.is_current(name)? {
+            return Ok(());
+        }
+        match self.store.publish_with(name, render) {
             Err(refusal @ StoreError::NotOurs(_)) => self.refusals.push(refusal.to_string()),
-            other => other?,
+            written => written?,
         }
         Ok(())
-    }
-
-    fn write(&mut self, name: &str, content: &[u8]) -> Result<(), StoreError> {
-        self.note(name, self.store.publish(name, content))
     }
 
     /// An old gradebook or page must not be mistaken for a current one.
@@ -48,8 +54,12 @@ pub(super) fn publish(
     store: &Store,
     mut run: RunSummary,
 ) -> Result<Results, StoreError> {
+    let stamp = digest(&(class, env!("CARGO_PKG_VERSION")));
+    let is_repeat = store.get(STATE, PUBLISHED)? == Some(stamp.clone());
+    store.remove(STATE, PUBLISHED)?;
     let mut outputs = Outputs {
         store,
+        is_repeat,
         names: HashSet::new(),
         refusals: Vec::new(),
     };
@@ -67,10 +77,9 @@ pub(super) fn publish(
         let Some(mut result) = result_of(seat, class, store)? else {
             continue;
         };
-        let mut page = Vec::new();
-        report::feedback_page(&Redacted::only(&results, &result), &mut page)
-            .expect("memory takes any page");
-        outputs.write(&seat.page, &page)?;
+        outputs.write(&seat.page, |out| {
+            report::feedback_page(&Redacted::only(&results, &result), out)
+        })?;
         drop_evidence(&mut result);
         results.submissions.push(result);
         seats.push(seat);
@@ -78,16 +87,16 @@ pub(super) fn publish(
     let mut notices = class.notices.clone();
     if let Some(gradebook) = class.gradebook.as_ref().filter(|_| shard == Shard::WHOLE) {
         let (sheet, conflicts) = fill(gradebook, &seats, &results.submissions, store)?;
-        outputs.write(GRADEBOOK, &sheet)?;
+        outputs.write(GRADEBOOK, |out| out.write_all(&sheet))?;
         notices.extend(conflicts);
         run.gradebook = Some(GRADEBOOK.into());
     }
     results.class = Some(ClassSummary { notices, run: None });
-    outputs.write("grades.csv", &grades_csv(class, &results.submissions))?;
-    let written = store.publish_with("results.json", |out| report::json(&results, out));
-    outputs.note("results.json", written)?;
-    let written = store.publish_with("index.html", |out| report::index_page(&results, out));
-    outputs.note("index.html", written)?;
+    outputs.write("grades.csv", |out| {
+        out.write_all(&grades_csv(class, &results.submissions))
+    })?;
+    outputs.write("results.json", |out| report::json(&results, out))?;
+    outputs.write("index.html", |out| report::index_page(&results, out))?;
     outputs.withdraw_others()?;
 
     let before: Option<BTreeMap<String, Grade>> = store.get(STATE, REPORTED_GRADES)?;
@@ -108,6 +117,7 @@ pub(super) fn publish(
     if outputs.refusals.is_empty() {
         let grades: BTreeMap<_, _> = grades.map(|(person, grade)| (&person.id, grade)).collect();
         store.put(STATE, REPORTED_GRADES, &grades)?;
+        store.put(STATE, PUBLISHED, &stamp)?;
     } else {
         results.error = Some(outputs.refusals.join("\n"));
     }

@@ -17,6 +17,8 @@ pub(super) const STATE: &str = "state";
 pub(super) const CLASS: &str = "class";
 /// Present while every student of the shard has an up-to-date result.
 pub(super) const FINISHED: &str = "finished";
+/// A hash of the class that the reports were made for. It is removed before any result changes.
+pub(super) const PUBLISHED: &str = "published";
 pub(super) const REPORTED_GRADES: &str = "reported grades";
 /// The marks written into gradebooks, by the title of their column.
 pub(super) const MARKS: &str = "marks";

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use pourjudge::store::Store;
 
-use super::fixture::{Course, HALF, RIGHT, grade, text};
-use crate::support::{cache_home, repository};
+use super::fixture::{Course, HALF, Outcome, RIGHT, grade, text};
+use crate::support::{cache_home, json, repository};
 
 fn two_students() -> Course {
     let course = Course::with_class(&[("ada.c", RIGHT), ("bo.c", HALF)]);
@@ -60,6 +60,51 @@ fn exactly_what_a_change_affects_is_judged_again() {
         (vec!["bo"], 4)
     );
     course.refuses("grade double class --out out --only nobody", "nobody");
+}
+
+#[test]
+fn a_changed_checker_affects_everyone_and_a_compiler_only_its_language() {
+    let rounded = "#include <stdio.h>\nint main(void) { puts(\"2.001\"); return 0; }";
+    let course = Course::with_class(&[("ada.c", rounded)]);
+    fs::copy("/bin/true", course.path("class/bo")).unwrap();
+    course.write("near/tests/main/1.in", "");
+    course.write("near/tests/main/1.ans", "2\n");
+    let grade = |tolerance: f64, flags: &str| {
+        let checker = format!("[checker]\nkind = \"numbers\"\ntolerance = {tolerance}");
+        let group = "[[group]]\nname = \"main\"\npoints = 100";
+        course.write("near/problem.toml", format!("{checker}\n{group}"));
+        course.write(
+            "config/pourjudge/languages.toml",
+            format!("[c]\nflags = [{flags}]"),
+        );
+        let mut command = course.command("grade near class --out out");
+        let (code, document) = json(command.env("XDG_CONFIG_HOME", course.path("config")));
+        Outcome { code, document }
+    };
+    assert_eq!(grade(0.0001, "").grades(), ["ada WA 0", "bo WA 0"]);
+    let looser = grade(0.1, "");
+    assert_eq!(
+        (looser.work().0, looser.changed()),
+        (vec!["ada", "bo"], vec!["ada"])
+    );
+    assert_eq!(grade(0.1, "\"-O1\"").work().0, ["ada"]);
+}
+
+#[test]
+fn a_report_that_was_deleted_or_set_back_is_written_again() {
+    let course = two_students();
+    let old = course.read("out/grades.csv");
+    course.write("class/bo.c", RIGHT);
+    course.grade("");
+    let (grades, page) = (
+        course.read("out/grades.csv"),
+        course.read("out/feedback/ada.html"),
+    );
+    course.write("out/grades.csv", old);
+    fs::remove_file(course.path("out/feedback/ada.html")).unwrap();
+    assert_eq!(course.grade("").work().1, 0);
+    assert_eq!(course.read("out/grades.csv"), grades);
+    assert_eq!(course.read("out/feedback/ada.html"), page);
 }
 
 #[test]
