@@ -38,6 +38,11 @@ pub(super) fn first_difference(
         let same = identical_tokens(answer.window()?, output.window()?);
         answer.skip(same);
         output.skip(same);
+        if spacing == Spacing::Tokens {
+            let same = respaced_tokens(answer.window()?, output.window()?);
+            answer.skip(same.0);
+            output.skip(same.1);
+        }
 
         let gap_offsets = (answer.offset, output.offset);
         if answer.gap(spacing)? != output.gap(spacing)? {
@@ -110,6 +115,25 @@ fn identical_tokens(left: &[u8], right: &[u8]) -> usize {
     let ends_token = |pair: &[u8]| !is_space(pair[0]) && is_space(pair[1]);
     let last = left[..same].windows(2).rposition(ends_token);
     last.map_or(0, |last| last + 1)
+}
+
+/// How many leading bytes on each side are the same whole tokens, however they are spaced.
+fn respaced_tokens(left: &[u8], right: &[u8]) -> (usize, usize) {
+    let mut same = (0, 0);
+    loop {
+        let spaces = |bytes: &[u8]| bytes.iter().take_while(|&&byte| is_space(byte)).count();
+        let start = (
+            same.0 + spaces(&left[same.0..]),
+            same.1 + spaces(&right[same.1..]),
+        );
+        let mut pairs = left[start.0..].iter().zip(&right[start.1..]).enumerate();
+        match pairs.find(|&(_, (&left, &right))| left != right || is_space(left)) {
+            Some((length, (&left, &right))) if is_space(left) && is_space(right) => {
+                same = (start.0 + length, start.1 + length);
+            }
+            _ => return same,
+        }
+    }
 }
 
 /// A window that slides over a stream.

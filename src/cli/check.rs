@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use pourjudge::check::program;
 use pourjudge::judge::Judge;
-use pourjudge::model::{Cause, Data, Results, Ruling};
+use pourjudge::model::{Data, Results, Ruling, Verdict};
 use pourjudge::problem::{self, Checker, Problem, Protocol, Test};
 use pourjudge::report::harmless;
 use pourjudge::workflow::check::{Saved, check_saved};
@@ -68,10 +68,10 @@ pub fn run(args: Args) -> Result<Status, Failure> {
             return Ok(Status::of(&results));
         }
     };
-    // In both conventions, the usual exit codes 1 and 2 would be taken for verdicts or be unknown.
+    // testlib would take the usual exit code of an error, 2, for a verdict.
     let verdict = args.answer(protocol).unwrap_or_else(|failure| {
         eprintln!("FAIL {}", harmless(&failure.to_string()));
-        Cause::Host.verdict()
+        Verdict::JudgeError
     });
     Ok(Status::Protocol(program::exit_code(protocol, verdict) as u8))
 }
@@ -87,7 +87,11 @@ impl Args {
                 ));
             }
         };
-        let problem = problem::open(&self.problem)?;
+        // Another judge's working folder may well hold its own package under the same name.
+        let problem = match self.protocol.is_some() && problem::names().contains(&self.problem) {
+            true => problem::open_named(&self.problem)?,
+            false => problem::open(&self.problem)?,
+        };
         let mut spool = Spool::default();
         let saved = match (input.is_dir(), output.is_dir(), answer) {
             (true, true, None) => problem::saved_outputs(input, output)?,
@@ -119,7 +123,7 @@ impl Args {
     }
 
     /// Checks an output and leaves the message where `protocol` wants it.
-    fn answer(&self, protocol: Protocol) -> Result<pourjudge::model::Verdict, Failure> {
+    fn answer(&self, protocol: Protocol) -> Result<Verdict, Failure> {
         let (files, report) = match (protocol, &self.files[..]) {
             (Protocol::Icpc, [input, answer, feedback, ..]) => (
                 vec![&**input, Path::new("-"), answer],

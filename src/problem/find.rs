@@ -153,6 +153,13 @@ pub(crate) fn bundled_files(name: &str) -> Result<Vec<NamedFile>, ProblemError> 
 }
 
 impl Problem {
+    /// Takes the first accepted example as the trusted solution, if none is named.
+    fn trusting_an_example(mut self) -> Self {
+        let accepted = self.examples.iter().find(|example| example.is_accepted());
+        self.solution = self.solution.or(accepted.map(|it| it.source.clone()));
+        self
+    }
+
     /// Keeps the files at `top` on disk for as long as this problem lives, and out of sandboxes.
     fn keep(&mut self, top: &Place, folder: Folder) {
         self.private_paths.push(top.real());
@@ -190,7 +197,7 @@ fn load(path: &Path) -> Result<Problem, ProblemError> {
         None => plain::load(&top, &mut problem)?,
     }
     problem.keep(&top, folder);
-    Ok(problem)
+    Ok(problem.trusting_an_example())
 }
 
 /// The problem called `name` that is inside the binary, if there is one.
@@ -198,7 +205,10 @@ pub(crate) fn bundled(name: &str) -> Option<Result<Problem, ProblemError>> {
     let [top, reference] = [&PROBLEMS, &REFERENCE]
         .map(|all| all.dirs().find(|it| it.path() == name).map(Place::bundled));
     let mut problem = Problem::new(name, Origin::Bundled, Vec::new());
-    Some(native::load(&top?, reference.as_ref(), &mut problem).map(|()| problem))
+    Some(
+        native::load(&top?, reference.as_ref(), &mut problem)
+            .map(|()| problem.trusting_an_example()),
+    )
 }
 
 /// `reference/NAME`, for a problem at `problems/NAME`.

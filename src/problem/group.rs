@@ -171,10 +171,14 @@ impl Group {
             Some(_) => extra(self),
             None => Vec::new(),
         };
+        let kept = self.members.len() as f64 / (self.members.len() + added.len()) as f64;
         for member in &mut self.members {
             match member {
                 Member::Group(group) => group.renumber(old, all, extra),
-                Member::Test { index, .. } => {
+                Member::Test { index, points } => {
+                    if self.aggregate == Aggregate::Sum {
+                        *points = points.map(|points| points * kept);
+                    }
                     *index = all.len();
                     all.extend(old.next());
                 }

@@ -1,21 +1,20 @@
 //! Loads a plain folder of tests, under the file names that other judges use.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::Path;
 
 use super::find::MARKERS;
 use super::place::Place;
 use super::{
     Aggregate, Checker, DEFAULT_POINTS, Group, Member, Problem, ProblemError, Protocol, Test,
-    Validator, parse_size, parse_time,
+    Validator, filing, parse_size, parse_time,
 };
 use crate::model::Data;
 
 /// The group of the tests that students see, and that score nothing.
 pub(super) const SAMPLE: &str = "sample";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Role {
     Input,
     Answer,
@@ -23,9 +22,22 @@ enum Role {
     Output,
 }
 
-/// The files of each test, by its name and their role.
+/// The files of each test, by its name.
 type Files = BTreeMap<String, Parts>;
-type Parts = BTreeMap<Role, Place>;
+
+/// The files of one test.
+#[derive(Default)]
+struct Parts {
+    input: Option<Place>,
+    answer: Option<Place>,
+    output: Option<Place>,
+}
+
+impl Parts {
+    fn answer(&self) -> Option<&Place> {
+        self.answer.as_ref().or(self.output.as_ref())
+    }
+}
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
     (problem.tests, problem.scoring) = scored_tests(top)?;
@@ -35,8 +47,7 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
             protocol: Protocol::Testlib,
         }]);
     }
-    let statement = top.get("statement.md");
-    problem.statement = statement.map(|file| file.data()).transpose()?;
+    add_statement_and_examples(top, problem)?;
     for file in ["config.yaml", "config.yml"]
         .map(|name| top.get(name))
         .iter()
@@ -45,6 +56,17 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         configure(file, problem)?;
     }
     Ok(())
+}
+
+/// Adds `statement.md` and `solutions/`, which need no `problem.toml`.
+pub(super) fn add_statement_and_examples(
+    top: &Place,
+    problem: &mut Problem,
+) -> Result<(), ProblemError> {
+    let statement = top.get("statement.md");
+    problem.statement = statement.map(|file| file.data()).transpose()?;
+    let solutions = top.get("solutions").filter(Place::is_folder);
+    solutions.map_or(Ok(()), |folder| filing::add_examples(&folder, problem))
 }
 
 /// Applies the settings that Hydro keeps beside its tests. Luogu's, keyed by file, are refused.
@@ -69,11 +91,14 @@ fn configure(file: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
 
 /// The tests below `top`, samples first, and how they share the points.
 pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemError> {
-    let (mut samples, rest): (Vec<_>, Vec<_>) =
-        (tests_below(top, "")?.into_iter()).partition(|test| is_sample(&test.name));
-    samples.iter_mut().for_each(|test| test.hidden = false);
-    let mut groups = subtasks(&rest, samples.len());
-    let all = 0..samples.len() + rest.len();
+    let mut tests = tests_below(top, "")?;
+    tests
+        .iter_mut()
+        .for_each(|test| test.hidden = !is_sample(&test.name));
+    tests.sort_by_cached_key(|test| test.hidden);
+    let (samples, rest) = tests.split_at(tests.partition_point(|test| !test.hidden));
+    let mut groups = subtasks(rest, samples.len());
+    let all = 0..tests.len();
     let scoring = if rest.is_empty() || samples.is_empty() && groups.is_empty() {
         Group::summed(all)
     } else {
@@ -89,7 +114,7 @@ pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemErr
             ..Group::summed(0..0)
         }
     };
-    Ok((samples.into_iter().chain(rest).collect(), scoring))
+    Ok((tests, scoring))
 }
 
 /// Whether a test is in a `sample` folder, or named like `sample-1`.
@@ -125,9 +150,8 @@ fn subtasks(tests: &[Test], mut next: usize) -> Vec<Group> {
 pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, ProblemError> {
     let mut tests = Vec::new();
     for (name, files) in sorted_files(folder, prefix)? {
-        let answer = files.get(&Role::Answer).or(files.get(&Role::Output));
-        match (files.get(&Role::Input), answer) {
-            (Some(input), _) => tests.push(Test {
+        match (&files.input, files.answer()) {
+            (Some(input), answer) => tests.push(Test {
                 answer: answer.map(Place::data).transpose()?,
                 hidden: true,
                 ..Test::new(name, input.data()?)
@@ -153,13 +177,13 @@ pub fn saved_outputs(
     let saved: Files = sorted_files(&outputs, "")?.into_iter().collect();
     let mut pairs = Vec::new();
     for (name, files) in sorted_files(&inputs, "")? {
-        let Some(input) = files.get(&Role::Input) else {
+        let Some(input) = &files.input else {
             continue;
         };
-        let output = saved.get(&name).and_then(|files| files.get(&Role::Output));
+        let output = saved.get(&name).and_then(|files| files.output.as_ref());
         // With one folder for both, an output must not be held against itself.
         let is_output = |file: &Place| output.is_some_and(|output| output.real() == file.real());
-        let answer = files.get(&Role::Answer).or(files.get(&Role::Output));
+        let answer = files.answer();
         let test = Test {
             answer: answer
                 .filter(|it| !is_output(it))
@@ -197,17 +221,19 @@ fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), Problem
             }
             gather(&child, &format!("{prefix}{}/", child.name()), files)?;
         } else if let Some((role, stem)) = role(child.name()) {
-            match files
-                .entry(format!("{prefix}{stem}"))
-                .or_default()
-                .entry(role)
-            {
-                Entry::Vacant(slot) => drop(slot.insert(child)),
-                Entry::Occupied(rival) => {
-                    let rival = rival.get().name();
-                    return Err(child.invalid(format!("{rival} is the same part of the same test")));
-                }
+            let parts = files.entry(format!("{prefix}{stem}")).or_default();
+            let slot = match role {
+                Role::Input => &mut parts.input,
+                Role::Answer => &mut parts.answer,
+                Role::Output => &mut parts.output,
+            };
+            if let Some(rival) = slot {
+                return Err(child.invalid(format!(
+                    "{} is the same part of the same test",
+                    rival.name()
+                )));
             }
+            *slot = Some(child);
         }
     }
     Ok(())

@@ -71,11 +71,6 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         }
     }
     problem.examples = submissions::read(&package)?;
-    let accepted = problem
-        .examples
-        .iter()
-        .find(|example| example.is_accepted());
-    problem.solution = accepted.map(|example| example.source.clone());
     Ok(())
 }
 

@@ -210,14 +210,12 @@ impl Verifier<'_> {
         if mine[0] == 0 {
             let mut piece = match self.ledger.recall(part, "", "")? {
                 Some(piece) => piece,
-                None => soundness::check_problem(
-                    self.judge,
-                    &session,
-                    &faults,
-                    self.request.solutions.is_none(),
-                ),
+                None => soundness::check_problem(self.judge, &session, &faults),
             };
             self.ledger.remember(part, "", "", &piece)?;
+            if self.request.solutions.is_none() {
+                piece.checks.extend(soundness::lack_of_proof(&session));
+            }
             piece.checks.push(match &timed {
                 Ok(_) => time_limit::check(&problem, is_derived),
                 Err(error) => check(

@@ -6,19 +6,13 @@ use super::{Piece, check, remark};
 use crate::check::{self as checking, program};
 use crate::judge::{Judge, Session, Tool};
 use crate::model::{Cause, Data, Ruling, TestResult, Verdict};
-use crate::problem::{Checker, Problem, Test, Validator};
+use crate::problem::{Checker, Example, Problem, Test, Validator};
 
 /// The most faults that one check lists.
 const LISTED: usize = 50;
 
-/// Runs the checks. `faults` are those that loading found; `needs_solution` asks for proof by an
-/// accepted example.
-pub(super) fn check_problem(
-    judge: &Judge,
-    session: &Session<'_>,
-    faults: &[String],
-    needs_solution: bool,
-) -> Piece {
+/// Runs the checks. `faults` are those that loading found.
+pub(super) fn check_problem(judge: &Judge, session: &Session<'_>, faults: &[String]) -> Piece {
     let problem = session.problem();
     let count = format!("{} found", problem.tests.len());
     let mut checks = vec![outcome("tests", faults.to_vec(), count)];
@@ -33,22 +27,21 @@ pub(super) fn check_problem(
         checks.extend(answers(judge, session));
         checks.extend(checker(session));
     }
-    let mut accepted = problem
-        .examples
-        .iter()
-        .filter(|example| example.is_accepted());
-    if needs_solution
-        && problem.jug_rules().is_none()
-        && !accepted.any(|example| session.identify(&example.source).is_ok())
-    {
-        let message =
-            "No accepted solution can be run, so nothing proves the answers or the time limit.";
-        checks.push(check("solutions", Ruling::failed(Cause::Rejected, message)));
-    }
     Piece {
         checks,
         grade: None,
     }
+}
+
+/// A failed check if no accepted example can be run, unless the jug verifier is the proof.
+pub(super) fn lack_of_proof(session: &Session<'_>) -> Option<TestResult> {
+    let problem = session.problem();
+    let proves =
+        |example: &Example| example.is_accepted() && session.identify(&example.source).is_ok();
+    let message =
+        "No accepted solution can be run, so nothing proves the answers or the time limit.";
+    (problem.jug_rules().is_none() && !problem.examples.iter().any(proves))
+        .then(|| check("solutions", Ruling::failed(Cause::Rejected, message)))
 }
 
 /// A check for each input validator, and one for the inputs that they must refuse.

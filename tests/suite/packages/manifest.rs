@@ -87,3 +87,10 @@ fn named_files_take_the_place_of_the_streams() {
     assert_eq!(scratch.grade(&program(with_files)), "AC 100");
     assert_eq!(scratch.grade(&program(ECHO)), "WA 0");
 }
+
+#[test]
+fn a_manifest_may_be_dropped_into_a_plain_folder() {
+    let scratch =
+        Scratch::new(&[("p/problem.toml", "[checker]\ntolerance = 0.5")]).tests("p", &[1, 9]);
+    assert_eq!(scratch.grade(&wrong_if("1")), "WA 50");
+}

@@ -109,7 +109,8 @@ fn a_name_is_a_path_then_a_local_problem_then_a_bundled_one() {
 
 #[test]
 fn other_tests_take_the_place_of_a_problems_own() {
-    let scratch = Scratch::new(&[("mine/1.in", "1 1 1\n"), ("bad/1.in", "1 1 500\n")]);
+    let scratch = Scratch::new(&[("bad/1.in", "1 1 500\n")]);
+    scratch.write("mine/1.in", b"\xff\xfe1\0 \x001\0 \x001\0");
     let result = scratch.judge_on("pots --tests mine", &program("puts(\"1\\nFILL(2)\");"));
     assert_eq!(
         (grade(&result), each_test(&result, "name")),

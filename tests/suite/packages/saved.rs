@@ -121,6 +121,7 @@ fn it_speaks_the_protocols_of_other_judges() {
         ("illegal", "0 0 0\n"),
         ("ans", ""),
         ("feedback/.keep", ""),
+        ("pots/problem.yaml", ""),
     ]);
     for (input, output, testlib, prefix, icpc) in [
         ("in", "1\nFILL(1)\n", 0, "ok", 42),
