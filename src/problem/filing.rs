@@ -73,10 +73,7 @@ pub(crate) fn archived_solutions(
             }),
         }
     }
-    match examples.is_empty() && is_alone {
-        true => Err(top.invalid(format!("it holds no solutions of {name}"))),
-        false => Ok(examples),
-    }
+    Ok(examples)
 }
 
 fn problem_name(entry: &Place) -> &str {

@@ -20,9 +20,10 @@ pub use self::answers::write_missing_answers;
 pub use self::ledger::Change;
 pub(crate) use self::ledger::join;
 use self::ledger::{Ledger, Part};
+use self::solutions::Trial;
 use self::targets::Target;
 pub use self::time_limit::settle_time_limit;
-use crate::judge::Judge;
+use crate::judge::{Judge, Session};
 use crate::model::{Cause, Results, Ruling, Shard, TestResult, Usage, Verdict};
 use crate::problem::{self, Example, Problem, ProblemError};
 use crate::store::StoreError;
@@ -70,6 +71,9 @@ pub enum VerifyError {
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// The archive has no solution of any of the problems.
+    #[error("{} has no solutions of these problems; they go in a folder named after each", .0.display())]
+    NoSolutions(PathBuf),
     /// A package states no time limit, and its solutions give none.
     #[error("{problem} states no time limit and none can be derived: {reason}; give --time-limit")]
     NoTimeLimit {
@@ -123,19 +127,31 @@ pub fn verify(
         pieces_seen: 0,
         on_step: &on_step,
     };
-    let mut parts = Vec::new();
+    let (mut parts, mut all_load) = (Vec::new(), true);
     for target in &targets {
         on_step(&target.label);
         let mut part = Part::new(&target.label);
         match verifier.load(target, targets.len() == 1, &adjust) {
             Ok((problem, solutions)) => verifier.verify(problem, &solutions, &mut part)?,
             Err(error) => {
+                all_load = false;
                 if verifier.deal(1, false) == [0] {
-                    part.pieces.insert(0, Piece::fault("package", error));
+                    let checks = vec![fault("package", &error)];
+                    part.pieces.insert(
+                        0,
+                        Piece {
+                            checks,
+                            grade: None,
+                        },
+                    );
                 }
             }
         }
         parts.push(part);
+    }
+    let found_none = all_load && parts.iter().all(|part| part.solutions.is_empty());
+    if let Some(folder) = request.solutions.clone().filter(|_| found_none) {
+        return Err(VerifyError::NoSolutions(folder));
     }
     verifier.ledger.close(parts, judge.isolation())
 }
@@ -208,41 +224,17 @@ impl Verifier<'_> {
             .settle_time_limit(self.judge, &mut problem, part);
         let session = self.judge.open(&problem);
         if mine[0] == 0 {
-            let mut piece = match self.ledger.recall(part, "", "")? {
-                Some(piece) => piece,
-                None => soundness::check_problem(self.judge, &session, &faults),
-            };
-            self.ledger.remember(part, "", "", &piece)?;
-            if self.request.solutions.is_none() {
-                piece.checks.extend(soundness::lack_of_proof(&session));
-            }
+            let mut piece = self.own_checks(&session, &faults, part)?;
             piece.checks.push(match &timed {
                 Ok(_) => time_limit::check(&problem, is_derived),
-                Err(error) => check(
-                    "time limit",
-                    Ruling::failed(Cause::Problem, error.to_string()),
-                ),
+                Err(error) => fault("time limit", error),
             });
             part.pieces.insert(0, piece);
         }
         let (Ok(timed), [_, ..]) = (timed, &problem.tests[..]) else {
             return Ok(());
         };
-
-        let mut pending = Vec::new();
-        // With tests left out, a wrong solution may pass; a right one must still.
-        let is_telling = |example: &Example| faults.is_empty() || example.is_accepted();
-        let mine = mine
-            .into_iter()
-            .filter_map(|it| Some((it, &solutions[it.checked_sub(1)?])));
-        for (number, example) in mine.filter(|(_, example)| is_telling(example)) {
-            let identity = solutions::identity(&session, example);
-            match self.ledger.recall(part, &example.source.name, &identity)? {
-                Some(piece) => drop(part.pieces.insert(number, piece)),
-                None => pending.push((number, example, identity)),
-            }
-        }
-        let trial = solutions::Trial {
+        let trial = Trial {
             judge: self.judge,
             session: &session,
             all_tests: self.request.all_tests,
@@ -250,6 +242,48 @@ impl Verifier<'_> {
             is_derived,
             timed,
         };
+        let numbered = |number: usize| Some((number, &solutions[number.checked_sub(1)?]));
+        // With tests left out, a wrong solution may pass; a right one must still.
+        let is_telling =
+            |(_, example): &(usize, &Example)| faults.is_empty() || example.is_accepted();
+        self.judge_solutions(
+            &trial,
+            mine.into_iter().filter_map(numbered).filter(is_telling),
+            part,
+        )
+    }
+
+    fn own_checks(
+        &mut self,
+        session: &Session<'_>,
+        faults: &[String],
+        part: &Part,
+    ) -> Result<Piece, VerifyError> {
+        let stored = self.ledger.recall(part, "", "")?;
+        let mut piece =
+            stored.unwrap_or_else(|| soundness::check_problem(self.judge, session, faults));
+        self.ledger.remember(part, "", "", &piece)?;
+        if self.request.solutions.is_none() {
+            piece.checks.extend(soundness::lack_of_proof(session));
+        }
+        Ok(piece)
+    }
+
+    /// Adds to `part` the piece of each solution, under its number.
+    fn judge_solutions<'e>(
+        &mut self,
+        trial: &Trial<'_>,
+        solutions: impl Iterator<Item = (usize, &'e Example)>,
+        part: &mut Part,
+    ) -> Result<(), VerifyError> {
+        let mut pending = Vec::new();
+        for (number, example) in solutions {
+            let identity = solutions::identity(trial.session, example);
+            match self.ledger.recall(part, &example.source.name, &identity)? {
+                Some(piece) => drop(part.pieces.insert(number, piece)),
+                None => pending.push((number, example, identity)),
+            }
+        }
         for batch in pending.chunks(BATCH * self.judge.jobs()) {
             (self.on_step)(&format!("{}: {}", part.label, batch[0].1.source.name));
             let examples: Vec<_> = batch.iter().map(|(_, example, _)| *example).collect();
@@ -263,16 +297,9 @@ impl Verifier<'_> {
     }
 }
 
-impl Piece {
-    fn fault(name: &str, error: VerifyError) -> Self {
-        Self {
-            checks: vec![check(
-                name,
-                Ruling::failed(Cause::Problem, error.to_string()),
-            )],
-            grade: None,
-        }
-    }
+/// The check that `error` fails.
+fn fault(name: &str, error: &VerifyError) -> TestResult {
+    check(name, Ruling::failed(Cause::Problem, error.to_string()))
 }
 
 /// A check, hidden since its message may quote any test.

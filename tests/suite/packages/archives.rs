@@ -42,6 +42,11 @@ fn only_an_example_may_be_skipped_for_its_language() {
     let scratch = scratch.tests("p/tests", &[1]);
     scratch.says("verify p", 0, &["1 skipped"]);
     scratch.says("verify p --solutions p/solutions", 1, &["UNGRADED"]);
+    scratch.says(
+        "verify p pots --solutions p/solutions",
+        2,
+        &["no solutions"],
+    );
 }
 
 #[test]
