@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-use super::place::{Place, is_plain_name};
+use super::place::{Place, is_header, is_plain_name};
 use super::{Origin, Problem, ProblemError, icpc, native, plain, polygon};
 use crate::archive::{ArchiveLimits, Folder, extension};
 use crate::model::NamedFile;
@@ -189,7 +189,8 @@ fn load(path: &Path) -> Result<Problem, ProblemError> {
                 polygon::DESCRIPTOR => polygon::load(&top, &mut problem)?,
                 _ => icpc::load(&top, &mut problem)?,
             }
-            if let Some(target) = top.links_outside().first() {
+            // The problems of one contest often share a header such as testlib.h.
+            if let Some(target) = top.links_outside().iter().find(|it| !is_header(it)) {
                 let target = target.display();
                 return Err(top.invalid(format!("a link leads out of the package, to {target}")));
             }

@@ -271,7 +271,7 @@ impl Place {
         if files.iter().any(is_c) {
             for header in folder.children()? {
                 let is_own = files.iter().any(|file| file.path == *header.name());
-                if ["h", "hpp"].contains(&&*extension(header.name())) && !is_own {
+                if is_header(header.name()) && !is_own {
                     files.extend(header.files()?);
                 }
             }
@@ -304,4 +304,9 @@ impl Place {
 /// Whether `name` names something directly inside a folder.
 pub(super) fn is_plain_name(name: &str) -> bool {
     Path::new(name).file_name().is_some_and(|last| last == name) && !name.contains('\0')
+}
+
+/// Whether `path` names a C or C++ header.
+pub(super) fn is_header(path: impl AsRef<Path>) -> bool {
+    ["h", "hpp"].contains(&extension(path).as_str())
 }

@@ -56,7 +56,11 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         true => legacy::read(&package, &data, &mut problem.tests)?,
         false => current::read(&package, &data, &mut problem.tests)?,
     };
-    package.add_checker_cases(problem)?;
+    if let Err(error) = package.add_checker_cases(problem) {
+        problem.notes.push(format!(
+            "the validators' own tests are not all run: {error}"
+        ));
+    }
     package.settle_comparisons(problem)?;
     package.add_input_validators(problem)?;
     package.add_statement(problem)?;

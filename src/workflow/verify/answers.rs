@@ -4,12 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use super::VerifyError;
-use super::soundness::whole;
-use crate::check;
 use crate::judge::Judge;
 use crate::model::{Data, Ruling};
 use crate::problem::{Checker, Origin, Problem};
-use crate::sandbox::Exit;
 
 /// Writes `NAME.ans` beside each input that has no answer, and returns how many it wrote.
 pub fn write_missing_answers(judge: &Judge, problem: &mut Problem) -> Result<usize, VerifyError> {
@@ -29,38 +26,33 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Veri
     if !matches!(&problem.origin, Origin::Path(path) if path.is_dir()) {
         return Err(refuse("the problem is not a folder"));
     }
-    if problem.interactor.is_some()
-        || problem.io.input_file.is_some()
-        || problem.io.output_file.is_some()
-    {
-        return Err(refuse(
-            "the solution does not turn standard input into standard output",
-        ));
-    }
     let solution = problem.solution.as_ref();
     let solution = solution.ok_or_else(|| refuse("the problem has no accepted solution"))?;
-    let explain = |ruling: Ruling| {
-        let stderr = ruling.detail.and_then(|detail| detail.stderr);
+    let explain = |failure: &str, ruling: Ruling| {
+        let stderr = ruling
+            .detail
+            .and_then(|detail| detail.stderr)
+            .unwrap_or_default();
         refuse(&format!(
-            "{}\n{}",
-            ruling.message,
-            stderr.unwrap_or_default()
+            "{} {failure}. {}\n{stderr}",
+            solution.name, ruling.message
         ))
     };
-    let mut tool = judge.open(problem).tool(solution).map_err(explain)?;
+    // The time limit may be the next thing to set, and must not stand in the way.
+    let mut unhurried = problem.clone();
+    unhurried.limits.time_ms = problem.limits.time_ms.max(problem.tool_limits.time_ms);
+    let session = judge.open(&unhurried);
+    let program = session
+        .build(solution)
+        .map_err(|ruling| explain("cannot be built", ruling))?;
+    let mut runner = session.runner(&program);
     let mut written = Vec::new();
     for (index, test) in problem.tests.iter().enumerate() {
         let (None, Data::File(input)) = (&test.answer, &test.input) else {
             continue;
         };
-        let run = whole(check::input(problem, test)).and_then(|input| tool.run(&test.args, &input));
-        let mut run = run.map_err(explain)?;
-        if run.exit != Exit::Code(0) {
-            return Err(refuse(&format!(
-                "{} fails on {}\n{}",
-                solution.name, test.name, run.stderr
-            )));
-        }
+        let failed = |ruling| explain(&format!("fails on {}", test.name), ruling);
+        let mut output = runner.output(test).map_err(failed)?;
         let name = test.name.rsplit('/').next().unwrap_or_default();
         let path = input.with_file_name(format!("{name}.ans"));
         // Half an answer, left by a crash, would be taken for a whole one.
@@ -68,7 +60,7 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Veri
         let mut draft = tempfile::Builder::new()
             .permissions(permissions)
             .tempfile_in(input.parent().unwrap_or(input))?;
-        io::copy(&mut run.stdout, &mut draft)?;
+        io::copy(&mut output, &mut draft)?;
         draft.persist_noclobber(&path).map_err(io::Error::from)?;
         written.push((index, path));
     }

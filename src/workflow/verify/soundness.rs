@@ -207,7 +207,7 @@ fn in_parallel<T: Sync>(
 }
 
 /// All that `reader` gives.
-pub(super) fn whole(reader: io::Result<impl Read>) -> Result<Data, Ruling> {
+fn whole(reader: io::Result<impl Read>) -> Result<Data, Ruling> {
     let mut bytes = Vec::new();
     match reader.and_then(|mut reader| reader.read_to_end(&mut bytes)) {
         Ok(_) => Ok(bytes.into()),

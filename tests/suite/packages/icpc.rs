@@ -249,6 +249,24 @@ fn what_would_change_a_verdict_is_refused_by_name() {
 }
 
 #[test]
+fn a_validator_may_share_a_header_with_other_packages() {
+    let files = [
+        ("shared.h", "#define ACCEPT 42"),
+        (
+            "p/output_validator/v.c",
+            "#include \"shared.h\"\nint main(void) { return ACCEPT; }",
+        ),
+    ];
+    let scratch = package("problem_format_version: 2025-09", &files).tests("p/data/secret", &[2]);
+    symlink(
+        "../../shared.h",
+        scratch.path().join("p/output_validator/shared.h"),
+    )
+    .unwrap();
+    assert_eq!(scratch.grade(&wrong_if("1")), "AC 100");
+}
+
+#[test]
 fn verify_heeds_every_kind_of_expectation() {
     let rules = "odd/*:\n  permitted: [AC, WA]\n  sample: {required: [WA]}\n  secret/{2,4}: {permitted: [AC]}";
     let (is_positive, odd) = (program("return n > 0 ? 42 : 43;"), wrong_if("n % 2"));

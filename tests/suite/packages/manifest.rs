@@ -86,6 +86,14 @@ fn named_files_take_the_place_of_the_streams() {
     let with_files = "fscanf(fopen(\"milk.in\", \"r\"), \"%d\", &n); fprintf(fopen(\"milk.out\", \"w\"), \"%d\", n);";
     assert_eq!(scratch.grade(&program(with_files)), "AC 100");
     assert_eq!(scratch.grade(&program(ECHO)), "WA 0");
+
+    scratch.write("p/solutions/accepted/files.c", program(with_files));
+    scratch.write("p/tests/3.in", "3\n");
+    scratch.output("verify p --write-answers", 0);
+    assert_eq!(
+        std::fs::read(scratch.path().join("p/tests/3.ans")).unwrap(),
+        b"3"
+    );
 }
 
 #[test]
