@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::grid::{self, Grid};
-use super::percent;
+use super::{percent, quotations};
 use crate::model::{Cause, Results, SubmissionResult, Verdict};
 use crate::report::{finding, words};
 
@@ -16,6 +16,8 @@ pub struct Page<'a> {
     students: &'a [SubmissionResult],
     /// Whether the students' pages stand beside this one.
     linked: bool,
+    /// Whether any id says more than the name beside it.
+    has_ids: bool,
     /// The problems of an assignment.
     parts: Vec<&'a str>,
     grids: Vec<Grid<'a>>,
@@ -46,6 +48,7 @@ impl<'a> Page<'a> {
             results,
             students,
             linked,
+            has_ids: students.iter().any(|one| words::full_name(one) != one.name),
             parts,
             grids,
         }

@@ -74,3 +74,15 @@ impl fmt::Write for Visible<&mut fmt::Formatter<'_>> {
 fn percent(part: f64, whole: f64) -> u32 {
     (part / whole * 100.0).round().clamp(0.0, 100.0) as u32
 }
+
+/// The pieces of `text`, each with whether it stands between backticks.
+fn quotations(text: &str) -> Vec<(String, bool)> {
+    let pieces: Vec<_> = text.split('`').map(str::to_owned).collect();
+    if pieces.len().is_multiple_of(2) {
+        return vec![(text.to_owned(), false)];
+    }
+    pieces
+        .into_iter()
+        .zip([false, true].into_iter().cycle())
+        .collect()
+}

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use super::percent;
 use super::picture::Picture;
+use super::{percent, quotations};
 use crate::model::{DiffSide, Results, SubmissionResult, TestResult, Verdict};
 use crate::report::finding::{self, Finding};
 use crate::report::{explain, words};
