@@ -2,6 +2,9 @@
 
 use pourjudge::model::*;
 
+pub const RIGHT: &str = "reference/pots/accepted/bfs.c";
+pub const WRONG: &str = "reference/pots/wrong_answer/one_way.c";
+
 /// Text that tries every way out of every format.
 pub const HOSTILE: &str = "\x1b[2J\u{9b}1m\u{202e}\r::error::a\n  ::stop-commands::b ##[error]c \
     </script><img src=x onerror=document.title='run'>]]>\u{ffff}\0 | `` [a](https://example.com)";

@@ -1,11 +1,11 @@
 //! Each format, held against hostile text, hidden tests and an independent reader.
 
-use assert_cmd::Command;
 use pourjudge::model::*;
 use pourjudge::report;
 use serde_json::{Value, json};
 
 use super::fixture::{self, HOSTILE, SECRET, rendered, submission, test};
+use super::shell::python_with;
 use crate::support::{installed, write};
 
 fn text(results: &Results) -> String {
@@ -235,7 +235,7 @@ fn junitparser_reads_the_junit_report() {
 cases = [case for suite in junitparser.JUnitXml.fromfile(sys.argv[1]) for case in suite]
 assert len({(case.classname, case.name) for case in cases}) == len(cases)
 print(*(type(case.result[0]).__name__ if case.result else 'Pass' for case in cases))";
-    Command::new("python3")
+    python_with("junitparser")
         .args(["-c", script])
         .arg(path)
         .assert()

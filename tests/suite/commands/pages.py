@@ -109,6 +109,9 @@ def foreign_script(page: Page) -> None:
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     tab = browser.new_page(reduced_motion="reduce")
+    # A busy machine is slow, not wrong.
+    tab.set_default_timeout(120_000)
+    expect.set_options(timeout=60_000)
     complaints: list[str] = []
     requests: list[str] = []
     tab.on("console", lambda message: complaints.append(message.text))

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use assert_cmd::Command;
 use pourjudge::model::{Redacted, Results};
 use pourjudge::report;
 
 use super::fixture::{self, rendered};
+use super::shell::python_with;
 use crate::support::{installed, repository, write};
 
 /// Writes the index and the first student's page.
@@ -35,7 +35,7 @@ fn the_pages_work_in_a_browser() {
         (student.tests, student.search) = (Vec::new(), None);
     }
     publish(&folder.join("assignment"), &assignment);
-    Command::new("python3")
+    python_with("playwright")
         .arg(repository("tests/suite/commands/pages.py"))
         .arg(&folder)
         .assert()

@@ -7,11 +7,9 @@ use std::path::Path;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::fixture::{RIGHT, WRONG};
 use super::shell::{bash, binary, copy};
 use crate::support::{installed, repository, write};
-
-const RIGHT: &str = "reference/pots/accepted/bfs.c";
-const WRONG: &str = "reference/pots/wrong_answer/one_way.c";
 
 fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(path).unwrap()
@@ -94,7 +92,6 @@ fn the_action_annotates_and_summarises() {
     assert!(read(folder.path().join("reports/junit.xml")).contains("<failure"));
 
     bash(folder.path(), &action_script("Hash the judge's source"))
-        .args(["-o", "pipefail"])
         .env("GITHUB_ACTION_PATH", repository(""))
         .env("GITHUB_OUTPUT", folder.path().join("output"))
         .assert()

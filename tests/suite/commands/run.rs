@@ -5,12 +5,10 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::fixture::SECRET;
+use super::fixture::{RIGHT, SECRET, WRONG};
 use super::shell::{bash, copy};
 use crate::support::{installed, json, pourjudge, repository, write};
 
-const RIGHT: &str = "reference/pots/accepted/bfs.c";
-const WRONG: &str = "reference/pots/wrong_answer/one_way.c";
 const REPORTS: [&str; 5] = ["json", "junit", "html", "markdown", "gradescope"];
 
 /// Copies its input to both streams, and so gets every test wrong.

@@ -43,11 +43,8 @@ fn a_validator_accepts_the_results_of_every_command() {
     }
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path();
-    copy("reference/pots/accepted/bfs.c", &root.join("class/right.c"));
-    copy(
-        "reference/pots/wrong_answer/one_way.c",
-        &root.join("class/wrong.c"),
-    );
+    copy(fixture::RIGHT, &root.join("class/right.c"));
+    copy(fixture::WRONG, &root.join("class/wrong.c"));
     write(root, "case.in", "3 5 4\n");
     let commands = [
         ("run", "run pots class/* --random 2"),
@@ -58,6 +55,7 @@ fn a_validator_accepts_the_results_of_every_command() {
             "exhaust pots class/wrong.c --up-to 6 --keep-going",
         ),
         ("stress", "stress pots class/wrong.c --seed 1"),
+        ("verify", "verify square-root"),
         ("grade", "grade pots class --out out"),
     ];
     let hostile = rendered(|out| report::json(&fixture::hostile(), out));

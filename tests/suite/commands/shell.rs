@@ -36,3 +36,10 @@ pub fn copy(source: &str, target: &Path) {
     command.arg("-R").arg(repository(source)).arg(target);
     command.assert().success();
 }
+
+/// The Python that has the package whose command is `tool`, which may be in a virtual environment.
+pub fn python_with(tool: &str) -> Command {
+    let tool = fs::canonicalize(which::which(tool).unwrap()).unwrap();
+    let beside = Some(tool.with_file_name("python3")).filter(|python| python.exists());
+    Command::new(beside.unwrap_or("python3".into()))
+}
