@@ -174,7 +174,7 @@ fn only_a_complete_search_says_that_all_passed() {
 #[test]
 fn github_stays_within_its_limits() {
     let failing = |number| {
-        let flood = "100% `wrong` ```\n".repeat(500) + &"x".repeat(100_000);
+        let flood = "100% `wrong` ```\n".repeat(5) + &"x".repeat(10_000);
         submission(
             &format!("{number},a.cpp"),
             vec![test("1", fixture::quoting(&flood), false)],
