@@ -65,7 +65,13 @@ pub(super) fn score(score: Option<f64>, max_score: f64) -> Option<String> {
 
 /// Where the problem came from and how the programs were run.
 pub(super) fn setting(results: &Results) -> Vec<String> {
-    let origin = results.origin.clone();
+    let origin = results
+        .origin
+        .clone()
+        .map(|origin| match origin == results.problem {
+            true => format!("./{origin}"),
+            false => origin,
+        });
     let isolation = (results.isolation).map(|kind| format!("isolation: {}", kind.name()));
     let seed = results.seed.map(|seed| format!("seed: {seed}"));
     [origin, isolation, seed].into_iter().flatten().collect()
