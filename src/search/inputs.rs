@@ -92,7 +92,7 @@ pub(crate) fn drawn(
     })
 }
 
-/// A few hundred fixed cases that expose most mistakes: all tiny ones, then each kind by size.
+/// A few hundred fixed cases that expose most mistakes: tiny, of each kind by size, and extreme.
 pub(crate) fn probes(rules: &Rules) -> BTreeSet<Case> {
     let largest = rules.max_capacity();
     let kinds = rules.kinds(largest);
@@ -103,6 +103,15 @@ pub(crate) fn probes(rules: &Rules) -> BTreeSet<Case> {
         probes.extend(kinds.iter().map(|&kind| rules.draw(kind, size, random)));
         let longest = Case::new(size - 1, size, 1);
         probes.extend([longest, longest.mirrored()].map(|case| rules.hardest(case)));
+    }
+    for small in [1, 2, 3, largest - 1] {
+        let at_bounds =
+            [1, 2, largest - 1, largest].map(|target| Case::new(small, largest, target));
+        probes.extend(
+            at_bounds
+                .into_iter()
+                .flat_map(|case| [case, case.mirrored()]),
+        );
     }
     probes.retain(|&case| rules.allows(case));
     probes

@@ -3,6 +3,7 @@
 //! Every search of a jug problem is one [`sweep`] over another list of inputs: the whole domain,
 //! drawn cases, a fixed set of probes, or the smaller relatives of a failure.
 
+mod budget;
 mod generator;
 mod inputs;
 mod narrow;
@@ -11,6 +12,7 @@ mod shrink;
 mod subject;
 mod sweep;
 
+pub(crate) use budget::Budget;
 pub(crate) use generator::{Generator, printed};
 pub(crate) use inputs::{Share, drawn, pack_size, probes};
 pub(crate) use reduce::stress_generated;

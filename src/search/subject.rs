@@ -1,9 +1,11 @@
 //! The program under search, and the two ways to run it.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use super::budget::Budget;
 use crate::judge::{Runner, Session};
 use crate::language::Program;
 use crate::model::{Ruling, TestResult};
@@ -12,13 +14,13 @@ use crate::problem::Test;
 /// A failure counts once it has repeated this often, or for as long as the subject's `doubt`.
 const REPEATS: u32 = 10;
 
-/// Shrinking takes a second or two, unless each failing run uses up the time limit.
+/// Shrinking takes a second or two, unless the program is slow to start or to finish.
 const SHRINKING_TIME: Duration = Duration::from_secs(20);
 
 /// Why a search ended before it had an answer.
 #[derive(Debug)]
 pub(crate) enum Halt {
-    /// It was told to, or its time was up.
+    /// It was told to, or its budget was spent.
     Stopped,
     /// A ruling that says nothing about the program, such as `JE`.
     Fault(Ruling),
@@ -34,7 +36,8 @@ impl From<Ruling> for Halt {
 pub(crate) struct Subject<'a> {
     pub(crate) session: &'a Session<'a>,
     pub(crate) program: &'a Program,
-    pub(crate) must_stop: &'a (dyn Fn() -> bool + Sync),
+    pub(crate) interrupted: &'a AtomicBool,
+    pub(crate) budget: Option<&'a Budget>,
     /// How long a failure is repeated at most, after the one fresh run that each gets.
     pub(crate) doubt: Duration,
 }
@@ -61,7 +64,9 @@ impl<'a> Subject<'a> {
             let Ok(label) = labels.try_recv() else {
                 unreachable!("a label is sent before its test is handed out");
             };
-            let flow = self.proceed().and_then(|()| visit(label, judged(result)?));
+            let flow = self
+                .proceed()
+                .and_then(|()| visit(label, self.take(result)?));
             flow.unwrap_or_else(|halt| {
                 *halt_slot = Some(halt);
                 ControlFlow::Break(())
@@ -75,18 +80,30 @@ impl<'a> Subject<'a> {
         self,
         improve: impl FnOnce(Subject<'_>) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        let start = Instant::now();
-        let must_stop = &|| (self.must_stop)() || start.elapsed() > SHRINKING_TIME;
-        match improve(Subject { must_stop, ..self }) {
+        let budget = Some(&Budget::new(SHRINKING_TIME));
+        match improve(Subject { budget, ..self }) {
             Err(Halt::Stopped) => Ok(()),
             outcome => outcome,
         }
     }
 
     pub(super) fn proceed(self) -> Result<(), Halt> {
-        match (self.must_stop)() {
+        let is_spent = self.budget.is_some_and(Budget::is_spent);
+        match is_spent || self.interrupted.load(Ordering::Relaxed) {
             true => Err(Halt::Stopped),
             false => Ok(()),
+        }
+    }
+
+    /// Pays for a run, and halts on a result that says nothing about the program.
+    fn take(self, result: TestResult) -> Result<TestResult, Halt> {
+        // Failing runs are few, and one endless loop would use up what confirming it takes.
+        if let Some(budget) = self.budget.filter(|_| result.verdict().is_accepted()) {
+            budget.charge(&result.usage);
+        }
+        match result.verdict().has_score() {
+            true => Ok(result),
+            false => Err(Halt::Fault(result.ruling)),
         }
     }
 }
@@ -100,7 +117,7 @@ pub(super) struct Fresh<'a> {
 impl Fresh<'_> {
     pub(super) fn judge(&mut self, test: &Test) -> Result<TestResult, Halt> {
         self.subject.proceed()?;
-        judged(self.runner.judge(test))
+        self.subject.take(self.runner.judge(test))
     }
 
     /// The ruling on `test`, if the program fails it on every fresh run.
@@ -118,12 +135,5 @@ impl Fresh<'_> {
             }
         }
         Ok(first)
-    }
-}
-
-fn judged(result: TestResult) -> Result<TestResult, Halt> {
-    match result.verdict().has_score() {
-        true => Ok(result),
-        false => Err(Halt::Fault(result.ruling)),
     }
 }

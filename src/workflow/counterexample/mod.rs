@@ -6,7 +6,7 @@ mod report;
 mod stress;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 use std::{fs, io};
 
@@ -100,7 +100,8 @@ impl Watch<'_> {
         search(Subject {
             session,
             program: &session.build(source)?,
-            must_stop: &|| self.interrupted.load(Ordering::Relaxed),
+            interrupted: self.interrupted,
+            budget: None,
             doubt: DOUBT,
         })
     }

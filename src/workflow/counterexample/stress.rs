@@ -1,6 +1,7 @@
 //! Searches that sample the inputs: `stress`, and the quick one behind a feedback page.
 
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::report::{Heading, outcome};
@@ -10,7 +11,7 @@ use crate::jugs::{Case, Rules};
 use crate::language::Program;
 use crate::model::{Results, SearchOutcome, Source};
 use crate::problem::Problem;
-use crate::search::{self, Generator, Halt, Progress, Subject};
+use crate::search::{self, Budget, Generator, Halt, Progress, Subject};
 
 /// Which inputs to try, and for how long.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +88,7 @@ fn stress_drawn(
     }
 }
 
-/// The first of a few hundred fixed jug inputs that `program` fails, if any does within `time`.
+/// The first of a few hundred fixed jug inputs that `program` fails, within `time` of its CPU.
 ///
 /// Students may see it: the inputs owe nothing to the problem's tests, and none is a hidden one.
 pub(crate) fn small_failure(
@@ -106,11 +107,11 @@ pub(crate) fn small_failure(
     // Short packs keep the narrowing short, and still expose state that is left over.
     let packs = probes.chunks(search::pack_size(rules).min(8));
 
-    let start = Instant::now();
     let subject = Subject {
         session,
         program,
-        must_stop: &|| start.elapsed() > time,
+        interrupted: &AtomicBool::new(false),
+        budget: Some(&Budget::new(time)),
         doubt: Duration::ZERO,
     };
     let mut progress = Progress::default();

@@ -128,10 +128,13 @@ fn another_problem_takes_its_generator_and_solution_from_flags() {
 fn the_small_input_for_feedback_is_never_a_hidden_test() {
     let folder = tempdir().unwrap();
     let (class, out) = (folder.path().join("class"), folder.path().join("out"));
-    let program = std::fs::read(example("pots/wrong_answer/equal_pots.c")).unwrap();
-    write(&class, "student_017/pots.c", program);
-    let (_, result) = judged(["grade", "pots"], &class, &["--out", text(&out)]);
-    // It also fails `1 1 1`, which is the hidden test edges/01.
-    assert_eq!(result["verdict"], "WA");
-    assert_eq!(result["counterexample"]["input"], "2 2 2\n");
+    for name in ["capped_depth", "equal_pots", "hundred_columns"] {
+        let program = std::fs::read(example(&format!("pots/wrong_answer/{name}.c"))).unwrap();
+        write(&class, &format!("{name}/pots.c"), program);
+    }
+    let (_, results) = json(pourjudge().args(["grade", "pots", text(&class), "--out", text(&out)]));
+    let found = |index: usize| numbers(&results["submissions"][index]["counterexample"]["input"]);
+    assert!(found(0)[0] > 50 && found(2)[1] == 100);
+    // This one also fails `1 1 1`, which is the hidden test edges/01.
+    assert_eq!(found(1), [2, 2, 2]);
 }
