@@ -85,7 +85,7 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
 
     let mut examples = Vec::new();
     for folder in &folders {
-        for place in folder.children()? {
+        for place in folder.children()?.into_iter().filter(is_submission) {
             let name = format!("{}/{}", folder.name(), place.name());
             let mut source = place.program(&name)?;
             source.files = package.constants.in_files(&place, source.files)?;
@@ -118,6 +118,11 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
         }
     }
     Ok(examples)
+}
+
+/// Whether this is a solution, and not a stray binary or one that BAPCtools has set aside.
+fn is_submission(place: &Place) -> bool {
+    (place.is_folder() || place.name().contains('.')) && !place.name().ends_with("disabled")
 }
 
 impl Rule {
@@ -242,7 +247,8 @@ fn verdicts(codes: &[Code]) -> Vec<Verdict> {
         Verdict::Accepted => *code == Code::Ac,
         Verdict::TimeLimit => *code == Code::Tle,
         Verdict::RuntimeError | Verdict::MemoryLimit => *code == Code::Rte,
-        Verdict::OutputLimit => [Code::Wa, Code::Rte].contains(code),
+        // A program that prints for ever is stopped before it can time out.
+        Verdict::OutputLimit => *code != Code::Ac,
         Verdict::WrongAnswer => *code == Code::Wa,
         _ => false,
     };

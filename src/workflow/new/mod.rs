@@ -160,7 +160,9 @@ fn explain(table: &mut toml_edit::Table, part: &Value, schema: &Value) {
                 .or(property["anyOf"][0]["$ref"].as_str());
             let definition = reference.and_then(|it| schema.pointer(it.trim_start_matches('#')));
             explain(inner, definition.unwrap_or(property), schema);
-        } else if let Some(description) = property["description"].as_str() {
+        } else if let Some(description) = property["description"].as_str()
+            && item.is_value()
+        {
             let earlier = key
                 .leaf_decor()
                 .prefix()

@@ -1,5 +1,7 @@
 //! Holds the result of a solution against what it is filed under.
 
+use std::collections::BTreeSet;
+
 use crate::judge::score::SCORE_EPSILON;
 use crate::model::{SubmissionResult, TestResult, Verdict};
 use crate::problem::{Example, Expectation};
@@ -127,9 +129,6 @@ fn judged<'a>(
 }
 
 fn either(verdicts: &[Verdict]) -> String {
-    verdicts
-        .iter()
-        .map(|verdict| verdict.code())
-        .collect::<Vec<_>>()
-        .join(" or ")
+    let distinct = BTreeSet::from_iter(verdicts).into_iter();
+    Vec::from_iter(distinct.map(|verdict| verdict.code())).join(" or ")
 }

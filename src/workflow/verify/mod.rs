@@ -226,6 +226,9 @@ impl Verifier<'_> {
         if mine[0] == 0 {
             let mut piece = self.own_checks(&session, &faults, part)?;
             piece.checks.push(match &timed {
+                Ok(_) if problem.tests.is_empty() => {
+                    check("time limit", remark(Verdict::Skipped, "no test can be run"))
+                }
                 Ok(_) => time_limit::check(&problem, is_derived),
                 Err(error) => fault("time limit", error),
             });

@@ -27,7 +27,7 @@ pub fn settle_time_limit(judge: &Judge, problem: &mut Problem) -> Result<(), Ver
 }
 
 pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, VerifyError> {
-    if !problem.time_rule.derives_limit {
+    if !problem.time_rule.derives_limit || problem.tests.is_empty() {
         return Ok(Runs::new());
     }
     // A solution that an interactor has rejected may go on for as long as it is allowed to.

@@ -278,6 +278,7 @@ fn verify_heeds_every_kind_of_expectation() {
         ("p/submissions/submissions.yaml", rules),
         ("p/submissions/accepted/echo.c", &program(ECHO)),
         ("p/submissions/odd/odd.c", &odd),
+        ("p/submissions/accepted/disabled/odd.c", &odd),
         ("p/input_validators/positive.c", &is_positive),
         ("p/input_validators/grammar.ctd", ""),
         ("p/data/invalid_input/zero.in", "0\n"),

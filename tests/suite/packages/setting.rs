@@ -27,6 +27,7 @@ fn a_new_problem_verifies_as_it_is() {
         .take_while(|line| !line.starts_with("shortest"))
         .last();
     assert!(above.unwrap().starts_with("# "), "{manifest}");
+    assert!(!manifest.contains("judging order"), "{manifest}");
     scratch.says("new sum", 2, &["not an empty folder"]);
     scratch.says("new other --from pot", 2, &["`pots`"]);
     assert!(!scratch.path().join("other").exists());
