@@ -15,7 +15,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use rustix::fs::Access;
+use rustix::fs::{Access, StatVfsMountFlags};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
@@ -65,13 +65,26 @@ pub(super) struct Slot<'a> {
 }
 
 impl Cache {
-    /// The user's cache or, for a user with no writable home, one in the temporary folder.
+    /// The user's cache or, if programs cannot be kept and run there, one in the temporary folder.
     pub fn open() -> io::Result<Self> {
+        let own = user_folder("XDG_CACHE_HOME", ".cache").map(|base| Self::at(&base.join(VERSION)));
+        let own = own.and_then(Result::ok);
+        if let Some(cache) = own.clone().filter(Self::can_execute) {
+            return Ok(cache);
+        }
         let user = rustix::process::geteuid().as_raw();
-        let fallback = || std::env::temp_dir().join(format!("pourjudge-cache-{user}"));
-        let preferred = user_folder("XDG_CACHE_HOME", ".cache");
-        (preferred.and_then(|base| Self::at(&base.join(VERSION)).ok()))
-            .map_or_else(|| Self::at(&fallback().with_added_extension(VERSION)), Ok)
+        let temporary =
+            Self::at(&std::env::temp_dir().join(format!("pourjudge-cache-{user}-{VERSION}")));
+        match own {
+            // Interpreted programs work all the same.
+            Some(own) if !temporary.as_ref().is_ok_and(Self::can_execute) => Ok(own),
+            _ => temporary,
+        }
+    }
+
+    fn can_execute(&self) -> bool {
+        let mount = rustix::fs::statvfs(&self.root);
+        mount.is_ok_and(|mount| !mount.f_flag.contains(StatVfsMountFlags::NOEXEC))
     }
 
     fn at(root: &Path) -> io::Result<Self> {

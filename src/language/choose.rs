@@ -4,25 +4,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::definition::{listed, matches};
+use super::definition::listed;
 use super::executable::Format;
-use super::java::Outline;
-use super::text::{Strings, decode, head, without_comments};
+use super::text::{decode, head};
+use super::unit::{Unit, is_called};
 use super::{BuildError, Catalog, Language};
 use crate::model::{MIB, NamedFile, Source};
 
 /// The most source text in one submission.
 const MAX_SOURCE_BYTES: u64 = 16 * MIB;
-
-/// What a unit test is written with.
-const TEST_FRAMEWORKS: [&str; 6] = [
-    "junit",
-    "unittest",
-    "pytest",
-    "gtest",
-    "\"testing\"",
-    "node:test",
-];
 
 /// The one program among a submission's files.
 #[derive(Clone, Debug)]
@@ -35,16 +25,6 @@ pub struct Choice {
     pub files: Vec<NamedFile>,
     /// Its source files, the entry first.
     pub(super) units: Vec<Unit>,
-}
-
-/// One source file.
-#[derive(Clone, Debug)]
-pub(super) struct Unit {
-    pub file: NamedFile,
-    pub language: Arc<Language>,
-    pub text: String,
-    /// Whether another source file imports or includes it.
-    pub imported: bool,
 }
 
 impl Catalog {
@@ -223,7 +203,7 @@ fn find_programs(units: &mut [Unit]) -> Vec<usize> {
     let mut importers: HashMap<(String, String), Vec<usize>> = HashMap::new();
     for (index, unit) in units.iter().enumerate() {
         // A script that tries the program out is not thereby the program.
-        if unit.language.main.is_some() || !unit.stem().to_lowercase().contains("test") {
+        if unit.language.main.is_some() || !unit.is_named_like_a_test() {
             for name in unit.imports() {
                 let list = importers
                     .entry((unit.language.id.clone(), name))
@@ -315,65 +295,6 @@ fn with_companions(source: &Source, units: &[Unit]) -> Result<Vec<NamedFile>, Bu
         files.insert(&file.path, loaded);
     }
     Ok(files.into_values().collect())
-}
-
-impl Unit {
-    pub fn stem(&self) -> String {
-        let stem = self.file.path.file_stem().unwrap_or_default();
-        stem.to_string_lossy().into_owned()
-    }
-
-    /// The text without comments, in the languages that declare `main`: all have C's comments.
-    pub fn code(&self, strings: Strings) -> String {
-        match self.language.main {
-            Some(_) => without_comments(&self.text, strings),
-            None => self.text.clone(),
-        }
-    }
-
-    /// Every word of its import statements.
-    pub fn imports(&self) -> HashSet<String> {
-        let Some(pattern) = &self.language.imports else {
-            return HashSet::new();
-        };
-        let code = self.code(Strings::Keep);
-        (pattern.captures_iter(&code))
-            .filter_map(|captures| captures.get(1))
-            .flat_map(|names| {
-                names
-                    .as_str()
-                    .split(['/', '.', ',', ';', '(', ')', ' ', '\t'])
-            })
-            .map(str::to_owned)
-            .collect()
-    }
-
-    fn can_start(&self) -> bool {
-        match &self.language.main {
-            Some(main) => main.is_match(&self.code(Strings::Drop)),
-            None => !self.imported || matches(&self.language.script_main, &self.text),
-        }
-    }
-
-    fn is_unit_test(&self) -> bool {
-        let stem = self.stem().to_lowercase();
-        let uses_framework = || TEST_FRAMEWORKS.iter().any(|name| self.text.contains(name));
-        stem == "module-info" || (stem.contains("test") && uses_framework())
-    }
-
-    fn answers_to(&self, name: &str) -> bool {
-        let has_class = || {
-            let outline = Outline::of(&self.text);
-            outline
-                .main_class(Some(name))
-                .is_some_and(|it| it.ends_with(name))
-        };
-        is_called(&self.file.path, name) || (self.language.java_classes && has_class())
-    }
-}
-
-fn is_called(path: &Path, name: &str) -> bool {
-    path.ends_with(name) || path.with_extension("").ends_with(name)
 }
 
 fn several<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BuildError {

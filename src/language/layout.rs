@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::choose::Unit;
 use super::definition::listed;
 use super::java::Outline;
 use super::template::Variables;
 use super::text::{Strings, for_compiler};
+use super::unit::Unit;
 use super::{BuildError, Choice, Language};
 
 /// The name of a compiled program in its folder.
@@ -150,7 +150,21 @@ impl Layout {
     /// Puts the entry's own name back into the messages of a compiler or a run.
     pub fn with_submitted_name(&self, messages: &str) -> String {
         let built = self.sources[0].to_string_lossy();
-        messages.replace(&*built, &self.submitted_name.to_string_lossy())
+        let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let mut pieces = messages.split(&*built);
+        let mut renamed = pieces.next().unwrap_or_default().to_owned();
+        for after in pieces {
+            // `main.c` is also part of `domain.count`.
+            let is_part = renamed.ends_with(in_word) || after.starts_with(in_word);
+            let name = if is_part {
+                &self.sources[0]
+            } else {
+                &self.submitted_name
+            };
+            renamed += &name.to_string_lossy();
+            renamed += after;
+        }
+        renamed
     }
 }
 

@@ -17,6 +17,7 @@ mod support;
 mod template;
 mod text;
 mod toolchain;
+mod unit;
 mod workshop;
 
 pub use builder::Builder;

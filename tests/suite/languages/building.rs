@@ -105,6 +105,8 @@ fn a_compile_error_names_the_students_own_file() {
         assert_eq!(result["score"], 0.0);
     }
     says(&desk.judge("empty.c", "", "CE"), "/detail/hint", "no main");
+    let result = desk.judge("words.c", "int n = domain.count;", "CE");
+    says(&result, "/detail/stderr", "domain.count");
     desk.judge("quoting.c", "#error No space left on device\n", "CE");
     if installed("python3") {
         let result = desk.judge("old.py", "\nprint 5\n", "CE");

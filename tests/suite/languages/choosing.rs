@@ -68,12 +68,29 @@ fn a_python_folder_starts_from_the_file_that_nothing_imports() {
     let sums = ("tools/sums.py", "def show(): print(5)");
     let tests = ("test_solve.py", "import unittest, solve");
     desk.judge_folder(&[solve, sums, ("tools/__init__.py", ""), tests], "AC");
+    desk.judge_folder(&[("shortest.py", solve.1), sums], "AC");
     let helper = ("helper.py", "FIVE = 5\nif __name__ == '__main__': print(0)");
     desk.judge_folder(
         &[("main.py", "import helper\nprint(helper.FIVE)"), helper],
         "AC",
     );
     desk.judge_folder(&[("__main__.py", SUM_PY), ("other.py", "print(0)")], "AC");
+}
+
+#[test]
+fn a_javascript_folder_may_use_either_kind_of_module() {
+    if !installed("node") {
+        return;
+    }
+    let desk = Desk::new();
+    let required = ("solve.js", "console.log(require('./five'))");
+    desk.judge_folder(&[required, ("five.js", "module.exports = 5")], "AC");
+    let imported = (
+        "solve.js",
+        "import five from './five.js'; console.log(five)",
+    );
+    let package = ("package.json", r#"{ "type": "module" }"#);
+    desk.judge_folder(&[imported, ("five.js", "export default 5"), package], "AC");
 }
 
 #[test]
