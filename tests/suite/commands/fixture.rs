@@ -126,7 +126,7 @@ pub fn class(size: usize) -> Results {
             flags: Vec::from_iter((number == 2).then(|| "Identical to Student 001".to_owned())),
             ..Student::default()
         });
-        result.search = (number % 5 != 0).then(|| SearchOutcome {
+        result.search = (!number.is_multiple_of(5)).then(|| SearchOutcome {
             checked: 40,
             counterexample: Some(Counterexample {
                 answer: None,
