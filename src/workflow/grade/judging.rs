@@ -18,7 +18,7 @@ use crate::store::{Store, StoreError};
 use crate::workflow::counterexample;
 
 /// How long the search for a small failing input may take for one student.
-const SEARCH_TIME: Duration = Duration::from_secs(1);
+const SEARCH_TIME: Duration = Duration::from_secs(3);
 
 /// A program, under the key of its result.
 pub(super) type Programs<'a> = BTreeMap<&'a str, &'a Manifest>;
