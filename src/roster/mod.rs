@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use gradebook::{Gradebook, History};
 pub(crate) use matching::{Directory, Person, Unmatched, pair_up};
 pub(crate) use overrides::{OverrideRow, read_overrides};
-use table::{Row, Table};
+use table::{HEADER_WITHIN, Row, Table};
 pub(crate) use table::{fold, text_cell, write_csv};
 
 /// The titles of the columns that identify a student, best first.
@@ -215,6 +215,7 @@ fn is_student(table: &Table, kind: RosterKind, index: usize, person: &Person) ->
     let row = &table.rows[index];
     let is_narrow = |row: &Row| row.filled().count() == 1;
     let is_title = table.header.is_empty()
+        && index < HEADER_WITHIN
         && table.rows[..=index].iter().all(is_narrow)
         && table
             .rows

@@ -11,7 +11,7 @@ use crate::model::MIB;
 
 const MAX_BYTES: u64 = 32 * MIB;
 /// How far down the header may be, in rows that are not empty.
-const HEADER_WITHIN: usize = 20;
+pub(super) const HEADER_WITHIN: usize = 20;
 
 /// The rows of a file that are not empty, without any title above the header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
