@@ -88,7 +88,6 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
         for place in folder.children()?.into_iter().filter(is_submission) {
             let name = format!("{}/{}", folder.name(), place.name());
             let mut source = place.program(&name)?;
-            source.files = package.constants.in_files(&place, source.files)?;
             let mut expectations = Vec::from_iter(overall(package, folder.name()));
             read_comments(&mut source, folder.name(), &mut expectations);
             for (pattern, rule, demands) in &rules {
