@@ -111,9 +111,8 @@ impl<'a, 'l> StoredTests<'a, 'l> {
         all_tests: bool,
         listener: &'a Listener<'l>,
     ) -> Option<Job<Self>> {
-        let Entry { source, mut known } = entry;
+        let Entry { source, known } = entry;
         let problem = session.problem;
-        known.resize(problem.tests.len(), None);
         let identity = session.identify(&source).ok();
         let mut plan = Self {
             tests: &problem.tests,
@@ -153,11 +152,11 @@ impl<'a, 'l> StoredTests<'a, 'l> {
         let Some(tally) = &mut self.tally else { return };
         while let Some(test) = self.tests.get(self.recorded) {
             let index = self.recorded;
-            let must_run = tally.needs(index) && self.known[index].is_none();
+            let must_run = tally.needs(index) && !is_known(&self.known, index);
             if must_run || self.running.front() == Some(&index) {
                 return;
             }
-            tally.record(match self.known[index].take() {
+            tally.record(match self.known.get_mut(index).and_then(Option::take) {
                 Some(known) => TestResult {
                     name: test.name.clone(),
                     hidden: test.hidden,
@@ -187,6 +186,10 @@ impl<'a, 'l> StoredTests<'a, 'l> {
     }
 }
 
+fn is_known(known: &[Option<TestResult>], index: usize) -> bool {
+    known.get(index).is_some_and(Option::is_some)
+}
+
 impl<'a> Plan for StoredTests<'a, '_> {
     type Ticket = (usize, &'a Test);
 
@@ -196,7 +199,7 @@ impl<'a> Plan for StoredTests<'a, '_> {
 
     fn next(&mut self) -> Option<Self::Ticket> {
         let mut candidates = self.considered.max(self.recorded)..self.tests.len();
-        let index = candidates.find(|&index| self.known[index].is_none() && self.needs(index));
+        let index = candidates.find(|&index| !is_known(&self.known, index) && self.needs(index));
         self.considered = candidates.start;
         self.running.extend(index);
         index.map(|index| (index, &self.tests[index]))

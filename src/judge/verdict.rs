@@ -125,18 +125,19 @@ impl Allowed {
     }
 
     fn broken_limit(self, facts: &Facts) -> Option<Ruling> {
-        let (time, output) = (self.limits.time(), size(self.limits.output_bytes));
+        let (time, output) = (self.limits.time(), || size(self.limits.output_bytes));
         let (cause, message, hint) = match facts.exceeded {
             Some(Exceeded::Output) => (
                 Cause::Output,
                 format!(
-                    "The program wrote more than {output} to standard output or standard error."
+                    "The program wrote more than {} to standard output or standard error.",
+                    output()
                 ),
                 "Look for a loop that prints for ever, or for debugging output that was left in.",
             ),
             Some(Exceeded::Files) => (
                 Cause::Output,
-                format!("The program wrote more than {output} to files."),
+                format!("The program wrote more than {} to files.", output()),
                 "Look for a loop that writes for ever.",
             ),
             _ if facts.memory > self.memory() || facts.exceeded == Some(Exceeded::Memory) => (
