@@ -17,8 +17,8 @@ use crate::problem::{Problem, Test};
 use crate::store::{Store, StoreError};
 use crate::workflow::counterexample;
 
-/// How long the search for a small failing input may take for one student.
-const SEARCH_TIME: Duration = Duration::from_secs(3);
+/// The CPU time that the search for a small failing input may spend on one student's passing runs.
+const SEARCH_TIME: Duration = Duration::from_secs(1);
 
 /// A program, under the key of its result.
 pub(super) type Programs<'a> = BTreeMap<&'a str, &'a Manifest>;
