@@ -1,6 +1,6 @@
 //! Opens a folder or a zip safely and within limits, whatever is in it.
 //!
-//! A [`Node`] is a file or folder, on disk or inside a zip. Zips are read in place: only
+//! A `Node` is a file or folder, on disk or inside a zip. Zips are read in place: only
 //! [`Folder`] writes to disk, and only below its own temporary folder.
 
 mod clutter;
