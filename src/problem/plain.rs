@@ -28,14 +28,15 @@ type Files = BTreeMap<String, Parts>;
 /// The files of one test.
 #[derive(Default)]
 struct Parts {
-    input: Option<Place>,
-    answer: Option<Place>,
-    output: Option<Place>,
+    // Boxed, since most are absent and a problem may have 100,000 tests.
+    input: Option<Box<Place>>,
+    answer: Option<Box<Place>>,
+    output: Option<Box<Place>>,
 }
 
 impl Parts {
     fn answer(&self) -> Option<&Place> {
-        self.answer.as_ref().or(self.output.as_ref())
+        self.answer.as_deref().or(self.output.as_deref())
     }
 }
 
@@ -180,7 +181,7 @@ pub fn saved_outputs(
         let Some(input) = &files.input else {
             continue;
         };
-        let output = saved.get(&name).and_then(|files| files.output.as_ref());
+        let output = saved.get(&name).and_then(|files| files.output.as_deref());
         // With one folder for both, an output must not be held against itself.
         let is_output = |file: &Place| output.is_some_and(|output| output.real() == file.real());
         let answer = files.answer();
@@ -233,7 +234,7 @@ fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), Problem
                     rival.name()
                 )));
             }
-            *slot = Some(child);
+            *slot = Some(Box::new(child));
         }
     }
     Ok(())

@@ -8,7 +8,7 @@
 //! the three standard streams, one unused byte, and then a seccomp filter or nothing.
 #![no_std]
 
-use core::arch::asm;
+use core::arch::{asm, global_asm};
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
@@ -79,6 +79,7 @@ extern "C" fn serve() {
     if transfer(number::SENDMSG, &Part(&raw mut ready, 1), null_mut()) != 1 {
         return;
     }
+    prepare_iostreams();
     loop {
         let mut request = MaybeUninit::<[u8; 256]>::uninit();
         let request = Part(request.as_mut_ptr().cast(), 256);
@@ -97,6 +98,29 @@ extern "C" fn serve() {
         for stream in rights.streams {
             call(number::CLOSE, stream as usize, 0, 0);
         }
+    }
+}
+
+// The constructor and destructor of `std::ios_base::Init`, or null in a program without them.
+global_asm!(
+    ".pushsection .data.rel.ro, \"aw\"",
+    ".weak _ZNSt8ios_base4InitC1Ev, _ZNSt8ios_base4InitD1Ev",
+    ".globl pourjudge_iostreams",
+    ".hidden pourjudge_iostreams",
+    ".balign 8",
+    "pourjudge_iostreams: .quad _ZNSt8ios_base4InitC1Ev, _ZNSt8ios_base4InitD1Ev",
+    ".popsection",
+);
+
+unsafe extern "C" {
+    safe static pourjudge_iostreams: [Option<extern "C" fn(*mut u8)>; 2];
+}
+
+/// Spares each run of a C++ program setting up its streams and locale. Once made, they stay.
+fn prepare_iostreams() {
+    let mut empty_object = 0;
+    for step in pourjudge_iostreams.into_iter().flatten() {
+        step(&raw mut empty_object);
     }
 }
 

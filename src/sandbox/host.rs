@@ -19,7 +19,8 @@ impl Host {
     /// a whole sandbox.
     pub fn probe() -> Self {
         let empty = Spec {
-            role: Role::Run,
+            // The same namespaces as for a run, with less to prepare.
+            role: Role::Build,
             readable: Vec::new(),
             private: Vec::new(),
             workspace: None,

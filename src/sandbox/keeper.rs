@@ -30,6 +30,7 @@ pub extern "C" fn divert() {
 
 fn keep(socket: BorrowedFd<'static>) -> Result<()> {
     let setup = read_setup(socket)?;
+    let _ = rustix::thread::set_name(c"pourjudge-box");
     sys::reset_signals();
     if setup.is_confined() {
         sys::close_inherited_descriptors().step("close inherited descriptors")?;
