@@ -9,6 +9,8 @@ use crate::bench::{
 };
 
 const TESTS: usize = 50;
+/// The plain loop is timed on this many students and scaled up, since they share no work.
+const SAMPLE: usize = 4;
 const GRADE: &str = "grade pots class --tests tests --out out --jobs=2";
 
 /// Writes a class whose programs all differ, so that none shares a build.
@@ -37,7 +39,7 @@ fn class(
 ) {
     let inputs = bench.pots_tests("tests", TESTS);
     let [plain, first, again] = medians(3, || {
-        let folders = (0..students).map(|student| bench.path(&format!("class/{student}")));
+        let folders = (0..SAMPLE).map(|student| bench.path(&format!("class/{student}")));
         let plain =
             seconds(|| on_two_cores(folders, |folder| bare_spawn(&prepare(&folder), &inputs)));
         ["cache", "out"]
@@ -45,7 +47,7 @@ fn class(
             .for_each(|folder| bench.remove(folder));
         let [first, again] = [(); 2].map(|()| seconds(|| succeed(&mut bench.pourjudge(GRADE))));
         assert_all_accepted(bench, students);
-        [plain, first, again]
+        [plain * students as f64 / SAMPLE as f64, first, again]
     });
     compare(
         &format!("{students} students in {language}"),
@@ -69,12 +71,12 @@ pub fn each_language(bench: &Bench) {
 
     write_class(
         bench,
-        60,
+        100,
         "main.cpp",
         "//",
         &format!("#include <bits/stdc++.h>\n{SOLVER_CPP}"),
     );
-    class(bench, "C++", 60, 2.3, |folder| {
+    class(bench, "C++", 100, 2.3, |folder| {
         succeed(
             bench
                 .command("g++", "-O2 -std=gnu++17 -o")
@@ -85,20 +87,20 @@ pub fn each_language(bench: &Bench) {
     });
 
     let python = python();
-    write_class(bench, 60, "main.py", "#", SOLVER_PYTHON);
-    class(bench, "Python", 60, 5.0, |folder| {
+    write_class(bench, 100, "main.py", "#", SOLVER_PYTHON);
+    class(bench, "Python", 100, 5.0, |folder| {
         vec![python.clone().into(), folder.join("main.py").into()]
     });
 
     let java = which::which("java").unwrap();
     write_class(
         bench,
-        12,
+        10,
         "Pots.java",
         "//",
         include_str!("../../reference/pots/accepted/Pots.java"),
     );
-    class(bench, "Java", 12, 1.2, |folder| {
+    class(bench, "Java", 10, 1.2, |folder| {
         let classes = built(folder).with_extension("classes");
         succeed(
             bench

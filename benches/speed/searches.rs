@@ -8,19 +8,27 @@ use crate::bench::{
     seconds, submission,
 };
 
+/// The baseline runs this many inputs, spread evenly over the domain, and is scaled up.
+const SAMPLE: usize = 1000;
+
 /// Every Pots input with capacities up to `bound`.
-fn domain(bench: &Bench, bound: u32) -> Vec<PathBuf> {
+fn domain(bound: u32) -> Vec<String> {
     let pairs = (1..=bound).flat_map(|a| (1..=bound).map(move |b| (a, b)));
-    let cases = pairs.flat_map(|(a, b)| (1..=a.max(b)).map(move |c| format!("{a} {b} {c}\n")));
-    cases
-        .enumerate()
-        .map(|(number, case)| bench.write(&format!("{bound}/{number}"), case))
+    pairs
+        .flat_map(|(a, b)| (1..=a.max(b)).map(move |c| format!("{a} {b} {c}\n")))
         .collect()
 }
 
-/// Both sides start with nothing built, and use two cores.
+/// The time for an input. Both sides start with nothing built, and use two cores.
 fn race(bench: &Bench, program: &str, bound: u32, prepare: impl Fn() -> Vec<OsString>) -> [f64; 2] {
-    let inputs = domain(bench, bound);
+    let cases = domain(bound);
+    let sample = cases
+        .iter()
+        .enumerate()
+        .step_by(cases.len().div_ceil(SAMPLE));
+    let sample: Vec<PathBuf> = sample
+        .map(|(number, case)| bench.write(&format!("{bound}/{number}"), case))
+        .collect();
     medians(3, || {
         bench.remove("cache");
         let ours = seconds(|| {
@@ -28,15 +36,15 @@ fn race(bench: &Bench, program: &str, bound: u32, prepare: impl Fn() -> Vec<OsSt
                 &mut bench.pourjudge(&format!("exhaust pots {program} --up-to={bound} --jobs=2")),
             );
             assert!(
-                result["complete"] == true && result["checked"] == inputs.len(),
+                result["complete"] == true && result["checked"] == cases.len(),
                 "{result}"
             );
         });
-        let theirs = seconds(|| {
-            let argv = prepare();
-            on_two_cores(inputs.chunks(64), |inputs| bare_spawn(&argv, inputs));
-        });
-        [ours, theirs].map(|time| time / inputs.len() as f64)
+        let mut argv = Vec::new();
+        let build = seconds(|| argv = prepare());
+        let runs = seconds(|| on_two_cores(sample.chunks(16), |inputs| bare_spawn(&argv, inputs)));
+        let all = cases.len() as f64;
+        [ours / all, build / all + runs / sample.len() as f64]
     })
 }
 
@@ -66,7 +74,7 @@ pub fn exhaust(bench: &Bench) {
         python().into(),
         bench.write("solver.py", SOLVER_PYTHON).into(),
     ];
-    let [ours, bare] = race(bench, "solver.py", 15, || argv.clone());
+    let [ours, bare] = race(bench, "solver.py", 18, || argv.clone());
     compare(
         "an input, Python",
         ours,

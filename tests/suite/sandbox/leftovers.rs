@@ -145,7 +145,15 @@ fn killing_all_of_pourjudge_at_once_ends_the_run(site: &Site) {
 on_every_host!(killing_all_of_pourjudge_at_once_ends_the_run);
 
 fn a_dead_supervisor_leaves_no_compiler(site: &Site) {
+    // A first build finds the toolchain, which starts a `cc1` of its own.
     sleeper(site, 0);
+    assert!(
+        start(site, "sleeper.c")
+            .wait_with_output()
+            .unwrap()
+            .status
+            .success()
+    );
     site.write("slow.c", SLOW_BUILD);
     let mut pourjudge = start(site, "slow.c");
     let processes = once_running(&pourjudge, "cc1");
