@@ -36,8 +36,11 @@ pub(super) fn first_difference(
     let mut misspaced = None;
     loop {
         let same = identical_tokens(answer.window()?, output.window()?);
-        answer.skip(same);
-        output.skip(same);
+        if same > 0 {
+            answer.skip(same);
+            output.skip(same);
+            continue;
+        }
         if spacing == Spacing::Tokens {
             let same = respaced_tokens(answer.window()?, output.window()?);
             answer.skip(same.0);
