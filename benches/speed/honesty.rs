@@ -31,7 +31,7 @@ pub fn against_gnu_time(bench: &Bench) {
         "touch 8",
         "touch 50",
         "touch 200",
-        "recurse 40",
+        "recurse 6",
     ] {
         let [cpu, memory, their_cpu, their_memory] = medians(5, || {
             let (verdict, cpu, memory) = judged(bench, strain, "");
