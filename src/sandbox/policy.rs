@@ -98,14 +98,17 @@ pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     filter.otherwise(Action::Fail(EPERM))
 }
 
-/// Shared anonymous memory stays allocated after it has left the resident set.
 fn keep_memory_countable(filter: &mut Filter) {
+    // Shared anonymous memory stays allocated after it has left the resident set.
     let shared = MAP_SHARED | MAP_ANONYMOUS;
     filter.when(
         &[SYS_mmap],
         &[Test::bits(3, shared, shared)],
         Action::Fail(EPERM),
     );
+    // Pages from a host's reserved pool of huge pages are never in the resident set.
+    let reserved = Test::bits(3, MAP_HUGETLB, MAP_HUGETLB);
+    filter.when(&[SYS_mmap], &[reserved], Action::Fail(EPERM));
     // `MADV_PAGEOUT` would evict library pages that other runs are using.
     filter.when(
         &[SYS_madvise],

@@ -35,6 +35,7 @@ const ALONE: &[&str] = &[
     "io-uring",
     "memfd",
     "shared-map",
+    "reserved-pages",
     "grow-pipe",
     "own-descriptors",
     "reserve-space",

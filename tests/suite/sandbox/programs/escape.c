@@ -220,6 +220,8 @@ static int attempt(void) {
 
     WAY("memfd", memfd_create("hidden", 0) >= 0);
     WAY("shared-map", mmap(NULL, 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    /* Most hosts have no such pages, so getting as far as asking for them counts. */
+    WAY("reserved-pages", mmap(NULL, 2 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | MAP_NORESERVE, -1, 0) != MAP_FAILED || errno != EPERM);
     WAY("grow-pipe", grow_pipe());
     WAY("own-descriptors", thread_with_own_descriptors());
     WAY("reserve-space", fallocate(1, FALLOC_FL_KEEP_SIZE, 0, 1 << 20) == 0);
