@@ -8,7 +8,7 @@
 //! use pourjudge::{archive, problem};
 //!
 //! let problem = problem::find("pots")?;
-//! let source = archive::read_program("solution.cpp".as_ref())?;
+//! let source = archive::read_program("solution.cpp")?;
 //! let judge = Judge::new(Settings::default())?;
 //! for result in judge.open(&problem).judge_all(vec![source], false) {
 //!     println!("{} {:?}", result.verdict(), result.score);
