@@ -20,8 +20,8 @@ use crate::model::MIB;
 pub(crate) use clutter::is_document;
 pub use folder::Folder;
 pub(crate) use node::Node;
+pub use program::read_program;
 pub(crate) use program::{Gatherer, unwrapped};
-pub use program::{read_program, read_program_within};
 
 /// The deepest nesting of folders.
 const MAX_DEPTH: usize = 64;

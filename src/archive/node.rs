@@ -1,7 +1,6 @@
 //! A file or folder, on disk or inside a zip.
 
 use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -117,8 +116,7 @@ impl Node {
     pub fn head(&self) -> Option<String> {
         const LENGTH: u64 = 64 << 10;
         let data = self.data(&mut Budget::new(ArchiveLimits::PROGRAM)).ok()?;
-        let mut head = Vec::new();
-        data.open().ok()?.take(LENGTH).read_to_end(&mut head).ok()?;
+        let head = data.head(LENGTH).ok()?;
         Some(encoding_rs::UTF_8.decode(&head).0.into_owned())
     }
 

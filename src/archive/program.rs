@@ -16,21 +16,13 @@ const LISTING: ArchiveLimits = ArchiveLimits {
 /// Hidden files, documents and what IDEs and builds leave behind are left out, zips inside it are
 /// opened, and a link that leads outside it is an error.
 pub fn read_program(path: impl AsRef<Path>) -> Result<Source, ArchiveError> {
-    read_program_within(&path, &path)
-}
-
-/// Like [`read_program`], but links may lead anywhere inside the folder `boundary`.
-pub fn read_program_within(
-    path: impl AsRef<Path>,
-    boundary: impl AsRef<Path>,
-) -> Result<Source, ArchiveError> {
     let node = Node::at(path.as_ref())?;
     let real = node.disk_path().unwrap_or(path.as_ref());
     if real.is_file() && !node.is_zip() {
         return Ok(Source::single(&node.name, Data::File(real.to_owned())));
     }
     let mut gatherer = Gatherer::new();
-    gatherer.add_within(&node, &Node::at(boundary.as_ref())?)?;
+    gatherer.add(&node)?;
     Ok(Source::new(node.name, unwrapped(gatherer.finish().files)))
 }
 
@@ -77,14 +69,10 @@ impl Gatherer {
 
     /// Adds a file under its name, or what a folder or zip holds.
     pub fn add(&mut self, node: &Node) -> Result<(), ArchiveError> {
-        self.add_within(node, node)
-    }
-
-    fn add_within(&mut self, node: &Node, boundary: &Node) -> Result<(), ArchiveError> {
         if node.is_folder() {
-            self.add_folder(node, Path::new(""), boundary)
+            self.add_folder(node, Path::new(""), node)
         } else {
-            self.add_file(node, node.name.as_ref(), boundary)
+            self.add_file(node, node.name.as_ref(), node)
         }
     }
 

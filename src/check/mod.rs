@@ -22,10 +22,10 @@ pub fn output(problem: &Problem, test: &Test, output: impl BufRead + Seek) -> Ru
         Checker::Compare(usual) => {
             compare(problem, test, test.comparison.unwrap_or(*usual), output)
         }
-        Checker::Jugs(rules) => test.input.read().map(|input| {
-            let input = encoding_rs::UTF_8.decode(&input).0;
-            jugs::output(rules, input.as_bytes(), output)
-        }),
+        Checker::Jugs(rules) => test
+            .input
+            .read()
+            .map(|input| jugs::output(rules, &input, output)),
         Checker::Programs(_) | Checker::Interactor => Ok(Ruling::failed(
             Cause::Problem,
             "This problem is checked by a program.",

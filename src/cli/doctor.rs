@@ -4,6 +4,7 @@ use pourjudge::model::Verdict;
 use pourjudge::report::{self, harmless, harmless_line, verdict_style};
 use pourjudge::workflow::doctor::{self, Checkup, Condition, Finding, Request};
 
+use super::flags::Format;
 use super::{Failure, Status, terminal};
 
 /// Show what this host can isolate and which languages work
@@ -20,14 +21,8 @@ pub struct Args {
     #[arg(long)]
     prepare: bool,
     /// How to print the findings
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {

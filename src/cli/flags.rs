@@ -148,6 +148,14 @@ pub struct SeedFlag {
     pub seed: Option<u64>,
 }
 
+/// What a command that judges nothing can print.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 /// Results with no submissions yet, which say where `problem` came from.
 pub fn results_for(problem: &Problem, isolation: Option<Isolation>) -> Results {
     Results {

@@ -5,7 +5,8 @@ use pourjudge::problem;
 use pourjudge::report::{self, harmless_line};
 use serde_json::json;
 
-use super::show::{Format, Summary};
+use super::flags::Format;
+use super::show::Summary;
 use super::{Failure, Status, terminal};
 
 /// List the problems in ./problems and those bundled in pourjudge

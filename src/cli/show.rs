@@ -1,19 +1,20 @@
 //! `pourjudge show`.
 
 use std::fmt::Write;
-use std::io::{self, Read};
+use std::io;
 
 use pourjudge::check;
-use pourjudge::model::{Limits, SCHEMA};
+use pourjudge::model::{Limits, SCHEMA, excerpt};
 use pourjudge::problem::{self, Checker, Problem, Spacing, Test};
 use pourjudge::report::{self, harmless};
 use serde::Serialize;
 
+use super::flags::Format;
 use super::{Failure, Status, terminal};
 
 /// The most samples that are shown, and the most bytes of each part of one.
 const SAMPLES: usize = 20;
-const SAMPLE_BYTES: u64 = 16 << 10;
+const SAMPLE_BYTES: usize = 16 << 10;
 
 /// Show a problem's statement, limits and samples
 #[derive(clap::Args)]
@@ -27,13 +28,6 @@ pub struct Args {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 /// What `list` and `show` both tell of a problem.
@@ -140,7 +134,7 @@ impl Summary {
 impl Sample {
     fn of(problem: &Problem, test: &Test) -> Result<Self, Failure> {
         let answer = match (&test.answer, problem.jug_rules()) {
-            (Some(_), _) => Some(start(check::answer(problem, test)?)?),
+            (Some(_), _) => Some(excerpt::start(check::answer(problem, test)?, SAMPLE_BYTES)),
             (None, Some(rules)) => {
                 let mut answer = Vec::new();
                 for case in
@@ -148,30 +142,16 @@ impl Sample {
                 {
                     rules.write_answer(case, &mut answer)?;
                 }
-                Some(start(&answer[..])?)
+                Some(excerpt::start(&answer[..], SAMPLE_BYTES))
             }
             (None, None) => None,
         };
         Ok(Self {
             name: test.name.clone(),
-            input: start(check::input(problem, test)?)?,
+            input: excerpt::start(check::input(problem, test)?, SAMPLE_BYTES),
             answer,
         })
     }
-}
-
-fn start(mut content: impl Read) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    content
-        .by_ref()
-        .take(SAMPLE_BYTES)
-        .read_to_end(&mut bytes)?;
-    let rest = if content.read(&mut [0])? == 0 {
-        ""
-    } else {
-        "...\n"
-    };
-    Ok(String::from_utf8_lossy(&bytes).into_owned() + rest)
 }
 
 impl Document {

@@ -10,7 +10,7 @@ use pourjudge::workflow::counterexample::trusted_answer;
 use pourjudge::{problem, report};
 use serde::Serialize;
 
-use super::flags::JudgeFlags;
+use super::flags::{Format, JudgeFlags};
 use super::{Failure, Status, terminal};
 
 const LARGEST_INPUT: u64 = 256 * MIB;
@@ -30,16 +30,10 @@ pub struct Args {
     #[arg(default_value = "-")]
     input: PathBuf,
     /// What to print
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
     judge: JudgeFlags,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Serialize)]

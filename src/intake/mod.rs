@@ -13,7 +13,7 @@ use crate::archive::{self, ArchiveError, ArchiveLimits, Node};
 use crate::language::Catalog;
 use crate::model::Source;
 
-pub(crate) use work::{FilePatterns, Pick, Work, listed};
+pub(crate) use work::{FilePatterns, Pick, Work};
 
 /// How a download names its entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,12 +63,8 @@ struct Upload {
 
 /// Orders attempts so that the greatest counts: the latest by `due`, else the latest.
 pub(crate) fn rank(time: Option<DateTime>, due: Option<DateTime>) -> impl Ord {
-    (!is_overdue(time, due), time)
-}
-
-/// Whether both times are known, and `time` is after `due`.
-pub(crate) fn is_overdue(time: Option<DateTime>, due: Option<DateTime>) -> bool {
-    time.zip(due).is_some_and(|(time, due)| time > due)
+    let is_overdue = time.zip(due).is_some_and(|(time, due)| time > due);
+    (!is_overdue, time)
 }
 
 /// Lists the students in a folder or zip. `is_teachers` says which real paths are no student's.

@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Attempt, Upload};
 use crate::archive::{self, ArchiveError, Gatherer, Node};
 use crate::language::{BuildError, Catalog};
+use crate::model::excerpt::listed;
 use crate::model::{NamedFile, Source};
 
 /// Globs that pick a problem's files. They ignore case, and match at any depth.
@@ -282,15 +283,4 @@ fn without_copies(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
             .map_or(true, |hash| seen.insert((name, hash)))
     });
     files
-}
-
-/// The first few of `names`, and how many more there are.
-pub(crate) fn listed(mut names: impl Iterator<Item = impl ToString>) -> String {
-    const SHOWN: usize = 8;
-    let shown = names.by_ref().take(SHOWN).map(|name| name.to_string());
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }

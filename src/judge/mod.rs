@@ -2,7 +2,6 @@
 //!
 //! A [`Judge`] knows the host. A [`Session`] judges programs on one problem.
 
-mod excerpt;
 mod interaction;
 mod plans;
 mod referee;

@@ -113,22 +113,14 @@ impl<'a, 'l> StoredTests<'a, 'l> {
     ) -> Option<Job<Self>> {
         let Entry { source, known } = entry;
         let problem = session.problem;
-        let identity = session.identify(&source).ok();
+        let (language, provenance) = session.provenance(&source);
         let mut plan = Self {
             tests: &problem.tests,
             listener,
             entry: number,
             name: source.name.clone(),
-            language: identity
-                .as_ref()
-                .and_then(|identity| identity.language.clone()),
-            provenance: identity
-                .zip(source.hash().ok())
-                .map(|(identity, hash)| Provenance {
-                    source_hash: hash.to_string(),
-                    compiler: identity.compiler,
-                    limits: problem.limits,
-                }),
+            language,
+            provenance,
             known,
             tally: Some(Tally::new(problem, all_tests)),
             recorded: 0,

@@ -6,9 +6,9 @@ use std::sync::Mutex;
 
 use super::session::lock;
 use super::stage::{self, Stage, StageError};
-use super::{Session, Tool, excerpt};
+use super::{Session, Tool};
 use crate::check::{self, program};
-use crate::model::{Cause, Data, Ruling};
+use crate::model::{Cause, Data, Ruling, excerpt};
 use crate::problem::{Checker, Problem, Protocol, Test, Validator};
 use crate::sandbox::Exit;
 

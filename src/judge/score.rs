@@ -280,6 +280,6 @@ fn severity(verdict: Verdict) -> usize {
 }
 
 /// Drops the noise of summing, so that 100,000 shares of 100 make 100.
-fn rounded(score: f64) -> f64 {
+pub(crate) fn rounded(score: f64) -> f64 {
     format!("{score:.6}").parse::<f64>().unwrap_or(score) + 0.0
 }

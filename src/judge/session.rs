@@ -10,7 +10,7 @@ use super::runner::{Runner, Warmth};
 use super::schedule::{self, Job};
 use super::{Judge, Tool};
 use crate::language::{BuildError, Identity, Program};
-use crate::model::{Data, Ruling, Source, SubmissionResult, TestResult};
+use crate::model::{Data, Provenance, Ruling, Source, SubmissionResult, TestResult};
 use crate::problem::{Problem, Test};
 
 /// A judge at work on one problem.
@@ -41,10 +41,14 @@ impl<'a> Session<'a> {
         self.problem
     }
 
-    /// Judges `sources` on the problem's tests, and returns their results in the same order.
-    pub fn judge_all(&self, sources: Vec<Source>, all_tests: bool) -> Vec<SubmissionResult> {
-        let mut results = vec![None; sources.len()];
-        self.judge(sources.into_iter().map(Entry::from), all_tests, |event| {
+    /// Judges sources or entries on the problem's tests, and returns their results in the same order.
+    pub fn judge_all(
+        &self,
+        entries: Vec<impl Into<Entry> + Send>,
+        all_tests: bool,
+    ) -> Vec<SubmissionResult> {
+        let mut results = vec![None; entries.len()];
+        self.judge(entries.into_iter().map(Into::into), all_tests, |event| {
             if let Event::Finished { entry, result } = event {
                 results[entry] = Some(result);
             }
@@ -105,6 +109,19 @@ impl<'a> Session<'a> {
     /// The language and compiler that a submission gets on this problem. Nothing is built.
     pub fn identify(&self, source: &Source) -> Result<Identity, BuildError> {
         (self.judge.builder).identify(&self.in_preferred_language(source))
+    }
+
+    /// The language of a submission and what its grade rests on, unless it cannot be identified.
+    pub(crate) fn provenance(&self, source: &Source) -> (Option<String>, Option<Provenance>) {
+        let Ok(identity) = self.identify(source) else {
+            return (None, None);
+        };
+        let provenance = source.hash().ok().map(|hash| Provenance {
+            source_hash: hash.to_string(),
+            compiler: identity.compiler,
+            limits: self.problem.limits,
+        });
+        (identity.language, provenance)
     }
 
     fn in_preferred_language<'s>(&self, source: &'s Source) -> Cow<'s, Source> {

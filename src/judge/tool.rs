@@ -5,11 +5,11 @@ use std::io::Seek;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
+use super::Session;
 use super::stage::{self, Folder, Run, Script, Stage, StageError};
 use super::verdict::Allowed;
-use super::{Session, excerpt};
 use crate::language::Program;
-use crate::model::{Cause, Data, Ruling, Source};
+use crate::model::{Cause, Data, Ruling, Source, excerpt};
 use crate::sandbox::{self, Exit, Facts};
 
 /// No grade depends on how long a tool takes, so a busy host is simply waited out.

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use super::stage::{self, Pending, Run, Stage, StageError};
 use super::verdict::{Allowed, Doubt};
-use super::{Session, excerpt, interaction};
+use super::{Session, interaction};
 use crate::check;
 use crate::language::Program;
-use crate::model::{Cause, Ruling, Verdict};
+use crate::model::{Cause, Ruling, Verdict, excerpt};
 use crate::problem::{Test, Validator};
 use crate::sandbox::{self, Facts};
 

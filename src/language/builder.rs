@@ -13,7 +13,6 @@ use super::executable::Linkage;
 use super::layout::{BINARY, Layout};
 use super::program::Executable;
 use super::support::Support;
-use super::text::head;
 use super::workshop::{Order, Workshop};
 use super::{BuildError, Catalog, Choice, Identity, Language, LanguageError, Program, Toolchain};
 use crate::model::{Isolation, MIB, NamedFile, Source};
@@ -144,7 +143,7 @@ impl Builder {
     fn install(&self, file: &NamedFile) -> Result<Program, BuildError> {
         let unusable =
             |why: String| BuildError::Unidentified(format!("{} {why}.", file.path.display()));
-        let elf = head(&file.data, MAX_EXECUTABLE_BYTES + 1)?;
+        let elf = file.data.head(MAX_EXECUTABLE_BYTES + 1)?;
         if elf.len() as u64 > MAX_EXECUTABLE_BYTES {
             return Err(unusable(format!(
                 "is larger than {} MiB",
@@ -164,12 +163,5 @@ impl Builder {
 fn write_executable(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = File::create_new(path)?;
     file.write_all(content)?;
-    file.set_permissions(Permissions::from_mode(0o700))?;
-    // Another thread's fork may hold a copy of this descriptor, and until that is closed too the
-    // file cannot be executed. The lock lasts exactly as long.
-    if file.lock().is_ok() {
-        drop(file);
-        File::open(path)?.lock_shared()?;
-    }
-    Ok(())
+    file.set_permissions(Permissions::from_mode(0o700))
 }

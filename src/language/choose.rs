@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::definition::listed;
 use super::executable::Format;
-use super::text::{decode, head};
+use super::text::decode;
 use super::unit::{Unit, is_called};
 use super::{BuildError, Catalog, Language};
-use crate::model::{MIB, NamedFile, Source};
+use crate::model::{MIB, NamedFile, Source, excerpt};
 
 /// The most source text in one submission.
 const MAX_SOURCE_BYTES: u64 = 16 * MIB;
@@ -41,7 +41,7 @@ impl Catalog {
         let mut scripts = Vec::new();
         let mut binaries = Vec::new();
         for file in &source.files {
-            let start = head(&file.data, 256)?;
+            let start = file.data.head(256)?;
             if let Some(format) = Format::of(&start) {
                 binaries.push((file, format));
             } else if let Some((language, plainly)) = self.language_of(file, &start, stated) {
@@ -106,7 +106,7 @@ fn read_units(files: Vec<(&NamedFile, &Arc<Language>)>) -> Result<Vec<Unit>, Bui
 
 /// Reads a file into memory, so that what is hashed is what is built.
 fn load(file: &NamedFile, budget: &mut u64) -> Result<NamedFile, BuildError> {
-    let bytes = head(&file.data, *budget + 1)?;
+    let bytes = file.data.head(*budget + 1)?;
     *budget = budget.checked_sub(bytes.len() as u64).ok_or_else(|| {
         let limit = MAX_SOURCE_BYTES / MIB;
         BuildError::Unidentified(format!("The source is larger than {limit} MiB."))
@@ -303,15 +303,5 @@ fn several<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BuildError {
 }
 
 fn names<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    const SHOWN: usize = 8;
-    let mut paths = paths.into_iter();
-    let shown: Vec<_> = paths
-        .by_ref()
-        .take(SHOWN)
-        .map(|it| it.to_string_lossy())
-        .collect();
-    match paths.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    excerpt::listed(paths.into_iter().map(|path| path.display()))
 }

@@ -1,20 +1,18 @@
 //! Runs the steps of a build in a sandbox, and tells a fault of the host from one of the source.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::os::fd::AsFd;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::BuildError;
-use crate::model::{Cause, Isolation, MIB};
-use crate::sandbox::{self, Bounds, Exceeded, Exit, Facts, Role, Sandbox, SandboxError, Spec};
+use crate::model::{Cause, Isolation, MIB, excerpt};
+use crate::sandbox::{self, Bounds, Exceeded, Exit, Facts, Role, Sandbox, Spec};
 
 const MEMORY: u64 = 2048 * MIB;
-const MAX_MESSAGE_BYTES: u64 = 16 << 10;
+const MAX_MESSAGE_BYTES: usize = 16 << 10;
 /// With less room than this, a compiler that fails may have run out of it.
 const ROOM_TO_BUILD: u64 = 64 * MIB;
 
@@ -53,12 +51,6 @@ pub(super) struct Refusal {
     pub messages: String,
 }
 
-impl From<SandboxError> for BuildError {
-    fn from(error: SandboxError) -> Self {
-        Self::Host(error.to_string())
-    }
-}
-
 impl Job<'_> {
     /// Runs the steps until one fails.
     pub fn run(&self) -> Result<Option<Refusal>, BuildError> {
@@ -73,7 +65,9 @@ impl Job<'_> {
             sandbox.start(step, [nothing.as_fd(), output.as_fd(), output.as_fd()])?;
             let facts = sandbox.wait()?;
             if facts.exit != Exit::Code(0) || facts.exceeded.is_some() {
-                return self.blame(&facts, first_messages(output)?).map(Some);
+                // The first errors are the ones that matter.
+                let messages = excerpt::head(&output, MAX_MESSAGE_BYTES);
+                return self.blame(&facts, messages.trim_end().to_owned()).map(Some);
             }
         }
         Ok(None)
@@ -135,22 +129,6 @@ impl Job<'_> {
         };
         Ok(Refusal { summary, messages })
     }
-}
-
-/// The first errors are the ones that matter.
-fn first_messages(output: File) -> std::io::Result<String> {
-    let length = output.metadata()?.len();
-    let mut bytes = vec![0; length.min(MAX_MESSAGE_BYTES) as usize];
-    output.read_exact_at(&mut bytes, 0)?;
-    let cut = if length > MAX_MESSAGE_BYTES {
-        "\n[more messages are left out]"
-    } else {
-        ""
-    };
-    Ok(format!(
-        "{}{cut}",
-        String::from_utf8_lossy(&bytes).trim_end()
-    ))
 }
 
 impl Refusal {

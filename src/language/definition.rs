@@ -52,7 +52,7 @@ pub struct Language {
     pub(super) shared: Option<Shared>,
 
     pub(super) run: Vec<String>,
-    pub(super) warm_start: Warmth,
+    pub(super) warm_start: Injection,
     pub(super) env: BTreeMap<String, String>,
     /// The memory that its runtime gets on top of a problem's limit.
     pub allowance_mib: u32,
@@ -85,7 +85,7 @@ pub(super) struct Shared {
 /// How the fork server gets into a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Warmth {
+pub(super) enum Injection {
     #[default]
     None,
     Linked,

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::model::{Cause, Ruling};
+use crate::sandbox::SandboxError;
 
 /// A mistake in the definition or the choice of a language.
 #[derive(Debug, thiserror::Error)]
@@ -86,6 +87,12 @@ impl BuildError {
 
 impl From<io::Error> for BuildError {
     fn from(error: io::Error) -> Self {
+        Self::Host(error.to_string())
+    }
+}
+
+impl From<SandboxError> for BuildError {
+    fn from(error: SandboxError) -> Self {
         Self::Host(error.to_string())
     }
 }

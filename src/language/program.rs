@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::cache::Entry;
-use super::definition::{Warmth, matches};
+use super::definition::{Injection, matches};
 use super::layout::{BINARY, Layout};
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
@@ -177,7 +177,7 @@ impl Program {
                 launch.readable.push(library);
                 Some((WarmStart::Native, launch))
             }
-            Kind::Source(program) if program.workshop.language.warm_start == Warmth::Linked => {
+            Kind::Source(program) if program.workshop.language.warm_start == Injection::Linked => {
                 Some((WarmStart::Native, self.cold(limits)))
             }
             Kind::Source(program) => {
@@ -255,8 +255,8 @@ fn exception(language: &Language, stderr: &str) -> Option<String> {
 impl FromSource {
     fn driver(&self) -> Option<&Vec<String>> {
         match &self.workshop.language.warm_start {
-            Warmth::Driver(words) => Some(words),
-            Warmth::None | Warmth::Linked => None,
+            Injection::Driver(words) => Some(words),
+            Injection::None | Injection::Linked => None,
         }
     }
 

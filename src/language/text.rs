@@ -1,17 +1,7 @@
 //! Source code as text: its encoding, and its code apart from its comments.
 
-use std::io::{self, Read};
-
 use super::Language;
 use super::definition::matches;
-use crate::model::Data;
-
-/// At most the first `limit` bytes.
-pub(super) fn head(data: &Data, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    data.open()?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
 
 /// The text of a file, with Unix line ends.
 pub(super) fn decode(bytes: &[u8]) -> String {

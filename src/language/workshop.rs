@@ -16,6 +16,7 @@ use super::support::Support;
 use super::template::Variables;
 use super::{BuildError, Identity, Language, Toolchain};
 use crate::model::{Isolation, MIB};
+use crate::sandbox;
 
 const BUILD_SECONDS: u32 = 30;
 const BUILD_QUOTA: u64 = 256 * MIB;
@@ -108,15 +109,7 @@ impl Workshop {
 
     /// What a build could read is part of its key, since it may have put that into the program.
     fn key(&self, layout: &Layout, private: &[PathBuf]) -> blake3::Hash {
-        let readable = self.readable();
-        let hidden: Vec<PathBuf> = (private.iter())
-            .filter_map(|path| path.canonicalize().ok())
-            .filter(|path| {
-                let system =
-                    ["/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib"].map(PathBuf::from);
-                (readable.iter().chain(&system)).any(|folder| path.starts_with(folder))
-            })
-            .collect();
+        let hidden = sandbox::withheld(&self.readable(), private);
         let confined = self.isolation != Isolation::None;
         let mut hasher = blake3::Hasher::new();
         let tools = [&self.identity.fingerprint, &self.support.fingerprint];

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -30,6 +30,13 @@ impl Data {
             Self::File(path) => Cow::Owned(fs::read(path)?),
             Self::Bytes(bytes) => Cow::Borrowed(bytes),
         })
+    }
+
+    /// At most the first `limit` bytes.
+    pub(crate) fn head(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open()?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// A hash of the content.

@@ -4,6 +4,9 @@ mod cause;
 mod class;
 mod data;
 mod detail;
+mod digest;
+#[doc(hidden)]
+pub mod excerpt;
 mod limits;
 mod redact;
 mod results;
@@ -15,6 +18,7 @@ pub use cause::*;
 pub use class::*;
 pub use data::*;
 pub use detail::*;
+pub(crate) use digest::digest;
 pub use limits::*;
 pub use redact::*;
 pub use results::*;

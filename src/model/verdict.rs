@@ -134,12 +134,19 @@ impl Ruling {
         }
     }
 
+    /// A verdict that is no failure, with a message.
+    pub fn remark(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            ..Self::plain(verdict)
+        }
+    }
+
     /// A failure, whose verdict follows from its cause.
     pub fn failed(cause: Cause, message: impl Into<String>) -> Self {
         Self {
-            message: message.into(),
             cause: Some(cause),
-            ..Self::plain(cause.verdict())
+            ..Self::remark(cause.verdict(), message)
         }
     }
 

@@ -48,10 +48,7 @@ impl Problem {
         }
         let rules = self.jug_rules()?;
         let reason = match test.input.read() {
-            Ok(bytes) => rules
-                .parse(encoding_rs::UTF_8.decode(&bytes).0.as_bytes())
-                .err()?
-                .to_string(),
+            Ok(bytes) => rules.parse(&bytes).err()?.to_string(),
             Err(error) => error.to_string(),
         };
         let input = self.input_name(test);

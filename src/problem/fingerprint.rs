@@ -2,22 +2,20 @@
 
 use std::io;
 
-use serde::Serialize;
-
 use super::{Checker, Problem, Test, Validator};
-use crate::model::{Data, NamedFile};
+use crate::model::{Data, NamedFile, digest};
 
 impl Test {
     /// A hash of all that this test brings to a run. Its name and visibility are no part of it.
     pub fn fingerprint(&self) -> io::Result<String> {
-        digest(&(
+        Ok(digest(&(
             hash(&self.input)?,
             self.answer.as_ref().map(hash).transpose()?,
             &self.args,
             &self.checker_args,
             &self.comparison,
             files(&self.files)?,
-        ))
+        )))
     }
 }
 
@@ -26,14 +24,14 @@ impl Problem {
     /// submission and [`limits`](Self::limits). Scoring is no part of it.
     pub fn checker_fingerprint(&self) -> io::Result<String> {
         let checker = match &self.checker {
-            Checker::Jugs(rules) => digest(rules)?,
-            Checker::Compare(comparison) => digest(comparison)?,
+            Checker::Jugs(rules) => digest(rules),
+            Checker::Compare(comparison) => digest(comparison),
             Checker::Programs(programs) => validators(programs)?,
             Checker::Interactor => String::new(),
         };
         let included = self.admission.included.iter();
         let included = included.map(|(language, added)| Ok((language, files(added)?)));
-        digest(&(
+        Ok(digest(&(
             checker,
             validators(self.interactor.as_slice())?,
             self.accept_presentation_errors,
@@ -41,7 +39,7 @@ impl Problem {
             &self.admission.languages,
             self.admission.source_bytes,
             included.collect::<io::Result<Vec<_>>>()?,
-        ))
+        )))
     }
 }
 
@@ -49,7 +47,7 @@ fn validators(programs: &[Validator]) -> io::Result<String> {
     let parts = programs
         .iter()
         .map(|program| Ok((program.source.hash()?.to_string(), program.protocol)));
-    digest(&parts.collect::<io::Result<Vec<_>>>()?)
+    Ok(digest(&parts.collect::<io::Result<Vec<_>>>()?))
 }
 
 fn files(files: &[NamedFile]) -> io::Result<Vec<(String, String)>> {
@@ -59,8 +57,4 @@ fn files(files: &[NamedFile]) -> io::Result<Vec<(String, String)>> {
 
 fn hash(data: &Data) -> io::Result<String> {
     Ok(data.hash()?.to_string())
-}
-
-fn digest(value: &impl Serialize) -> io::Result<String> {
-    Ok(blake3::hash(&serde_json::to_vec(value)?).to_string())
 }

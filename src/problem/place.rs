@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -213,10 +213,8 @@ impl Place {
 
     /// The text of this file of settings.
     pub(super) fn text(&self) -> Result<String, ProblemError> {
-        let mut bytes = Vec::new();
-        (self.data()?.open())
-            .and_then(|file| file.take(MAX_SETTINGS_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| self.unreadable(cause))?;
+        let bytes = self.data()?.head(MAX_SETTINGS_BYTES + 1);
+        let bytes = bytes.map_err(|cause| self.unreadable(cause))?;
         if bytes.len() as u64 > MAX_SETTINGS_BYTES {
             return Err(self.invalid(format!("larger than {} MiB", MAX_SETTINGS_BYTES / MIB)));
         }

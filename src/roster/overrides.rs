@@ -19,8 +19,8 @@ pub(crate) struct OverrideRow {
     pub student: String,
     pub problem: Option<String>,
     pub score: Option<f64>,
-    /// The replacement as it is written, and where that is.
-    pub file: Option<(String, PathBuf)>,
+    /// The replacement for the student's files.
+    pub file: Option<PathBuf>,
     pub reason: String,
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn read_overrides(path: &Path) -> Result<Vec<OverrideRow>, SheetError
                 .to_owned(),
             problem: cell(PROBLEM).map(str::to_owned),
             score,
-            file: cell(FILE).map(|file| (file.to_owned(), folder.join(file))),
+            file: cell(FILE).map(|file| folder.join(file)),
             reason: cell(REASON).unwrap_or_default().to_owned(),
         });
     }

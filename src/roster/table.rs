@@ -1,13 +1,11 @@
 //! Tables as people save them from a spreadsheet.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::SheetError;
-use crate::model::MIB;
+use crate::model::{Data, MIB};
 
 const MAX_BYTES: u64 = 32 * MIB;
 /// How far down the header may be, in rows that are not empty.
@@ -44,10 +42,8 @@ impl Table {
     /// Reads a file. Its header is the row with the most of `titles`, which are [`fold`]ed.
     pub fn read(path: &Path, titles: &[&[&str]]) -> Result<Self, SheetError> {
         let file = path.display().to_string();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|opened| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| SheetError::new(&file, error))?;
+        let bytes = Data::File(path.to_owned()).head(MAX_BYTES + 1);
+        let bytes = bytes.map_err(|error| SheetError::new(&file, error))?;
         Self::parse(file, &bytes, titles)
     }
 

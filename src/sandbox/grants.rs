@@ -76,6 +76,17 @@ pub fn resolve(spec: &Spec) -> io::Result<Vec<Grant>> {
     Ok(view.without_repeats())
 }
 
+/// Those of the `private` paths that a sandbox with these `readable` ones would otherwise show.
+pub fn withheld(readable: &[PathBuf], private: &[PathBuf]) -> Vec<PathBuf> {
+    let system = SYSTEM_LIBRARIES.iter().map(Path::new);
+    let shown = system.chain(readable.iter().map(|path| &**path));
+    let shown: Vec<_> = shown.flat_map(fs::canonicalize).collect();
+    let private = private.iter().flat_map(fs::canonicalize);
+    private
+        .filter(|path| shown.iter().any(|folder| path.starts_with(folder)))
+        .collect()
+}
+
 struct View {
     entries: BTreeMap<PathBuf, Access>,
     private: Vec<PathBuf>,
@@ -157,5 +168,25 @@ impl View {
             });
         }
         grants
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_private_path_is_withheld_wherever_it_would_show() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let [inside, outside, link] = ["kit/tests", "tests", "link"].map(|name| top.join(name));
+        for path in [&inside, &outside] {
+            fs::create_dir_all(path).unwrap();
+        }
+        std::os::unix::fs::symlink("kit", &link).unwrap();
+        assert_eq!(withheld(&[link], &[inside.clone(), outside]), [inside]);
+
+        let system: Vec<_> = SYSTEM_LIBRARIES.iter().flat_map(fs::canonicalize).collect();
+        assert_eq!(withheld(&[], &system), system);
     }
 }

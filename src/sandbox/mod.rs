@@ -48,6 +48,7 @@ mod watch;
 mod wire;
 
 pub use error::SandboxError;
+pub use grants::withheld;
 pub use handle::{Sandbox, memory_file, seal};
 pub use host::Host;
 pub use spec::*;

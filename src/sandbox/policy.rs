@@ -33,8 +33,8 @@ const HARMLESS: &[c_long] = calls![
     SYS_timer_gettime SYS_timer_getoverrun SYS_timer_delete SYS_timerfd_create
     SYS_timerfd_settime SYS_timerfd_gettime
     SYS_ppoll SYS_pselect6 SYS_epoll_create1 SYS_epoll_ctl SYS_epoll_pwait SYS_eventfd2
-    SYS_getpid SYS_gettid SYS_getppid SYS_getpgid SYS_getsid SYS_getuid SYS_geteuid SYS_getgid SYS_getegid
-    SYS_getresuid SYS_getresgid SYS_getgroups SYS_uname SYS_sysinfo SYS_getrandom
+    SYS_getpid SYS_gettid SYS_getppid SYS_getpgid SYS_getsid SYS_getuid SYS_geteuid SYS_getgid
+    SYS_getegid SYS_getresuid SYS_getresgid SYS_getgroups SYS_uname SYS_sysinfo SYS_getrandom
     SYS_wait4 SYS_waitid SYS_exit SYS_exit_group;
     SYS_arch_prctl SYS_stat SYS_lstat SYS_access SYS_readlink SYS_getdents SYS_creat SYS_dup2
     SYS_pipe SYS_poll SYS_select SYS_epoll_create SYS_epoll_wait SYS_time SYS_alarm SYS_pause

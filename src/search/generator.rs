@@ -6,7 +6,7 @@ use crate::check::program::input_is_valid;
 use crate::judge::{Session, Tool};
 use crate::jugs::Random;
 use crate::model::{Cause, Data, Ruling, Source};
-use crate::problem::{Checker, Group, Problem, Test, Validator};
+use crate::problem::{Group, Problem, Test, Validator};
 use crate::sandbox::Exit;
 
 /// The problem's programs, built. Any failure of theirs is `JE`.
@@ -20,12 +20,7 @@ pub(crate) struct Generator<'a> {
 impl<'a> Generator<'a> {
     /// Whether the problem's checker needs an answer beside each input.
     pub(crate) fn needs_solution(problem: &Problem) -> bool {
-        problem.interactor.is_none()
-            && match problem.checker {
-                Checker::Compare(_) => true,
-                Checker::Programs(_) => problem.tests.iter().any(|test| test.answer.is_some()),
-                Checker::Jugs(_) | Checker::Interactor => false,
-            }
+        problem.interactor.is_none() && problem.needs_answers()
     }
 
     pub(crate) fn new(session: &Session<'a>, generator: &Source) -> Result<Self, Ruling> {

@@ -1,5 +1,4 @@
 //! What every test needs: the command, scratch files and the toolchains.
-#![allow(dead_code)]
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::percent;
-use crate::model::{SubmissionResult, Verdict};
+use crate::model::{SubmissionResult, Verdict, excerpt};
 use crate::report::{finding, words};
 
 /// With more tests than this, the grid keeps those that most students fail.
@@ -104,19 +104,14 @@ impl<'a> Grid<'a> {
 
     /// Names the tests that nearly everyone fails.
     pub fn warning(&self) -> Option<String> {
-        const NAMED: usize = 5;
-        let suspects: Vec<_> = self.columns.iter().filter(|one| one.is_suspect()).collect();
-        let name = |one: &&Column<'_>| format!("{} ({} of {})", one.name, one.failed, one.ran);
-        let mut names: Vec<_> = suspects.iter().take(NAMED).map(name).collect();
-        if suspects.len() > NAMED {
-            names.push(format!("and {} more", suspects.len() - NAMED));
-        }
+        let suspects = self.columns.iter().filter(|one| one.is_suspect());
+        let name = |one: &Column<'_>| format!("{} ({} of {})", one.name, one.failed, one.ran);
+        let names = excerpt::listed(suspects.map(name));
         let within = self
             .part
             .map(|part| format!(" in {part}"))
             .unwrap_or_default();
         (!names.is_empty()).then(|| {
-            let names = names.join(", ");
             format!("Nearly everyone fails {names}{within}. Check the test and the statement.")
         })
     }

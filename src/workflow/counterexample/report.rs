@@ -24,19 +24,15 @@ pub(super) struct Heading {
 impl Heading {
     pub(super) fn new(judge: &Judge, problem: &Problem, source: &Source) -> Self {
         // A program that cannot be identified cannot be built either, which says why.
-        let identity = judge.open(problem).identify(source).ok();
+        let (language, provenance) = judge.open(problem).provenance(source);
         Self {
             problem: problem.name.clone(),
             origin: problem.origin.to_string(),
             isolation: judge.isolation(),
             name: source.name.clone(),
-            language: identity.as_ref().and_then(|one| one.language.clone()),
+            language,
             max_score: problem.scoring.max_score,
-            provenance: (identity.zip(source.hash().ok())).map(|(identity, hash)| Provenance {
-                source_hash: hash.to_string(),
-                compiler: identity.compiler,
-                limits: problem.limits,
-            }),
+            provenance,
         }
     }
 
@@ -50,10 +46,10 @@ impl Heading {
                 detail: None,
                 ..example.ruling.clone()
             },
-            (Some(Halt::Stopped), None, None) => Ruling {
-                message: "The search was interrupted. Nothing had failed by then.".into(),
-                ..Ruling::plain(Verdict::Skipped)
-            },
+            (Some(Halt::Stopped), None, None) => Ruling::remark(
+                Verdict::Skipped,
+                "The search was interrupted. Nothing had failed by then.",
+            ),
             (None, None, None) => Ruling::plain(Verdict::Accepted),
         };
         let mut submission = SubmissionResult::untested(&self.name, ruling, self.max_score);

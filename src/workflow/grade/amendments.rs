@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::GradeError;
 use super::entrants::Filer;
-use super::records::{Filed, Part, Seat, Slot, digest};
-use crate::intake::listed;
-use crate::model::Override;
+use super::records::{Filed, Part, Seat, Slot};
+use crate::model::excerpt::listed;
+use crate::model::{Override, digest};
 use crate::report::points;
 use crate::roster::{Directory, OverrideRow};
 
@@ -43,7 +43,7 @@ pub(super) fn add_overrides(
                 points(maximum)
             )));
         }
-        if let Some((_, path)) = &row.file {
+        if let Some(path) = &row.file {
             let at = part
                 .ok_or_else(|| fail(format!("say which problem the file is for: {}", names())))?;
             seat.slots[at] = Slot {
@@ -55,7 +55,7 @@ pub(super) fn add_overrides(
             problem: part.map(|at| parts[at].name.clone()),
             score: row.score,
             judged_score: None,
-            file: row.file.as_ref().map(|(_, path)| {
+            file: row.file.as_ref().map(|path| {
                 let name = path.file_name().unwrap_or_default();
                 name.to_string_lossy().into_owned()
             }),

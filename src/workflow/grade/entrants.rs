@@ -10,7 +10,7 @@ use super::{GradeError, Options};
 use crate::archive::Node;
 use crate::intake::{self, Attempt, Download, Handin, Layout, Pick, Work};
 use crate::language::Catalog;
-use crate::model::Source;
+use crate::model::{Source, excerpt};
 use crate::roster::Person;
 use crate::store::Store;
 
@@ -86,7 +86,7 @@ impl<'a> Filer<'a> {
         let kept = entrants
             .iter()
             .filter(|old| !present.contains(&old.person.id));
-        let kept = intake::listed(kept.map(|old| old.person.name.clone()));
+        let kept = excerpt::listed(kept.map(|old| old.person.name.clone()));
         if !kept.is_empty() {
             notices.push(format!("Kept from an earlier download: {kept}."));
         }

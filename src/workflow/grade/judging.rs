@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
-use super::records::{JUDGED, Judged, Manifest, PUBLISHED, Part, STATE, UNSEARCHED, digest};
+use super::records::{JUDGED, Judged, Manifest, PUBLISHED, Part, STATE, UNSEARCHED};
 use super::{GradeError, Progress};
 use crate::judge::{Entry, Event, Judge, Session};
-use crate::model::{Isolation, Source, SubmissionResult, TestResult, Verdict};
+use crate::model::{Isolation, Source, SubmissionResult, TestResult, Verdict, digest};
 use crate::problem::{Problem, Test};
 use crate::store::{Store, StoreError};
 use crate::workflow::counterexample;

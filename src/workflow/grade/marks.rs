@@ -1,6 +1,7 @@
 //! One student's grade: their programs' results, scaled, less any late penalty, then overridden.
 
 use super::records::{Class, Filed, JUDGED, Judged, Part, Seat};
+use crate::judge::score::rounded;
 use crate::model::{Cause, Ruling, Student, SubmissionResult, Verdict};
 use crate::store::{Store, StoreError};
 
@@ -29,10 +30,7 @@ pub(super) fn result_of(
                 scaled(judged.result, part)
             }
             Filed::Unidentified(reason) => untested(Ruling::failed(Cause::Unidentified, reason)),
-            Filed::Absent => untested(Ruling {
-                message: "Nothing was handed in.".into(),
-                ..Ruling::plain(Verdict::Missing)
-            }),
+            Filed::Absent => untested(Ruling::remark(Verdict::Missing, "Nothing was handed in.")),
         });
     }
     let time = seat.entrant.and_then(|at| class.entrants[at].time());
@@ -145,9 +143,4 @@ fn overall(parts: &[SubmissionResult]) -> Ruling {
         cause: part.ruling.cause,
         ..Ruling::plain(verdict)
     }
-}
-
-/// Removes the noise of binary fractions, far below any mark's precision.
-fn rounded(score: f64) -> f64 {
-    (score * 1e6).round() / 1e6
 }

@@ -28,9 +28,8 @@ use judging::{Bench, Programs};
 use records::{CLASS, FINISHED, STATE, Seat};
 
 use crate::archive::ArchiveError;
-use crate::intake;
 use crate::judge::Judge;
-use crate::model::{Results, RunSummary, Shard};
+use crate::model::{Results, RunSummary, Shard, excerpt};
 use crate::problem::ProblemError;
 use crate::roster::{Directory, SheetError};
 use crate::store::StoreError;
@@ -150,7 +149,7 @@ pub fn grade(
             .collect()
     };
     run.judged = owners(&judged);
-    let waiting = intake::listed(owners(&waiting).into_iter());
+    let waiting = excerpt::listed(owners(&waiting));
     if waiting.is_empty() {
         store.put(STATE, FINISHED, &())?;
     } else {

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use super::GradeError;
 use super::assignment::Task;
 use super::judging::fingerprints;
-use super::records::{Class, Part, digest};
+use super::records::{Class, Part};
 use crate::judge::Judge;
+use crate::model::digest;
 use crate::problem::{self, Origin, Problem};
 use crate::store::Store;
 use crate::workflow::{counterexample, verify};
@@ -35,7 +36,7 @@ pub(super) fn describe(task: &Task, all_tests: bool) -> Result<Part, GradeError>
         points: task.points.unwrap_or(max_score),
         limits: problem.limits,
         derives_limit: problem.time_rule.derives_limit,
-        checker: problem.checker_fingerprint()?[..32].to_owned(),
+        checker: problem.checker_fingerprint()?,
         has_random_tests: has_public_tests(problem, &tests)?,
         scoring: digest(&(format!("{:?}", problem.scoring), labels, all_tests)),
         tests,

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use super::marks::result_of;
-use super::records::{Class, MARKS, PUBLISHED, REPORTED_GRADES, STATE, Seat, digest};
+use super::records::{Class, MARKS, PUBLISHED, REPORTED_GRADES, STATE, Seat};
 use crate::model::{
     ClassSummary, Grade, GradeChange, Redacted, Results, RunSummary, Shard, SubmissionResult,
+    digest,
 };
 use crate::report::{self, points};
 use crate::roster::{Gradebook, History, text_cell, write_csv};

@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use crate::intake::Layout;
-use crate::model::{Isolation, Limits, NamedFile, Override, Shard, Source};
+use crate::model::{Isolation, Limits, NamedFile, Override, Shard, Source, digest};
 use crate::roster::{Gradebook, Person};
 use crate::store::{Store, StoreError};
 
@@ -195,10 +195,4 @@ pub(super) struct Judged<R> {
     /// The fingerprint of each test in the result.
     pub tests: Vec<String>,
     pub result: R,
-}
-
-/// A short hash of any value.
-pub(super) fn digest(value: &impl Serialize) -> String {
-    let bytes = serde_json::to_vec(value).expect("records have only text as keys");
-    blake3::hash(&bytes).to_hex()[..32].to_owned()
 }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::GradeError;
 use super::assignment::Assignment;
 use super::deadline::days_late;
-use super::records::{Entrant, Filed, Seat, Slot, digest};
+use super::records::{Entrant, Filed, Seat, Slot};
 use crate::intake::{self, Layout};
+use crate::model::digest;
 use crate::roster::{Directory, Person, Roster, RosterKind, Unmatched, fold, pair_up};
 
 /// The longest name of a feedback page, in characters of up to four bytes.

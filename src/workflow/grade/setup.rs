@@ -4,11 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::entrants::Filer;
-use super::records::{CLASS, Class, Entrant, Part, STATE, digest};
+use super::records::{CLASS, Class, Entrant, Part, STATE};
 use super::{Assignment, GradeError, Options, amendments, parts, seats};
 use crate::intake::{self, Download};
 use crate::judge::Judge;
 use crate::language::Catalog;
+use crate::model::digest;
 use crate::roster::{self, Gradebook, Roster};
 use crate::store::{Job, JobKind, Store};
 

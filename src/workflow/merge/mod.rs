@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{counterexample, grade, verify};
-use crate::intake::listed;
+use crate::model::excerpt::listed;
 use crate::model::{Results, Shard};
 use crate::store::{Job, JobKind, Store, StoreError};
 

@@ -6,9 +6,9 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::time_limit::{self, Runs};
-use super::{Piece, Request, Verification, VerifyError, remark, targets};
+use super::{Piece, Request, Verification, VerifyError, targets};
 use crate::judge::Judge;
-use crate::model::{Isolation, Results, SubmissionResult, TestResult, Verdict};
+use crate::model::{Isolation, Results, Ruling, SubmissionResult, TestResult, Verdict, digest};
 use crate::problem::Problem;
 use crate::report;
 use crate::store::{Job, JobKind, Store};
@@ -141,7 +141,7 @@ impl Ledger {
                 validator.protocol
             ));
         }
-        Ok(blake3::hash(parts.join("\n").as_bytes()).to_string())
+        Ok(digest(&parts))
     }
 
     /// Gives `problem` the time limit that the stored pieces were judged under, or derives one.
@@ -325,8 +325,9 @@ impl Summary {
             let deciding = broken.or(checks
                 .iter()
                 .find(|it| !matches!(it.verdict(), Verdict::Accepted | Verdict::Skipped)));
-            let ruling =
-                deciding.map_or(remark(Verdict::Accepted, ""), |check| check.ruling.clone());
+            let ruling = deciding.map_or(Ruling::plain(Verdict::Accepted), |check| {
+                check.ruling.clone()
+            });
             SubmissionResult {
                 deciding_test: deciding.map(|check| check.name.clone()),
                 tests: checks,

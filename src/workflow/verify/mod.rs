@@ -226,9 +226,10 @@ impl Verifier<'_> {
         if mine[0] == 0 {
             let mut piece = self.own_checks(&session, &faults, part)?;
             piece.checks.push(match &timed {
-                Ok(_) if problem.tests.is_empty() => {
-                    check("time limit", remark(Verdict::Skipped, "no test can be run"))
-                }
+                Ok(_) if problem.tests.is_empty() => check(
+                    "time limit",
+                    Ruling::remark(Verdict::Skipped, "no test can be run"),
+                ),
                 Ok(_) => time_limit::check(&problem, is_derived),
                 Err(error) => fault("time limit", error),
             });
@@ -312,13 +313,5 @@ fn check(name: &str, ruling: Ruling) -> TestResult {
         ruling,
         usage: Usage::default(),
         hidden: true,
-    }
-}
-
-/// A ruling that is no failure, with a message.
-fn remark(verdict: Verdict, message: impl Into<String>) -> Ruling {
-    Ruling {
-        message: message.into(),
-        ..Ruling::plain(verdict)
     }
 }

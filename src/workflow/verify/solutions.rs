@@ -1,11 +1,9 @@
 //! Judges solutions, and checks their results and their distance from the time limit.
 
-use std::ops::ControlFlow;
-
 use super::time_limit::{Runs, slowest_bound};
-use super::{Piece, check, expect, remark};
-use crate::judge::{Entry, Event, Judge, Session};
-use crate::model::{Cause, Ruling, SubmissionResult, TestResult, Usage, Verdict};
+use super::{Piece, check, expect};
+use crate::judge::{Entry, Judge, Session};
+use crate::model::{Cause, Ruling, SubmissionResult, TestResult, Usage, Verdict, digest};
 use crate::problem::{Example, TimeBound};
 use crate::report::{points, time};
 
@@ -45,7 +43,7 @@ pub(super) fn identity(session: &Session<'_>, example: &Example) -> String {
         compiler,
         demands.collect::<Vec<_>>(),
     );
-    blake3::hash(format!("{all:?}").as_bytes()).to_string()
+    digest(&format!("{all:?}"))
 }
 
 impl Trial<'_> {
@@ -54,13 +52,14 @@ impl Trial<'_> {
         let entries = examples
             .iter()
             .map(|example| self.entry(example, self.timed.get(&example.source.name)));
-        let results = judge_entries(self.session, entries.collect(), self.all_tests);
+        let results = self.session.judge_all(entries.collect(), self.all_tests);
         let pieces = examples.iter().zip(results).map(|(example, mut result)| {
             if expect::needs_all_tests(example, &result) {
-                result =
-                    judge_entries(self.session, vec![self.entry(example, Some(&result))], true)
-                        .pop()
-                        .unwrap_or(result);
+                result = self
+                    .session
+                    .judge_all(vec![self.entry(example, Some(&result))], true)
+                    .pop()
+                    .unwrap_or(result);
             }
             self.piece(example, &result)
         });
@@ -89,7 +88,7 @@ impl Trial<'_> {
             return Piece {
                 checks: vec![check(
                     name,
-                    remark(Verdict::Skipped, &result.ruling.message),
+                    Ruling::remark(Verdict::Skipped, &result.ruling.message),
                 )],
                 grade: None,
             };
@@ -115,7 +114,7 @@ impl Trial<'_> {
             lines.extend(margin);
             match is_fault {
                 true => Ruling::failed(Cause::CpuTime, lines.join("\n")),
-                false => remark(Verdict::Accepted, lines.join("\n")),
+                false => Ruling::remark(Verdict::Accepted, lines.join("\n")),
             }
         } else {
             lines.extend(unmet);
@@ -202,20 +201,4 @@ impl Trial<'_> {
             )
         })
     }
-}
-
-/// The results of `entries`, in their order.
-pub(super) fn judge_entries(
-    session: &Session<'_>,
-    entries: Vec<Entry>,
-    all_tests: bool,
-) -> Vec<SubmissionResult> {
-    let mut results = vec![None; entries.len()];
-    session.judge(entries.into_iter(), all_tests, |event| {
-        if let Event::Finished { entry, result } = event {
-            results[entry] = Some(result);
-        }
-        ControlFlow::Continue(())
-    });
-    results.into_iter().flatten().collect()
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{Piece, check, remark};
+use super::{Piece, check};
 use crate::check::{self as checking, program};
 use crate::judge::{Judge, Session, Tool};
 use crate::model::{Cause, Data, Ruling, TestResult, Verdict};
@@ -20,7 +20,7 @@ pub(super) fn check_problem(judge: &Judge, session: &Session<'_>, faults: &[Stri
         problem
             .notes
             .iter()
-            .map(|note| check("package", remark(Verdict::Skipped, note))),
+            .map(|note| check("package", Ruling::remark(Verdict::Skipped, note))),
     );
     checks.extend(inputs(judge, session));
     if problem.interactor.is_none() {
@@ -57,7 +57,10 @@ fn inputs(judge: &Judge, session: &Session<'_>) -> Vec<TestResult> {
     for validator in &problem.input_validators {
         let name = format!("inputs/{}", validator.source.name);
         if let Err(error) = judge.builder().identify(&validator.source) {
-            checks.push(check(&name, remark(Verdict::Skipped, error.to_string())));
+            checks.push(check(
+                &name,
+                Ruling::remark(Verdict::Skipped, error.to_string()),
+            ));
             continue;
         }
         let mut tool = match session.tool(&validator.source) {
@@ -181,7 +184,7 @@ fn checker(session: &Session<'_>) -> Option<TestResult> {
 /// A check that fails with its faults, or passes with `success` if there are none.
 fn outcome(name: &str, mut faults: Vec<String>, success: impl Into<String>) -> TestResult {
     if faults.is_empty() {
-        return check(name, remark(Verdict::Accepted, success));
+        return check(name, Ruling::remark(Verdict::Accepted, success));
     }
     if faults.len() > LISTED {
         let more = faults.split_off(LISTED).len();

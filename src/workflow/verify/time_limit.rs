@@ -5,10 +5,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::solutions::judge_entries;
-use super::{VerifyError, remark};
+use super::VerifyError;
 use crate::judge::{Entry, Judge};
-use crate::model::{Cause, SubmissionResult, TestResult, Verdict};
+use crate::model::{Cause, Ruling, SubmissionResult, TestResult, Verdict, digest};
 use crate::problem::{Example, Problem, Test, TimeBound};
 use crate::report;
 
@@ -45,7 +44,7 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
 
     problem.limits.time_ms = PROVISIONAL_MS;
     let entries = examples.iter().map(|example| entry(problem, example));
-    let results = judge_entries(&judge.open(problem), entries.collect(), false);
+    let results = judge.open(problem).judge_all(entries.collect(), false);
     let failure = |reason: String| VerifyError::NoTimeLimit {
         problem: problem.name.clone(),
         reason,
@@ -93,7 +92,7 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
 fn entry(problem: &Problem, example: &Example) -> Entry {
     let passed_over = |test: &Test| {
         let is_timed = example.bounds(TimeBound::Lower, &test.name);
-        (!is_timed).then(|| super::check(&test.name, remark(Verdict::Accepted, "")))
+        (!is_timed).then(|| super::check(&test.name, Ruling::plain(Verdict::Accepted)))
     };
     Entry {
         source: example.source.clone(),
@@ -121,7 +120,7 @@ pub(super) fn check(problem: &Problem, is_derived: bool) -> TestResult {
             problem.time_rule.headroom
         );
     }
-    super::check("time limit", remark(Verdict::Accepted, message))
+    super::check("time limit", Ruling::remark(Verdict::Accepted, message))
 }
 
 fn key(problem: &Problem, examples: &[Example]) -> io::Result<String> {
@@ -136,7 +135,7 @@ fn key(problem: &Problem, examples: &[Example]) -> io::Result<String> {
     for example in examples {
         parts.push(example.source.hash()?.to_string());
     }
-    Ok(blake3::hash(parts.join("\n").as_bytes()).to_string())
+    Ok(digest(&parts))
 }
 
 fn read(file: &Path) -> Option<u64> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use pourjudge::archive::{ArchiveLimits, Folder, read_program, read_program_within};
+use pourjudge::archive::{ArchiveLimits, Folder, read_program};
 use pourjudge::model::Source;
 
 use super::fixture::{Course, patched, zip};
@@ -37,14 +37,17 @@ fn a_program_is_read_without_its_clutter() {
 }
 
 #[test]
-fn a_link_may_lead_only_inside_the_boundary() {
+fn a_link_may_lead_only_inside_the_program() {
     let course = Course::new();
     course.write("package/testlib.h", "x");
     course.write("package/checker/check.cpp", "x");
     symlink("../testlib.h", course.path("package/checker/testlib.h")).unwrap();
     let checker = course.path("package/checker");
-    let within = read_program_within(&checker, course.path("package")).unwrap();
-    assert_eq!(paths(within), ["check.cpp", "testlib.h"]);
+    let whole = read_program(course.path("package")).unwrap();
+    assert_eq!(
+        paths(whole),
+        ["checker/check.cpp", "checker/testlib.h", "testlib.h"]
+    );
     assert!(
         read_program(checker)
             .unwrap_err()

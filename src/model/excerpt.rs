@@ -1,4 +1,4 @@
-//! Bounded pieces of a run's streams, as text.
+//! Bounded pieces of streams and lists, as text.
 
 use std::fs::File;
 use std::io::Read;
@@ -42,7 +42,19 @@ pub fn both_ends(file: &File) -> String {
     }
 }
 
-pub fn size(file: &File) -> u64 {
+/// The first few of `names`, and how many more there are.
+pub fn listed(names: impl IntoIterator<Item: ToString>) -> String {
+    const NAMED: usize = 8;
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(NAMED).map(|name| name.to_string());
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+fn size(file: &File) -> u64 {
     file.metadata().map_or(0, |metadata| metadata.len())
 }
 
