@@ -19,9 +19,12 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// A problem that is checked by a program gets `JE`: only a judge can run one.
 pub fn output(problem: &Problem, test: &Test, output: impl BufRead + Seek) -> Ruling {
     let ruling = match &problem.checker {
-        Checker::Compare(usual) => {
-            compare(problem, test, test.comparison.unwrap_or(*usual), output)
-        }
+        Checker::Compare(usual) => compare(
+            problem,
+            test,
+            test.handling.comparison.unwrap_or(*usual),
+            output,
+        ),
         Checker::Jugs(rules) => test
             .input
             .read()

@@ -37,7 +37,9 @@ pub fn arguments(protocol: Protocol, test: &Test) -> Vec<String> {
         Protocol::Icpc => [INPUT, ANSWER, FEEDBACK],
     };
     let files = files.into_iter().map(String::from);
-    files.chain(test.checker_args.iter().cloned()).collect()
+    files
+        .chain(test.handling.checker_args.iter().cloned())
+        .collect()
 }
 
 /// What a checker or interactor ruled. `stderr` is the start of its standard error, and

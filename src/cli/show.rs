@@ -147,7 +147,7 @@ impl Sample {
             (None, None) => None,
         };
         Ok(Self {
-            name: test.name.clone(),
+            name: test.name.to_string(),
             input: excerpt::start(check::input(problem, test)?, SAMPLE_BYTES),
             answer,
         })

@@ -78,7 +78,7 @@ fn run_both(
     let judging = interactor
         .stage
         .start(&arguments, questions.as_fd(), answer.as_fd())?;
-    let submitting = stage.start(&test.args, answers.as_fd(), ask.as_fd());
+    let submitting = stage.start(&test.handling.args, answers.as_fd(), ask.as_fd());
     drop((ask, answer));
     let stop = stage.stopper();
 

@@ -17,7 +17,7 @@ mod verdict;
 use std::num::NonZero;
 
 pub use plans::{Entry, Event};
-pub use runner::Runner;
+pub use runner::{Runner, Solver};
 pub use session::Session;
 pub use tool::{Tool, ToolRun};
 

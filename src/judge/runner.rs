@@ -20,12 +20,23 @@ const PATIENCE_STEP: u32 = 4;
 /// Queuing the next run early gains nothing on runs that take longer, and may waste a long run.
 const SHORT_RUN: Duration = Duration::from_millis(20);
 
-/// Which programs may start warm.
+/// What runs are for, which decides who may start warm and whether outputs are checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Warmth {
-    None,
-    Interpreters,
-    All,
+pub enum Purpose {
+    /// Interpreters start warm.
+    Grade,
+    /// Native programs do too.
+    Search,
+    /// Every run is cold.
+    Confirm,
+    /// Every run is cold, and its output is wanted as it is.
+    Answer,
+}
+
+impl Purpose {
+    fn allows(self, start: WarmStart) -> bool {
+        self == Self::Search || self == Self::Grade && start == WarmStart::Interpreter
+    }
 }
 
 /// Judges one program, one test at a time, on sandboxes that stay resident.
@@ -48,7 +59,7 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(session: &'a Session<'a>, program: Program, warmth: Warmth) -> Self {
+    pub(super) fn new(session: &'a Session<'a>, program: Program, purpose: Purpose) -> Self {
         let problem = session.problem;
         let allowed = Allowed {
             limits: problem.limits,
@@ -62,12 +73,11 @@ impl<'a> Runner<'a> {
         } else if session.uses_files {
             cold.folder = Folder::ReadOnly;
         }
-        let may_be_warm =
-            session.judge.settings.warm_starts && warmth != Warmth::None && is_plain(session);
+        let may_be_warm = session.judge.settings.warm_starts && is_plain(session);
         let warm = may_be_warm
             .then(|| program.warm(&problem.limits))
             .flatten()
-            .filter(|(start, _)| *start == WarmStart::Interpreter || warmth == Warmth::All)
+            .filter(|(start, _)| purpose.allows(*start))
             .map(|(start, launch)| Script {
                 role: Role::Warm(start),
                 ..Script::new(session, launch, allowed.warm_bounds())
@@ -77,7 +87,7 @@ impl<'a> Runner<'a> {
                 session,
                 program,
                 allowed,
-                checks: true,
+                checks: purpose != Purpose::Answer,
             },
             warm: warm.map(Stage::new),
             spare: Stage::new(cold.clone()),
@@ -92,28 +102,6 @@ impl<'a> Runner<'a> {
     pub fn judge(&mut self, test: &Test) -> TestResult {
         let attempt = self.start(test);
         self.finish(test, attempt)
-    }
-
-    /// Runs the program on `test` and returns its output unchecked, to be read from the start.
-    pub fn output(&mut self, test: &Test) -> Result<File, Ruling> {
-        self.trial.checks = false;
-        let first = self.repeat(test, 1);
-        let outcome = self.settle(test, first);
-        self.trial.checks = true;
-        match outcome.map_err(|error| self.no_facts(error))? {
-            Outcome { ruling, .. } if !ruling.verdict.is_accepted() => Err(ruling),
-            Outcome {
-                output: Some(mut output),
-                ..
-            } => {
-                output.rewind().map_err(StageError::from)?;
-                Ok(output)
-            }
-            _ => Err(Ruling::failed(
-                Cause::Problem,
-                "An interactive run has no output of its own.",
-            )),
-        }
     }
 
     /// How many tests should be started at a time.
@@ -131,7 +119,7 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn start(&mut self, test: &Test) -> Attempt<'a> {
-        let wants_warm = self.cold_spell == 0 && test.args.is_empty();
+        let wants_warm = self.cold_spell == 0 && test.handling.args.is_empty();
         self.cold_spell = self.cold_spell.saturating_sub(1);
         let (warm, stage) = match self.warm.as_mut().filter(|_| wants_warm) {
             Some(stage) => (true, stage),
@@ -255,6 +243,32 @@ impl<'a> Runner<'a> {
                 Ruling::failed(Cause::Unidentified, message)
             }
             error => error.into(),
+        }
+    }
+}
+
+/// Runs a trusted program for what it prints.
+pub struct Solver<'a>(pub(super) Runner<'a>);
+
+impl Solver<'_> {
+    /// Runs the program on `test` and returns its output unchecked, to be read from the start.
+    pub fn output(&mut self, test: &Test) -> Result<File, Ruling> {
+        let runner = &mut self.0;
+        let first = runner.repeat(test, 1);
+        let outcome = runner.settle(test, first);
+        match outcome.map_err(|error| runner.no_facts(error))? {
+            Outcome { ruling, .. } if !ruling.verdict.is_accepted() => Err(ruling),
+            Outcome {
+                output: Some(mut output),
+                ..
+            } => {
+                output.rewind().map_err(StageError::from)?;
+                Ok(output)
+            }
+            _ => Err(Ruling::failed(
+                Cause::Problem,
+                "An interactive run has no output of its own.",
+            )),
         }
     }
 }

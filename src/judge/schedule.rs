@@ -10,7 +10,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
 use super::Session;
-use super::runner::{Runner, Warmth};
+use super::runner::{Purpose, Runner};
 use super::session::lock;
 use crate::language::Program;
 use crate::model::TestResult;
@@ -111,7 +111,7 @@ struct Board<I, P: Plan> {
 pub fn run<I, P>(
     session: &Session<'_>,
     inputs: I,
-    warmth: Warmth,
+    purpose: Purpose,
     prepare: impl Fn(I::Item) -> Option<Job<P>> + Sync,
 ) where
     I: Iterator + Send,
@@ -125,7 +125,7 @@ pub fn run<I, P>(
     let prepared = Condvar::new();
     let work = || {
         while let Some(job) = next_job(&board, &prepared, &prepare) {
-            job.work(Runner::new(session, job.program.clone(), warmth));
+            job.work(Runner::new(session, job.program.clone(), purpose));
             lock(&board).open.retain(|open| !Arc::ptr_eq(open, &job));
         }
     };

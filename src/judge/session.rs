@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::plans::{Entry, Event, Listener, StoredTests, Streamed};
 use super::referee::Referees;
-use super::runner::{Runner, Warmth};
+use super::runner::{Purpose, Runner, Solver};
 use super::schedule::{self, Job};
 use super::{Judge, Tool};
 use crate::language::{BuildError, Identity, Program};
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
         self.judge.builder.expect(entries.size_hint().0);
         let listener = Listener::new(on_event);
         let entries = entries.enumerate().take_while(|_| !listener.has_stopped());
-        schedule::run(self, entries, Warmth::Interpreters, |(number, entry)| {
+        schedule::run(self, entries, Purpose::Grade, |(number, entry)| {
             StoredTests::prepare(self, number, entry, all_tests, &listener)
         });
     }
@@ -85,7 +85,7 @@ impl<'a> Session<'a> {
         on_result: impl FnMut(Test, TestResult) -> ControlFlow<()> + Send,
     ) {
         let plan = std::iter::once(Streamed::new(tests, on_result));
-        schedule::run(self, plan, Warmth::All, |plan| {
+        schedule::run(self, plan, Purpose::Search, |plan| {
             Some(Job::new(program.clone(), plan))
         });
     }
@@ -146,7 +146,12 @@ impl<'a> Session<'a> {
 
     /// A way to judge `program` one test at a time, each in a fresh, cold run.
     pub fn runner(&self, program: &Program) -> Runner<'_> {
-        Runner::new(self, program.clone(), Warmth::None)
+        Runner::new(self, program.clone(), Purpose::Confirm)
+    }
+
+    /// A way to get the outputs of `program`, under the limits of a submission.
+    pub fn solver(&self, program: &Program) -> Solver<'_> {
+        Solver(Runner::new(self, program.clone(), Purpose::Answer))
     }
 
     /// Judges a saved output.

@@ -63,7 +63,7 @@ impl<'a> Trial<'a> {
             None => stage::input_file(input),
         }?;
         let stdout = sandbox::memory_file()?;
-        let pending = stage.start(&test.args, stdin.as_fd(), stdout.as_fd())?;
+        let pending = stage.start(&test.handling.args, stdin.as_fd(), stdout.as_fd())?;
         Ok(Started::Batch { pending, stdout })
     }
 

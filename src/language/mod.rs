@@ -13,6 +13,7 @@ mod executable;
 mod java;
 mod layout;
 mod program;
+mod shared;
 mod support;
 mod template;
 mod text;

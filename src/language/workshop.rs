@@ -1,17 +1,17 @@
-//! Builds the programs of one language, and what they share.
+//! Builds the programs of one language.
 
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::cache::{Cache, Entry};
 use super::compile::{Job, Refusal};
-use super::definition::{Shared, matches};
-use super::layout::{BINARY, Layout, write_files};
+use super::layout::{BINARY, Layout};
+use super::shared::SharedFiles;
 use super::support::Support;
 use super::template::Variables;
 use super::{BuildError, Identity, Language, Toolchain};
@@ -30,12 +30,9 @@ pub(super) struct Workshop {
     pub toolchain: Toolchain,
     pub identity: Identity,
     pub support: Arc<Support>,
-    cache: Cache,
+    pub cache: Cache,
+    pub shared: SharedFiles,
     isolation: Isolation,
-    shared: OnceLock<Result<Arc<Entry<()>>, BuildError>>,
-    shared_is_begun: AtomicBool,
-    /// How many builds would have been faster with the shared files.
-    shared_was_missed: AtomicUsize,
     /// Set once the toolchain has been seen to build a correct program.
     is_sound: AtomicBool,
 }
@@ -74,9 +71,7 @@ impl Workshop {
             },
             language: Arc::clone(language),
             cache: cache.clone(),
-            shared: OnceLock::new(),
-            shared_is_begun: AtomicBool::new(false),
-            shared_was_missed: AtomicUsize::new(0),
+            shared: SharedFiles::default(),
             is_sound: AtomicBool::new(false),
             toolchain,
             support,
@@ -175,68 +170,6 @@ impl Workshop {
         Ok(())
     }
 
-    /// The shared files for a build. Where they only save time, nobody waits for them: one
-    /// worker makes them when enough programs will gain, and the others go on without.
-    fn shared_for(
-        &self,
-        layout: &Layout,
-        upcoming: usize,
-    ) -> Result<Option<Arc<Entry<()>>>, BuildError> {
-        let Some(shared) = &self.language.shared else {
-            return Ok(None);
-        };
-        let Some(pays_after) = shared.pays_after else {
-            return self.make_shared();
-        };
-        if shared.when.is_some() && !layout.code().iter().all(|code| matches(&shared.when, code)) {
-            return Ok(None);
-        }
-        if let Some(made) = self.shared_if_made() {
-            return Ok(Some(made));
-        }
-        let missed = self.shared_was_missed.fetch_add(1, Ordering::Relaxed) + 1;
-        let is_my_job = missed.max(upcoming) >= pays_after
-            && !self.cache.slot(self.shared_key())?.is_being_made()
-            && !self.shared_is_begun.swap(true, Ordering::Relaxed);
-        Ok(is_my_job
-            .then(|| self.make_shared().ok())
-            .flatten()
-            .flatten())
-    }
-
-    fn shared_if_made(&self) -> Option<Arc<Entry<()>>> {
-        if self.shared.get().is_none() {
-            let entry = self.cache.slot(self.shared_key()).ok()?.read()?;
-            self.shared.get_or_init(|| Ok(Arc::new(entry)));
-        }
-        self.shared.get()?.clone().ok()
-    }
-
-    /// Makes the language's shared files, if it has any and they are not there.
-    pub fn make_shared(&self) -> Result<Option<Arc<Entry<()>>>, BuildError> {
-        let make = |shared: &Shared| {
-            let entry = self.cache.slot(self.shared_key())?.read_or_make(|folder| {
-                write_files(folder, &shared.files)?;
-                match self
-                    .job(folder, &self.variables(None), &shared.build)?
-                    .run()?
-                {
-                    Some(refusal) => Err(self.language.broken(refusal.gist())),
-                    None => Ok(()),
-                }
-            });
-            entry.map(Arc::new)
-        };
-        let shared = self.language.shared.as_ref();
-        (shared.map(|shared| self.shared.get_or_init(|| make(shared)).clone())).transpose()
-    }
-
-    /// Shared files may hold their own path, so they do not survive a move of the cache.
-    fn shared_key(&self) -> blake3::Hash {
-        let key = format!("shared {} {:?}", self.identity.fingerprint, self.cache.root);
-        blake3::hash(key.as_bytes())
-    }
-
     /// The placeholders that do not depend on the program.
     pub fn variables(&self, shared: Option<&Entry<()>>) -> Variables {
         let mut variables = self.toolchain.variables();
@@ -260,7 +193,7 @@ impl Workshop {
     }
 
     /// A job with the generous bounds of one that reads nothing of a submission's.
-    fn job<'a>(
+    pub fn job<'a>(
         &self,
         folder: &'a Path,
         variables: &Variables,

@@ -1,5 +1,7 @@
 //! The results document, which every report is rendered from.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +96,7 @@ pub struct SubmissionResult {
     pub max_score: f64,
     /// The test that the verdict and message come from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub deciding_test: Option<String>,
+    pub deciding_test: Option<Arc<str>>,
     /// The score of each group of tests.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
@@ -167,7 +169,7 @@ pub struct GroupResult {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TestResult {
     /// The name of the test, with its group.
-    pub name: String,
+    pub name: Arc<str>,
     /// The verdict, with its message and evidence.
     #[serde(flatten)]
     pub ruling: Ruling,

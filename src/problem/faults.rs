@@ -58,7 +58,7 @@ impl Problem {
     /// The path of a test's input, from the working folder or from the top of its zip.
     fn input_name(&self, test: &Test) -> String {
         let Data::File(path) = &test.input else {
-            return test.name.clone();
+            return test.name.to_string();
         };
         let here = std::env::current_dir().unwrap_or_default();
         let bases = self

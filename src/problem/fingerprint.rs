@@ -11,9 +11,9 @@ impl Test {
         Ok(digest(&(
             hash(&self.input)?,
             self.answer.as_ref().map(hash).transpose()?,
-            &self.args,
-            &self.checker_args,
-            &self.comparison,
+            &self.handling.args,
+            &self.handling.checker_args,
+            &self.handling.comparison,
             files(&self.files)?,
         )))
     }

@@ -52,8 +52,8 @@ pub enum Member {
         /// What it is worth; none for its share of the group's points.
         points: Option<f64>,
     },
-    /// A group.
-    Group(Group),
+    /// A group. It is boxed, since most members are tests.
+    Group(Box<Group>),
 }
 
 /// How the scores of a group's members combine.
@@ -188,6 +188,12 @@ impl Group {
             self.members.push(Member::shared(all.len()));
             all.push(test);
         }
+    }
+}
+
+impl From<Group> for Member {
+    fn from(group: Group) -> Self {
+        Self::Group(Box::new(group))
     }
 }
 

@@ -1,17 +1,17 @@
 //! A problem, whatever format it came in.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{CheckerCase, Example, Group, TimeRule};
+use super::{
+    Admission, Checker, CheckerCase, Comparison, Example, Group, Test, TimeRule, Validator,
+};
 use crate::archive::Folder;
 use crate::jugs::Rules;
-use crate::model::{Cause, Data, Limits, MIB, NamedFile, Ruling, Source};
+use crate::model::{Data, Limits, MIB, Source};
 
 /// Tests, limits, and the way to check and score an output.
 #[derive(Clone, Debug)]
@@ -142,177 +142,4 @@ pub struct Io {
     pub may_write_files: bool,
     /// Whether tests are used byte for byte, byte order marks and CRLF included.
     pub binary: bool,
-}
-
-/// What a submission may be, and the files that are added to it.
-#[derive(Clone, Debug, Default)]
-pub struct Admission {
-    /// The ids of the languages allowed; none allows all.
-    pub languages: Option<Vec<String>>,
-    /// The language to use in place of another, by id, if it is installed and none is stated.
-    pub preferred: BTreeMap<String, String>,
-    /// The most bytes of source.
-    pub source_bytes: Option<u64>,
-    /// Files to add, by language id, or under `default` for the other languages.
-    pub included: BTreeMap<String, Vec<NamedFile>>,
-}
-
-impl Admission {
-    /// Whether [`admit`](Self::admit) takes every program as it is.
-    pub fn is_open(&self) -> bool {
-        self.languages.is_none() && self.source_bytes.is_none() && self.included.is_empty()
-    }
-
-    /// The program to build for a submission in `language`, or the reason to turn it down.
-    pub fn admit(&self, source: &Source, language: Option<&str>) -> Result<Source, Ruling> {
-        if let Some(allowed) = &self.languages
-            && !allowed.iter().any(|id| Some(id.as_str()) == language)
-        {
-            let message = format!("This problem takes only: {}.", allowed.join(", "));
-            return Err(Ruling::failed(Cause::Compile, message));
-        }
-        if let (Some(limit), Some(_)) = (self.source_bytes, language) {
-            let sizes = source.files.iter().map(|file| Ok(file.data.read()?.len()));
-            let size = sizes
-                .sum::<std::io::Result<usize>>()
-                .map_err(|error| Ruling::failed(Cause::Host, error.to_string()))?;
-            if size as u64 > limit {
-                let message = format!("The source has {size} bytes; this problem allows {limit}.");
-                return Err(Ruling::failed(Cause::Compile, message));
-            }
-        }
-        let mut program = source.clone();
-        let included =
-            language.and_then(|id| self.included.get(id).or(self.included.get("default")));
-        for file in included.into_iter().flatten() {
-            program.files.retain(|own| own.path != file.path);
-            program.files.push(file.clone());
-        }
-        program.files.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(program)
-    }
-}
-
-/// How an output is checked.
-#[derive(Clone, Debug)]
-#[allow(clippy::large_enum_variant, reason = "a problem has only one")]
-pub enum Checker {
-    /// By replaying the steps.
-    Jugs(Rules),
-    /// By comparing it with the answer.
-    Compare(Comparison),
-    /// By programs, all of which must accept.
-    Programs(Vec<Validator>),
-    /// By the interactor alone.
-    Interactor,
-}
-
-/// How an output is compared with the answer. The default is token by token, exactly.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Comparison {
-    /// Which white space matters.
-    pub spacing: Spacing,
-    /// Whether ASCII letters match in either case.
-    pub ignore_case: bool,
-    /// How far a number may be from the answer's. With none, numbers are compared as text.
-    pub tolerance: Option<Tolerance>,
-    /// Whether wrong spacing is `WA`, as in formats that have no `PE`.
-    pub spacing_is_wrong_answer: bool,
-}
-
-/// Which white space matters in a comparison.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Spacing {
-    /// None: it only separates tokens.
-    #[default]
-    Tokens,
-    /// All but that at the end of a line or of the output.
-    Lines,
-    /// All of it.
-    Exact,
-}
-
-/// The errors that a number may have. Meeting either is enough.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Tolerance {
-    /// The largest difference.
-    pub absolute: f64,
-    /// The largest difference as a share of the answer.
-    pub relative: f64,
-}
-
-/// A checker, interactor or input validator.
-#[derive(Clone, Debug)]
-pub struct Validator {
-    /// The program.
-    pub source: Source,
-    /// How it is called and how it answers.
-    pub protocol: Protocol,
-}
-
-/// The calling conventions of checkers, interactors and input validators.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    /// `INPUT OUTPUT ANSWER`, with exit code 0 for accepted.
-    Testlib,
-    /// `INPUT ANSWER FEEDBACK_DIR`, with exit code 42 for accepted.
-    Icpc,
-}
-
-/// One input, with what is needed to check an output for it.
-#[derive(Clone, Debug)]
-pub struct Test {
-    /// Its name, with its group: `sample/1`.
-    pub name: String,
-    /// The input.
-    pub input: Data,
-    /// The answer, where the checker needs one.
-    pub answer: Option<Data>,
-    /// Whether students may not see it.
-    pub hidden: bool,
-    /// Arguments for the submission.
-    pub args: Vec<String>,
-    /// Arguments for the checker or interactor.
-    pub checker_args: Vec<String>,
-    /// The comparison for this test, where it is not the problem's.
-    pub comparison: Option<Comparison>,
-    /// Arguments for the input validators: by name, or under the empty name for all.
-    pub validator_args: BTreeMap<String, Vec<String>>,
-    /// Files to put in the submission's working folder.
-    pub files: Vec<NamedFile>,
-}
-
-impl Test {
-    /// A visible test with no answer.
-    pub fn new(name: impl Into<String>, input: impl Into<Data>) -> Self {
-        Self {
-            name: name.into(),
-            input: input.into(),
-            answer: None,
-            hidden: false,
-            args: Vec::new(),
-            checker_args: Vec::new(),
-            comparison: None,
-            validator_args: BTreeMap::new(),
-            files: Vec::new(),
-        }
-    }
-
-    /// The arguments with which `validator` checks this test's input.
-    pub fn arguments_for(&self, validator: &Validator) -> &[String] {
-        let name = &*validator.source.name;
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let given = [name, stem, ""]
-            .into_iter()
-            .find_map(|name| self.validator_args.get(name));
-        given.map_or(&[], Vec::as_slice)
-    }
-
-    /// Takes over the way in which `model` is run and checked.
-    pub(crate) fn check_like(&mut self, model: &Self) {
-        self.args.clone_from(&model.args);
-        self.checker_args.clone_from(&model.checker_args);
-        self.comparison = model.comparison;
-    }
 }

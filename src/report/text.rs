@@ -123,7 +123,7 @@ impl Page {
                 verdict => left_out.push(verdict),
             }
         }
-        let width = widest(shown.iter().map(|test| test.name.as_str()));
+        let width = widest(shown.iter().map(|test| &*test.name));
         for test in shown {
             let (ruling, verdict) = (&test.ruling, test.verdict());
             let has_evidence = ruling.detail.is_some() || ruling.message.contains('\n');

@@ -48,9 +48,7 @@ impl<'a> Generator<'a> {
         let input = printed(&mut self.generator, &title, &args, &"".into())?;
         let mut test = Test::new("search", input);
         if let Some(model) = group.tests().next().map(|index| &self.problem.tests[index]) {
-            test.checker_args = model.checker_args.clone();
-            test.validator_args = model.validator_args.clone();
-            test.comparison = model.comparison;
+            test.handle_like(model);
         }
         if let Some(objection) = self.objection(&test)? {
             let message = format!("{title} printed an input that is not legal: {objection}");
@@ -83,7 +81,14 @@ impl<'a> Generator<'a> {
 
     /// `test` with the trusted solution's answer to its input.
     pub(super) fn answered(&mut self, test: Test) -> Result<Test, Ruling> {
-        let solve = |tool| printed(tool, "The trusted solution", &[], &test.input);
+        let solve = |tool| {
+            printed(
+                tool,
+                "The trusted solution",
+                &test.handling.args,
+                &test.input,
+            )
+        };
         let answer = self
             .solution
             .as_mut()

@@ -98,14 +98,14 @@ fn complete(problem: &Problem, tests: &mut [Test]) -> Result<(), CheckError> {
     for (test, hash) in tests.iter_mut().zip(hashes) {
         let own = known.get(&hash).copied();
         if let Some(model) = own.or(problem.tests.last()) {
-            test.check_like(model);
+            test.handle_like(model);
         }
         if let Some(own) = own {
             test.hidden = own.hidden;
             test.answer = test.answer.take().or_else(|| own.answer.clone());
         }
         if needs_answers && test.answer.is_none() {
-            return Err(CheckError::NoAnswer(test.name.clone()));
+            return Err(CheckError::NoAnswer(test.name.to_string()));
         }
     }
     Ok(())

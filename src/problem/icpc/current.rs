@@ -9,7 +9,9 @@ use super::Package;
 use super::constants::{text, words};
 use super::tree::{self, Item, Tree};
 use crate::problem::place::Place;
-use crate::problem::{Aggregate, CheckerScores, DEFAULT_POINTS, Group, Member, ProblemError, Test};
+use crate::problem::{
+    Aggregate, CheckerScores, DEFAULT_POINTS, Group, Handling, ProblemError, Test,
+};
 
 pub(super) const SETTINGS: &str = "test_group.yaml";
 
@@ -84,13 +86,15 @@ impl Settings {
             .values_mut()
             .for_each(|own| own.extend(args.clone()));
         validator_args.retain(|_, own| !own.is_empty());
-        Test {
-            hidden: self.full_feedback.map_or(test.hidden, |shown| !shown),
+        let mut test = test.clone();
+        test.hidden = self.full_feedback.map_or(test.hidden, |shown| !shown);
+        test.set_handling(Handling {
             args,
             checker_args: list(&self.output_validator_args),
+            comparison: None,
             validator_args,
-            ..test.clone()
-        }
+        });
+        test
     }
 }
 
@@ -114,7 +118,7 @@ pub(super) fn read(
         let group = reader.group(folder, &settings)?;
         root.max_score = root.max_score.max(group.max_score);
         root.open_ended |= group.open_ended;
-        root.members.push(Member::Group(group));
+        root.members.push(group.into());
     }
     Ok(root)
 }
@@ -178,7 +182,7 @@ impl Reader<'_> {
                 } else {
                     member.max_score
                 });
-                group.members.push(Member::Group(member));
+                group.members.push(member.into());
             }
             if !group.open_ended && group.aggregate.combine(maxima) > group.max_score {
                 return Err(

@@ -1,6 +1,7 @@
 //! The groups of the legacy format: every folder is one, set up by `testdata.yaml`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -9,7 +10,8 @@ use super::Package;
 use super::constants::{text, words};
 use super::tree::{Item, Tree};
 use crate::problem::{
-    Aggregate, CheckerScores, DEFAULT_POINTS, Group, Member, ProblemError, Test, VerdictRule,
+    Aggregate, CheckerScores, DEFAULT_POINTS, Group, Handling, Member, ProblemError, Test,
+    VerdictRule,
 };
 
 pub(super) const SETTINGS: &str = "testdata.yaml";
@@ -107,17 +109,21 @@ fn group(
         apply_flag(&mut group, &flag)
             .ok_or_else(|| file.invalid(format!("unknown grader flag `{flag}`")))?;
     }
+    let handling = Arc::new(Handling {
+        checker_args: settings
+            .output_validator_flags
+            .iter()
+            .flat_map(flags)
+            .collect(),
+        validator_args: validator_args(settings.input_validator_flags.as_ref()),
+        ..Handling::default()
+    });
     for item in &tree.items {
         group.members.push(match item {
-            Item::Folder(folder) => Member::Group(self::group(package, folder, &settings, tests)?),
+            Item::Folder(folder) => self::group(package, folder, &settings, tests)?.into(),
             Item::Test(test, _) => {
                 tests.push(Test {
-                    checker_args: settings
-                        .output_validator_flags
-                        .iter()
-                        .flat_map(flags)
-                        .collect(),
-                    validator_args: validator_args(settings.input_validator_flags.as_ref()),
+                    handling: Arc::clone(&handling),
                     ..(**test).clone()
                 });
                 Member::Test {

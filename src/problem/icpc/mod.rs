@@ -195,14 +195,17 @@ impl Package<'_> {
         let tests: Vec<&mut Test> = problem.tests.iter_mut().chain(cases).collect();
         let mut usual = None;
         for test in tests {
-            test.checker_args
+            let mut handling = (*test.handling).clone();
+            handling
+                .checker_args
                 .splice(0..0, self.kind.validator_flags.iter().cloned());
             if matches!(problem.checker, Checker::Compare(_)) {
-                let comparison = comparison(&std::mem::take(&mut test.checker_args))
+                let comparison = comparison(&std::mem::take(&mut handling.checker_args))
                     .map_err(|reason| self.top.invalid(format!("{}: {reason}", test.name)))?;
-                test.comparison =
+                handling.comparison =
                     (*usual.get_or_insert(comparison) != comparison).then_some(comparison);
             }
+            test.set_handling(handling);
         }
         if let Some(usual) = usual {
             problem.checker = Checker::Compare(usual);

@@ -75,7 +75,8 @@ impl Tree {
                 files: part("files")
                     .map(Place::files)
                     .transpose()?
-                    .unwrap_or_default(),
+                    .unwrap_or_default()
+                    .into(),
                 hidden: !path.starts_with("sample/"),
                 ..Test::new(path, place.data()?)
             };

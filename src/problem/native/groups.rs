@@ -4,7 +4,7 @@ use super::Loader;
 use super::manifest::{GroupTable, Manifest, Scoring};
 use crate::problem::place::{Place, is_plain_name};
 use crate::problem::plain::{self, SAMPLE};
-use crate::problem::{Aggregate, Group, Member, Problem, ProblemError};
+use crate::problem::{Aggregate, Group, Member, Problem, ProblemError, pairing};
 
 impl Loader<'_> {
     pub(super) fn add_tests(
@@ -45,7 +45,7 @@ impl Loader<'_> {
         let mut groups = Vec::new();
         let mut fill = |group: Group, place: &Place, hidden| {
             let start = problem.tests.len();
-            let mut tests = plain::tests_below(place, &format!("{}/", group.name))?;
+            let mut tests = pairing::tests_below(place, &format!("{}/", group.name))?;
             tests.iter_mut().for_each(|test| test.hidden = hidden);
             problem.tests.extend(tests);
             Ok::<_, ProblemError>(group.with_tests(start..problem.tests.len()))
@@ -75,13 +75,13 @@ impl Loader<'_> {
             if child.is_folder() && child.name() != SAMPLE && !is_listed(child.name()) {
                 return Err(child.invalid("problem.toml has no [[group]] for this folder"));
             }
-            if plain::is_input(child.name()) {
+            if pairing::is_input(child.name()) {
                 return Err(child.invalid("this test must be in the folder of a [[group]]"));
             }
         }
         let points = groups.iter().map(|group| group.max_score).sum();
         problem.scoring = Group {
-            members: groups.into_iter().map(Member::Group).collect(),
+            members: groups.into_iter().map(Member::from).collect(),
             ..Group::new("", points, Aggregate::Sum)
         };
         Ok(())

@@ -2,13 +2,15 @@
 
 mod descriptor;
 
+use std::sync::Arc;
+
 use self::descriptor::{Descriptor, Program, TestEntry, Testset};
 use super::example::RUN_FAILURES;
 use super::place::{Place, is_plain_name};
 use super::units::{checked_size, checked_time};
 use super::{
-    Aggregate, Checker, DEFAULT_POINTS, Example, Expectation, Group, Member, Problem, ProblemError,
-    Protocol, Test, TimeBound, Validator,
+    Aggregate, Checker, DEFAULT_POINTS, Example, Expectation, Group, Handling, Member, Problem,
+    ProblemError, Protocol, Test, TimeBound, Validator,
 };
 use crate::model::{Source, Verdict};
 
@@ -164,7 +166,7 @@ fn add_tests(
             problem.tests.push(test(top, set, *number, entry)?);
         }
         problem.scoring.max_score += group.max_score;
-        problem.scoring.members.push(Member::Group(group));
+        problem.scoring.members.push(group.into());
     }
     Ok(())
 }
@@ -191,8 +193,11 @@ fn test(
     Ok(Test {
         answer: Some(data(&numbered(&set.answer_path_pattern, number))?),
         hidden: !entry.sample,
-        validator_args: [(String::new(), arguments)].into(),
-        ..Test::new(&name, data(&name)?)
+        handling: Arc::new(Handling {
+            validator_args: [(String::new(), arguments)].into(),
+            ..Handling::default()
+        }),
+        ..Test::new(&*name, data(&name)?)
     })
 }
 

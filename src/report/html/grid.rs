@@ -50,7 +50,7 @@ impl<'a> Grid<'a> {
         let (mut columns, mut places) = (Vec::new(), HashMap::new());
         let results = students.iter().filter_map(|one| result_on(one, part));
         for test in results.flat_map(|result| &result.tests) {
-            let name = test.name.as_str();
+            let name = &*test.name;
             let place = *places.entry(name).or_insert_with(|| {
                 columns.push(Column {
                     name,
@@ -78,9 +78,7 @@ impl<'a> Grid<'a> {
         let tests = result_on(student, self.part)
             .into_iter()
             .flat_map(|one| &one.tests);
-        let verdicts: HashMap<_, _> = tests
-            .map(|test| (test.name.as_str(), test.verdict()))
-            .collect();
+        let verdicts: HashMap<_, _> = tests.map(|test| (&*test.name, test.verdict())).collect();
         let mut runs = Vec::new();
         for column in &self.columns {
             let verdict = *verdicts.get(column.name).unwrap_or(&Verdict::Skipped);

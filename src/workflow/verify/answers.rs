@@ -45,14 +45,14 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Veri
     let program = session
         .build(solution)
         .map_err(|ruling| explain("cannot be built", ruling))?;
-    let mut runner = session.runner(&program);
+    let mut solver = session.solver(&program);
     let mut written = Vec::new();
     for (index, test) in problem.tests.iter().enumerate() {
         let (None, Data::File(input)) = (&test.answer, &test.input) else {
             continue;
         };
         let failed = |ruling| explain(&format!("fails on {}", test.name), ruling);
-        let mut output = runner.output(test).map_err(failed)?;
+        let mut output = solver.output(test).map_err(failed)?;
         let name = test.name.rsplit('/').next().unwrap_or_default();
         let path = input.with_file_name(format!("{name}.ans"));
         // Half an answer, left by a crash, would be taken for a whole one.

@@ -1,26 +1,24 @@
-//! Keeps the pieces of a verification, to resume, to compare with the last run and to join shards.
+//! Keeps the pieces of a verification, to resume and to compare with the last run.
 
 use std::collections::BTreeMap;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
+use super::summary::{SUMMARY, Summary};
 use super::time_limit::{self, Runs};
 use super::{Piece, Request, Verification, VerifyError, targets};
 use crate::judge::Judge;
-use crate::model::{Isolation, Results, Ruling, SubmissionResult, TestResult, Verdict, digest};
+use crate::model::{Isolation, TestResult, Verdict, digest};
 use crate::problem::Problem;
-use crate::report;
 use crate::store::{Job, JobKind, Store};
 
 /// Each piece, with the fingerprint of all that it rests on.
-const PIECES: &str = "pieces";
+pub(super) const PIECES: &str = "pieces";
 /// Each solution's grade when a run last finished.
-const GRADES: &str = "grades";
+pub(super) const GRADES: &str = "grades";
 /// Each problem's derived time limit, with the fingerprint of the problem.
-const LIMITS: &str = "limits";
-/// The one record that marks a run as finished.
-const SUMMARY: &str = "summary";
+pub(super) const LIMITS: &str = "limits";
 
 /// A solution whose verdict or score is not that of the last run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,12 +42,6 @@ pub(super) struct Part {
     /// Empty if this shard did nothing for it.
     pub fingerprint: String,
     pub pieces: BTreeMap<usize, Piece>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Summary {
-    isolation: Isolation,
-    parts: Vec<Part>,
 }
 
 pub(super) struct Ledger {
@@ -128,7 +120,11 @@ impl Ledger {
         {
             parts.push(format!(
                 "{:?}",
-                (&test.name, test.fingerprint()?, &test.validator_args)
+                (
+                    &test.name,
+                    test.fingerprint()?,
+                    &test.handling.validator_args
+                )
             ));
         }
         for output in cases.filter_map(|case| case.output.as_ref()) {
@@ -227,7 +223,7 @@ impl Ledger {
                     check.ruling.message += &format!("\nChanged from {before} to {after}.");
                     changes.push(Change {
                         problem: part.label.clone(),
-                        solution: check.name.clone(),
+                        solution: check.name.to_string(),
                         before,
                         after: after.clone(),
                     });
@@ -256,98 +252,4 @@ impl Ledger {
 fn has_changed(before: &str, after: &str) -> bool {
     let verdicts = [before, after].map(|grade| grade.split(' ').next());
     verdicts[0] != verdicts[1] || verdicts[0] == Some(Verdict::Accepted.code()) && before != after
-}
-
-/// Joins finished `shards`, given in order, into what one machine would have left in `target`.
-pub(crate) fn join(shards: &[Store], target: &Store) -> Result<Results, VerifyError> {
-    let mut whole = Summary {
-        isolation: Isolation::None,
-        parts: Vec::new(),
-    };
-    for (index, store) in shards.iter().enumerate() {
-        let (shard, folder) = (store.job().shard, store.folder().to_owned());
-        let summary: Summary = store
-            .get(SUMMARY, "")?
-            .ok_or(VerifyError::Unfinished { shard, folder })?;
-        match index {
-            0 => whole = summary,
-            _ => whole
-                .absorb(summary)
-                .map_err(|what| VerifyError::Mismatch { shard, what })?,
-        }
-    }
-    for (store, table) in shards
-        .iter()
-        .flat_map(|store| [PIECES, GRADES, LIMITS].map(|table| (store, table)))
-    {
-        for key in store.keys(table)? {
-            target.put(table, &key, &store.get::<serde_json::Value>(table, &key)?)?;
-        }
-    }
-    let results = whole.results(&target.job().problem);
-    whole.publish(target, &results)?;
-    Ok(results)
-}
-
-impl Summary {
-    /// Adds the pieces of another shard, or says in what it differs.
-    fn absorb(&mut self, other: Self) -> Result<(), String> {
-        if !(self.parts.iter().map(|it| &it.label)).eq(other.parts.iter().map(|it| &it.label)) {
-            return Err("its list of problems".into());
-        }
-        if other.isolation == Isolation::None {
-            self.isolation = Isolation::None;
-        }
-        for (ours, theirs) in self.parts.iter_mut().zip(other.parts) {
-            if ours.solutions != theirs.solutions {
-                return Err(format!("the solutions of {}", ours.label));
-            }
-            if ours.fingerprint.is_empty() {
-                ours.fingerprint = theirs.fingerprint;
-            } else if !theirs.fingerprint.is_empty() && theirs.fingerprint != ours.fingerprint {
-                return Err(format!("the tests, limits or checker of {}", ours.label));
-            }
-            ours.pieces.extend(theirs.pieces);
-        }
-        Ok(())
-    }
-
-    fn results(&self, name: &str) -> Results {
-        let submission = |part: &Part| {
-            let checks: Vec<_> = part
-                .pieces
-                .values()
-                .flat_map(|piece| piece.checks.clone())
-                .collect();
-            let broken = checks
-                .iter()
-                .find(|check| check.verdict() == Verdict::JudgeError);
-            let deciding = broken.or(checks
-                .iter()
-                .find(|it| !matches!(it.verdict(), Verdict::Accepted | Verdict::Skipped)));
-            let ruling = deciding.map_or(Ruling::plain(Verdict::Accepted), |check| {
-                check.ruling.clone()
-            });
-            SubmissionResult {
-                deciding_test: deciding.map(|check| check.name.clone()),
-                tests: checks,
-                ..SubmissionResult::untested(&part.label, ruling, 0.0)
-            }
-        };
-        Results {
-            isolation: Some(self.isolation),
-            submissions: self
-                .parts
-                .iter()
-                .filter(|part| !part.pieces.is_empty())
-                .map(submission)
-                .collect(),
-            ..Results::new(name)
-        }
-    }
-
-    fn publish(&self, store: &Store, results: &Results) -> Result<(), VerifyError> {
-        store.publish_with("results.json", |file| report::json(results, file))?;
-        Ok(store.put(SUMMARY, "", self)?)
-    }
 }

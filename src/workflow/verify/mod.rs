@@ -8,6 +8,7 @@ mod expect;
 mod ledger;
 mod solutions;
 mod soundness;
+mod summary;
 mod targets;
 mod time_limit;
 
@@ -18,9 +19,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::answers::write_missing_answers;
 pub use self::ledger::Change;
-pub(crate) use self::ledger::join;
 use self::ledger::{Ledger, Part};
 use self::solutions::Trial;
+pub(crate) use self::summary::join;
 use self::targets::Target;
 pub use self::time_limit::settle_time_limit;
 use crate::judge::{Judge, Session};
@@ -309,7 +310,7 @@ fn fault(name: &str, error: &VerifyError) -> TestResult {
 /// A check, hidden since its message may quote any test.
 fn check(name: &str, ruling: Ruling) -> TestResult {
     TestResult {
-        name: name.to_owned(),
+        name: name.into(),
         ruling,
         usage: Usage::default(),
         hidden: true,

@@ -76,7 +76,7 @@ pub fn test(name: &str, ruling: Ruling, hidden: bool) -> TestResult {
         memory_kib: 1300,
     };
     TestResult {
-        name: name.to_owned(),
+        name: name.into(),
         ruling,
         usage,
         hidden,

@@ -1,0 +1,54 @@
+//! Which programs a problem takes, and what it adds to them.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Cause, NamedFile, Ruling, Source};
+
+/// What a submission may be, and the files that are added to it.
+#[derive(Clone, Debug, Default)]
+pub struct Admission {
+    /// The ids of the languages allowed; none allows all.
+    pub languages: Option<Vec<String>>,
+    /// The language to use in place of another, by id, if it is installed and none is stated.
+    pub preferred: BTreeMap<String, String>,
+    /// The most bytes of source.
+    pub source_bytes: Option<u64>,
+    /// Files to add, by language id, or under `default` for the other languages.
+    pub included: BTreeMap<String, Vec<NamedFile>>,
+}
+
+impl Admission {
+    /// Whether [`admit`](Self::admit) takes every program as it is.
+    pub fn is_open(&self) -> bool {
+        self.languages.is_none() && self.source_bytes.is_none() && self.included.is_empty()
+    }
+
+    /// The program to build for a submission in `language`, or the reason to turn it down.
+    pub fn admit(&self, source: &Source, language: Option<&str>) -> Result<Source, Ruling> {
+        if let Some(allowed) = &self.languages
+            && !allowed.iter().any(|id| Some(id.as_str()) == language)
+        {
+            let message = format!("This problem takes only: {}.", allowed.join(", "));
+            return Err(Ruling::failed(Cause::Compile, message));
+        }
+        if let (Some(limit), Some(_)) = (self.source_bytes, language) {
+            let sizes = source.files.iter().map(|file| Ok(file.data.read()?.len()));
+            let size = sizes
+                .sum::<std::io::Result<usize>>()
+                .map_err(|error| Ruling::failed(Cause::Host, error.to_string()))?;
+            if size as u64 > limit {
+                let message = format!("The source has {size} bytes; this problem allows {limit}.");
+                return Err(Ruling::failed(Cause::Compile, message));
+            }
+        }
+        let mut program = source.clone();
+        let included =
+            language.and_then(|id| self.included.get(id).or(self.included.get("default")));
+        for file in included.into_iter().flatten() {
+            program.files.retain(|own| own.path != file.path);
+            program.files.push(file.clone());
+        }
+        program.files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(program)
+    }
+}

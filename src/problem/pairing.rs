@@ -1,0 +1,174 @@
+//! Pairs inputs with their answers, under the file names that other judges use.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::load::MARKERS;
+use super::place::Place;
+use super::plain::is_sample;
+use super::{ProblemError, Test};
+use crate::model::Data;
+
+#[derive(Clone, Copy)]
+enum Role {
+    Input,
+    Answer,
+    /// An answer too, unless the test has an `Answer`: then it is some program's saved output.
+    Output,
+}
+
+/// The files of each test, by its name.
+type Files = BTreeMap<String, Parts>;
+
+/// The files of one test.
+#[derive(Default)]
+struct Parts {
+    // Boxed, since most are absent and a problem may have 100,000 tests.
+    input: Option<Box<Place>>,
+    answer: Option<Box<Place>>,
+    output: Option<Box<Place>>,
+}
+
+impl Parts {
+    fn answer(&self) -> Option<&Place> {
+        self.answer.as_deref().or(self.output.as_deref())
+    }
+}
+
+/// The tests below `folder`, hidden and in natural order, with `prefix` before their names.
+pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, ProblemError> {
+    let mut tests = Vec::new();
+    for (name, files) in sorted_files(folder, prefix)? {
+        match (&files.input, files.answer()) {
+            (Some(input), answer) => tests.push(Test {
+                answer: answer.map(Place::data).transpose()?,
+                hidden: true,
+                ..Test::new(name, input.data()?)
+            }),
+            (None, Some(stray)) if !["a.out", "nohup.out"].contains(&stray.name()) => {
+                return Err(stray.invalid("this answer has no input beside it"));
+            }
+            (None, _) => {}
+        }
+    }
+    Ok(tests)
+}
+
+/// Each test in the folder `inputs`, with the output of the same name in `outputs` if it is there.
+pub fn saved_outputs(
+    inputs: &Path,
+    outputs: &Path,
+) -> Result<Vec<(Test, Option<Data>)>, ProblemError> {
+    let (inputs, outputs) = (
+        Place::on_disk(inputs, inputs)?,
+        Place::on_disk(outputs, outputs)?,
+    );
+    let saved: Files = sorted_files(&outputs, "")?.into_iter().collect();
+    let mut pairs = Vec::new();
+    for (name, files) in sorted_files(&inputs, "")? {
+        let Some(input) = &files.input else {
+            continue;
+        };
+        let output = saved.get(&name).and_then(|files| files.output.as_deref());
+        // With one folder for both, an output must not be held against itself.
+        let is_output = |file: &Place| output.is_some_and(|output| output.real() == file.real());
+        let answer = files.answer();
+        let test = Test {
+            answer: answer
+                .filter(|it| !is_output(it))
+                .map(Place::data)
+                .transpose()?,
+            hidden: !is_sample(&name),
+            ..Test::new(name, input.data()?)
+        };
+        pairs.push((test, output.map(Place::data).transpose()?));
+    }
+    match pairs.is_empty() {
+        true => Err(ProblemError::NoTests(inputs.shown().display().to_string())),
+        false => Ok(pairs),
+    }
+}
+
+fn sorted_files(folder: &Place, prefix: &str) -> Result<Vec<(String, Parts)>, ProblemError> {
+    let mut files = Files::new();
+    gather(folder, prefix, &mut files)?;
+    let mut files = Vec::from_iter(files);
+    files.sort_by_cached_key(|(name, _)| natural_key(name));
+    Ok(files)
+}
+
+fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), ProblemError> {
+    for child in folder.children()? {
+        if child.is_folder() {
+            if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
+                let inner = child.shown();
+                let reason = format!(
+                    "it holds problems, so name one, such as {}",
+                    inner.display()
+                );
+                return Err(folder.invalid(reason));
+            }
+            gather(&child, &format!("{prefix}{}/", child.name()), files)?;
+        } else if let Some((role, stem)) = role(child.name()) {
+            let parts = files.entry(format!("{prefix}{stem}")).or_default();
+            let slot = match role {
+                Role::Input => &mut parts.input,
+                Role::Answer => &mut parts.answer,
+                Role::Output => &mut parts.output,
+            };
+            if let Some(rival) = slot {
+                return Err(child.invalid(format!(
+                    "{} is the same part of the same test",
+                    rival.name()
+                )));
+            }
+            *slot = Some(Box::new(child));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn is_input(name: &str) -> bool {
+    matches!(role(name), Some((Role::Input, _)))
+}
+
+/// What a file is to a test, and that test's name.
+fn role(name: &str) -> Option<(Role, String)> {
+    let lower = name.to_ascii_lowercase();
+    let bare = lower.strip_suffix(".txt").unwrap_or(&lower);
+    if let Some((stem, extension)) = bare.rsplit_once('.') {
+        let word = extension.trim_end_matches(|c: char| c.is_ascii_digit());
+        let role = match word {
+            "in" => Role::Input,
+            "ans" => Role::Answer,
+            "out" | "ou" => Role::Output,
+            _ => return None,
+        };
+        return Some((
+            role,
+            format!("{}{}", &name[..stem.len()], &extension[word.len()..]),
+        ));
+    }
+    let words = [("input", Role::Input), ("output", Role::Output)];
+    words.into_iter().find_map(|(word, role)| {
+        let number = bare.strip_prefix(word)?.trim_start_matches(['-', '_']);
+        let is_test = bare != lower && number.starts_with(|c: char| c.is_ascii_digit());
+        is_test.then(|| (role, number.to_owned()))
+    })
+}
+
+/// A key that sorts 2 before 10: each run of digits is led by its length.
+fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
+        let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', u8::try_from(run.len() - zeros).unwrap_or(u8::MAX)]);
+        }
+        key.extend(&run[zeros..]);
+    }
+    key
+}
