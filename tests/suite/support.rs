@@ -21,6 +21,39 @@ pub fn pourjudge() -> Command {
     command
 }
 
+const RERUN: &str = "POURJUDGE_TEST_RERUN";
+
+/// Whether this process was started by [`is_rerun_by`].
+pub fn is_rerun() -> bool {
+    std::env::var_os(RERUN).is_some()
+}
+
+/// Runs the current test again by `command`, and says whether this is that second run. That is how
+/// a test of the library gets an environment of its own.
+pub fn is_rerun_by(mut command: std::process::Command) -> bool {
+    if is_rerun() {
+        return true;
+    }
+    command.args(["--exact", std::thread::current().name().unwrap()]);
+    let output = command.env(RERUN, "1").output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains(" 1 passed"), "{report}");
+    false
+}
+
+/// Whether the toolchain for `source`, an example solution, is installed.
+pub fn can_run(source: &Path) -> bool {
+    match source.extension().unwrap().to_str().unwrap() {
+        "c" | "rs" => true,
+        "cpp" => installed("g++"),
+        "py" => installed("python3"),
+        "java" => installed("javac"),
+        "go" => installed("go"),
+        "js" => installed("node"),
+        other => panic!("no toolchain is known for .{other}"),
+    }
+}
+
 /// Runs `command` with `--format json` and returns its exit code and document.
 pub fn json(command: &mut Command) -> (i32, Value) {
     let output = command.args(["--format", "json"]).output().unwrap();

@@ -6,24 +6,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{PROBLEMS, example};
-use crate::support::{installed, json, pourjudge, repository, write};
+use crate::support::{can_run, json, pourjudge, repository, write};
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
     let paths = entries.map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.is_file())
-}
-
-fn can_run(source: &Path) -> bool {
-    match source.extension().unwrap().to_str().unwrap() {
-        "c" | "rs" => true,
-        "cpp" => installed("g++"),
-        "py" => installed("python3"),
-        "java" => installed("javac"),
-        "go" => installed("go"),
-        "js" => installed("node"),
-        other => panic!("no toolchain is known for .{other}"),
-    }
 }
 
 fn filed_verdict(source: &Path) -> &'static str {

@@ -12,9 +12,6 @@ use tempfile::TempDir;
 
 use crate::support;
 
-/// Set for a test that is itself running on the imitated host.
-pub const INSIDE: &str = "POURJUDGE_TEST_ON_HOST";
-
 /// What a host lacks, and the isolation that it is left with.
 #[derive(Clone, Copy, Debug)]
 pub struct Host {
@@ -145,12 +142,7 @@ impl Site {
     pub fn command(&self, extra: &[&str], program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(self.path("imitate"));
         command
-            .args(
-                self.host
-                    .traits
-                    .iter()
-                    .filter(|_| std::env::var_os(INSIDE).is_none()),
-            )
+            .args(self.host.traits.iter().filter(|_| !support::is_rerun()))
             .args(extra)
             .arg("--")
             .arg(program.as_ref())

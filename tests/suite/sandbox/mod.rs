@@ -2,6 +2,7 @@
 
 mod builds;
 mod escapes;
+mod examples;
 mod hosts;
 mod interface;
 mod leftovers;

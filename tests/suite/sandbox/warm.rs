@@ -7,23 +7,14 @@ use pourjudge::model::{Data, Limits, MIB, Source, TestResult};
 use pourjudge::problem::{Origin, Problem, Test};
 
 use super::escapes::Targets;
-use super::hosts::{INSIDE, Site, on_every_host};
+use super::hosts::{Site, on_every_host};
 use super::limits;
+use crate::support::is_rerun_by;
 
 /// Runs the current test again on the site's host, and says whether this is that second run.
 /// Native programs start warm only in searches, so these tests go through the library.
 fn is_on_host(site: &Site) -> bool {
-    if std::env::var_os(INSIDE).is_some() {
-        return true;
-    }
-    let mut again = site.command(&[], std::env::current_exe().unwrap());
-    again
-        .args(["--exact", std::thread::current().name().unwrap()])
-        .env(INSIDE, "1");
-    let output = again.output().unwrap();
-    let report = String::from_utf8_lossy(&output.stdout);
-    assert!(report.contains(" 1 passed"), "{report}");
-    false
+    is_rerun_by(site.command(&[], std::env::current_exe().unwrap()))
 }
 
 fn search(site: &Site, program: &str, tests: &[(String, String)], answer: &str) -> Vec<TestResult> {
@@ -44,7 +35,7 @@ fn search(site: &Site, program: &str, tests: &[(String, String)], answer: &str) 
     for (name, input) in tests {
         let test = Test {
             answer: Some(answer.into()),
-            ..Test::new(name, input.as_str())
+            ..Test::new(name.as_str(), input.as_str())
         };
         session.stream(&program, std::iter::once(test), |_, result| {
             results.push(result);
@@ -61,7 +52,7 @@ fn escapes(site: &Site, program: &str, ways: &[(String, String)]) -> Vec<String>
     results
         .into_iter()
         .filter(|result| result.verdict().is_accepted())
-        .map(|result| result.name)
+        .map(|result| result.name.to_string())
         .collect()
 }
 
