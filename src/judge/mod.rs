@@ -13,6 +13,7 @@ mod stage;
 mod tool;
 mod trial;
 mod verdict;
+mod workers;
 
 use std::num::NonZero;
 
@@ -20,11 +21,12 @@ pub use plans::{Entry, Event};
 pub use runner::{Runner, Solver};
 pub use session::Session;
 pub use tool::{Tool, ToolRun};
+use workers::Workers;
 
-use crate::language::{Builder, LanguageError};
+use crate::language::{Builder, Catalog, LanguageError};
 use crate::model::Isolation;
 use crate::problem::Problem;
-use crate::sandbox::{Host, SandboxError};
+use crate::sandbox::{Probe, SandboxError};
 
 /// How a judge uses the host. By default it confines every program and uses every core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,22 +62,27 @@ pub enum JudgeError {
 
 /// The means to build and run programs on this host.
 pub struct Judge {
-    settings: Settings,
+    warm_starts: bool,
+    workers: Workers,
     isolation: Isolation,
     builder: Builder,
 }
 
 impl Judge {
     /// Finds out how this host can confine programs. It fails if it cannot and should.
+    ///
+    /// It raises this process's soft limit on open files to the hard one.
     pub fn new(settings: Settings) -> Result<Self, JudgeError> {
-        let isolation = match settings.sandbox {
-            true => Host::probe().isolation()?,
-            false => Isolation::None,
-        };
+        let workers = Workers::new(settings.jobs);
+        // The languages are read while the probe's sandbox is set up.
+        let probe = settings.sandbox.then(Probe::start);
+        let catalog = Catalog::load()?;
+        let isolation = probe.map_or(Ok(Isolation::None), |probe| probe.finish().isolation())?;
         Ok(Self {
-            settings,
+            warm_starts: settings.warm_starts,
+            workers,
             isolation,
-            builder: Builder::new(isolation)?,
+            builder: Builder::new(catalog, isolation),
         })
     }
 
@@ -86,7 +93,7 @@ impl Judge {
 
     /// How many programs are built or run at once.
     pub fn jobs(&self) -> usize {
-        self.settings.jobs.max(1)
+        self.workers.count()
     }
 
     /// What builds the programs.

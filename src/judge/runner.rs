@@ -19,6 +19,10 @@ const REPEATS: u32 = 2;
 const PATIENCE_STEP: u32 = 4;
 /// Queuing the next run early gains nothing on runs that take longer, and may waste a long run.
 const SHORT_RUN: Duration = Duration::from_millis(20);
+/// A longer queue spares switches between processes, but keeps tests from the other workers. So it
+/// grows by one only after this many short runs in a row.
+const STREAK_STEP: usize = 50;
+const LONGEST_QUEUE: usize = 8;
 
 /// What runs are for, which decides who may start warm and whether outputs are checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +50,9 @@ pub struct Runner<'a> {
     cold: Stage,
     /// Repeats have a stage of their own, since the others may have a run queued.
     spare: Stage,
-    last_wall: Option<Duration>,
+    is_slow: bool,
+    /// How many runs in a row were short.
+    streak: usize,
     /// How many warm runs in a row were wasted, and how many tests now start cold for that.
     wasted_warm: u32,
     cold_spell: u32,
@@ -59,7 +65,12 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(session: &'a Session<'a>, program: Program, purpose: Purpose) -> Self {
+    pub(super) fn new(
+        session: &'a Session<'a>,
+        program: Program,
+        purpose: Purpose,
+        core: Option<usize>,
+    ) -> Self {
         let problem = session.problem;
         let allowed = Allowed {
             limits: problem.limits,
@@ -73,7 +84,7 @@ impl<'a> Runner<'a> {
         } else if session.uses_files {
             cold.folder = Folder::ReadOnly;
         }
-        let may_be_warm = session.judge.settings.warm_starts && is_plain(session);
+        let may_be_warm = session.judge.warm_starts && is_plain(session);
         let warm = may_be_warm
             .then(|| program.warm(&problem.limits))
             .flatten()
@@ -91,8 +102,9 @@ impl<'a> Runner<'a> {
             },
             warm: warm.map(Stage::new),
             spare: Stage::new(cold.clone()),
-            cold: Stage::new(cold),
-            last_wall: None,
+            cold: Stage::new(Script { core, ..cold }),
+            is_slow: false,
+            streak: 0,
             wasted_warm: 0,
             cold_spell: 0,
         }
@@ -106,16 +118,14 @@ impl<'a> Runner<'a> {
 
     /// How many tests should be started at a time.
     pub(super) fn depth(&self) -> usize {
-        let short = self.last_wall.is_some() && !self.is_slow();
-        if short && is_plain(self.trial.session) {
-            2
-        } else {
-            1
+        match self.streak > 0 && is_plain(self.trial.session) {
+            true => (2 + self.streak / STREAK_STEP).min(LONGEST_QUEUE),
+            false => 1,
         }
     }
 
     pub(super) fn is_slow(&self) -> bool {
-        self.last_wall.is_some_and(|wall| wall > SHORT_RUN)
+        self.is_slow
     }
 
     pub(super) fn start(&mut self, test: &Test) -> Attempt<'a> {
@@ -156,7 +166,8 @@ impl<'a> Runner<'a> {
         };
         match outcome {
             Ok(outcome) => {
-                self.last_wall = Some(outcome.facts.wall);
+                self.is_slow = outcome.facts.wall > SHORT_RUN;
+                self.streak = if self.is_slow { 0 } else { self.streak + 1 };
                 result(test, outcome.ruling, verdict::usage(&outcome.facts))
             }
             Err(error) => result(test, self.no_facts(error), Usage::default()),
@@ -178,6 +189,8 @@ impl<'a> Runner<'a> {
                 self.wasted_warm = 0;
                 Some(outcome).filter(|outcome| outcome.ruling.verdict.is_accepted())
             }
+            // The runs that were queued when the spell began say nothing new.
+            None if self.cold_spell > 0 => None,
             None => {
                 // Backing off keeps a slow program from running twice, and a quick one warm.
                 self.wasted_warm += 1;

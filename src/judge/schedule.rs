@@ -123,18 +123,19 @@ pub fn run<I, P>(
         open: VecDeque::new(),
     });
     let prepared = Condvar::new();
-    let work = || {
+    let work = |worker| {
+        let core = session.workers.core(worker);
         while let Some(job) = next_job(&board, &prepared, &prepare) {
-            job.work(Runner::new(session, job.program.clone(), purpose));
+            job.work(Runner::new(session, job.program.clone(), purpose, core));
             lock(&board).open.retain(|open| !Arc::ptr_eq(open, &job));
         }
     };
     thread::scope(|scope| {
-        for _ in 1..session.judge.jobs() {
+        for worker in 1..session.workers.count() {
             // A host that has no more threads to give is served by those that exist.
-            let _ = thread::Builder::new().spawn_scoped(scope, work);
+            let _ = thread::Builder::new().spawn_scoped(scope, move || work(worker));
         }
-        work();
+        work(0);
     });
 }
 

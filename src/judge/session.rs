@@ -8,7 +8,7 @@ use super::plans::{Entry, Event, Listener, StoredTests, Streamed};
 use super::referee::Referees;
 use super::runner::{Purpose, Runner, Solver};
 use super::schedule::{self, Job};
-use super::{Judge, Tool};
+use super::{Judge, Tool, Workers};
 use crate::language::{BuildError, Identity, Program};
 use crate::model::{Data, Provenance, Ruling, Source, SubmissionResult, TestResult};
 use crate::problem::{Problem, Test};
@@ -17,6 +17,7 @@ use crate::problem::{Problem, Test};
 pub struct Session<'a> {
     pub(super) judge: &'a Judge,
     pub(super) problem: &'a Problem,
+    pub(super) workers: Workers,
     pub(super) referees: Referees,
     /// Whether submissions get a working folder.
     pub(super) uses_files: bool,
@@ -28,11 +29,20 @@ impl<'a> Session<'a> {
         Self {
             judge,
             problem,
+            workers: judge.workers.clone(),
             referees: Referees::default(),
             uses_files: io.input_file.is_some()
                 || io.output_file.is_some()
                 || io.may_write_files
                 || problem.tests.iter().any(|test| !test.files.is_empty()),
+        }
+    }
+
+    /// This session with one worker, for a caller that runs several searches at once.
+    pub(crate) fn on_one_worker(self) -> Self {
+        Self {
+            workers: Workers::one(),
+            ..self
         }
     }
 
@@ -146,12 +156,12 @@ impl<'a> Session<'a> {
 
     /// A way to judge `program` one test at a time, each in a fresh, cold run.
     pub fn runner(&self, program: &Program) -> Runner<'_> {
-        Runner::new(self, program.clone(), Purpose::Confirm)
+        Runner::new(self, program.clone(), Purpose::Confirm, None)
     }
 
     /// A way to get the outputs of `program`, under the limits of a submission.
     pub fn solver(&self, program: &Program) -> Solver<'_> {
-        Solver(Runner::new(self, program.clone(), Purpose::Answer))
+        Solver(Runner::new(self, program.clone(), Purpose::Answer, None))
     }
 
     /// Judges a saved output.

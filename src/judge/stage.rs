@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufRead, Seek, Write};
+use std::io::{self, BufRead};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -52,6 +52,7 @@ pub struct Script {
     pub launch: Launch,
     pub bounds: Bounds,
     pub folder: Folder,
+    pub core: Option<usize>,
 }
 
 impl Script {
@@ -64,6 +65,7 @@ impl Script {
             launch,
             bounds,
             folder: Folder::None,
+            core: None,
         }
     }
 }
@@ -218,6 +220,7 @@ impl Stage {
             workspace,
             env: script.launch.env.clone(),
             bounds: script.bounds,
+            core: script.core,
         };
         Ok(Sandbox::new(script.isolation, &spec)?)
     }
@@ -226,22 +229,24 @@ impl Stage {
 /// A copy of `content` to give a run as its input. A run never gets the test's own file, which
 /// it could open again for writing.
 pub fn input_file(content: impl BufRead) -> io::Result<File> {
-    let mut file = sandbox::memory_file()?;
+    let file = sandbox::memory_file()?;
     pour(content, &file)?;
     sandbox::seal(&file)?;
-    file.rewind()?;
     Ok(file)
 }
 
-/// Unlike `io::copy`, this writes straight from the reader's buffer, however large that is.
-fn pour(mut content: impl BufRead, mut file: &File) -> io::Result<()> {
+/// Unlike `io::copy`, this writes straight from the reader's buffer, however large that is, and
+/// leaves the file's position at its start.
+fn pour(mut content: impl BufRead, file: &File) -> io::Result<()> {
+    let mut offset = 0;
     loop {
         let block = content.fill_buf()?;
         if block.is_empty() {
             return Ok(());
         }
-        file.write_all(block)?;
+        file.write_all_at(block, offset)?;
         let length = block.len();
         content.consume(length);
+        offset += length as u64;
     }
 }

@@ -1,20 +1,17 @@
 //! From a submission's files to a program.
 
 use std::collections::HashMap;
-use std::fs::{File, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::cache::Cache;
-use super::executable::Linkage;
+use super::executable::{self, Linkage};
 use super::layout::{BINARY, Layout};
 use super::program::Executable;
 use super::support::Support;
 use super::workshop::{Order, Workshop};
-use super::{BuildError, Catalog, Choice, Identity, Language, LanguageError, Program, Toolchain};
+use super::{BuildError, Catalog, Choice, Identity, Language, Program, Toolchain};
 use crate::model::{Isolation, MIB, NamedFile, Source};
 
 const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
@@ -33,10 +30,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Loads the languages. A toolchain is looked for when a program first needs it.
-    pub fn new(isolation: Isolation) -> Result<Self, LanguageError> {
-        let catalog = Catalog::load()?;
-        Ok(Self {
+    /// A builder of the languages in `catalog`. A toolchain is looked for when a program first needs it.
+    pub fn new(catalog: Catalog, isolation: Isolation) -> Self {
+        Self {
             workshops: catalog
                 .languages()
                 .map(|it| (it.id.clone(), Lazy::new()))
@@ -46,7 +42,7 @@ impl Builder {
             upcoming: AtomicUsize::new(0),
             catalog,
             isolation,
-        })
+        }
     }
 
     /// The languages.
@@ -143,25 +139,29 @@ impl Builder {
     fn install(&self, file: &NamedFile) -> Result<Program, BuildError> {
         let unusable =
             |why: String| BuildError::Unidentified(format!("{} {why}.", file.path.display()));
-        let elf = file.data.head(MAX_EXECUTABLE_BYTES + 1)?;
-        if elf.len() as u64 > MAX_EXECUTABLE_BYTES {
-            return Err(unusable(format!(
-                "is larger than {} MiB",
-                MAX_EXECUTABLE_BYTES / MIB
-            )));
-        }
-        let is_dynamic = Linkage::of(&elf).map_err(unusable)? == Linkage::Dynamic;
-        let slot = self.cache()?.slot(blake3::hash(&elf))?;
+        let hash = file.data.hash()?;
+        let entry = self.cache()?.slot(hash)?.read_or_make(|folder| {
+            let elf = file.data.head(MAX_EXECUTABLE_BYTES + 1)?;
+            if elf.len() as u64 > MAX_EXECUTABLE_BYTES {
+                return Err(unusable(format!(
+                    "is larger than {} MiB",
+                    MAX_EXECUTABLE_BYTES / MIB
+                )));
+            }
+            if blake3::hash(&elf) != hash {
+                return Err(BuildError::Host(
+                    "the executable changed while it was read".into(),
+                ));
+            }
+            let linkage = Linkage::of(&elf).map_err(unusable)?;
+            executable::write(&folder.join(BINARY), &elf)?;
+            Ok(linkage)
+        })?;
+        let is_dynamic = entry.note == Linkage::Dynamic;
         Ok(Program::from_executable(Executable {
-            entry: slot.read_or_make(|folder| write_executable(&folder.join(BINARY), &elf))?,
+            entry,
             support: is_dynamic.then(|| self.support()).transpose()?,
             languages: self.catalog.native_languages(),
         }))
     }
-}
-
-fn write_executable(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut file = File::create_new(path)?;
-    file.write_all(content)?;
-    file.set_permissions(Permissions::from_mode(0o700))
 }

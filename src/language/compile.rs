@@ -83,6 +83,7 @@ impl Job<'_> {
                 quota: Some(self.quota),
             }),
             env: self.env.clone(),
+            core: None,
             bounds: Bounds {
                 cpu: self.cpu,
                 // Source code cannot make a compiler wait, so this only ends a starved build.

@@ -1,8 +1,13 @@
-//! Tells executables apart by their content.
+//! Executables: what their content says that they are, and how they are put in the cache.
 
 use std::ffi::OsStr;
+use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 
 /// The ELF machine number of this host.
 const MACHINE: u64 = if cfg!(target_arch = "aarch64") {
@@ -42,7 +47,7 @@ impl Format {
 }
 
 /// How a native executable gets its libraries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Linkage {
     Static,
     Dynamic,
@@ -76,6 +81,13 @@ impl Linkage {
             ))
         }
     }
+}
+
+/// Writes an executable in one piece. The kernel then caches it in large blocks, and maps those
+/// into each run far faster than the single pages that a linker leaves.
+pub(super) fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+    fs::write(path, content)?;
+    fs::set_permissions(path, Permissions::from_mode(0o700))
 }
 
 /// The kind and content of each segment.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::cache::Entry;
 use super::definition::{Injection, matches};
+use super::executable::Linkage;
 use super::layout::{BINARY, Layout};
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
@@ -72,7 +73,7 @@ enum Kind {
 /// A program that was handed in as an executable.
 #[derive(Debug)]
 pub(super) struct Executable {
-    pub entry: Entry<()>,
+    pub entry: Entry<Linkage>,
     /// Where the fork server is, if the executable is dynamically linked and so can preload it.
     pub support: Option<Arc<Support>>,
     /// The languages that it may have been compiled from.

@@ -1,8 +1,7 @@
 //! Builds the programs of one language.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,7 +13,7 @@ use super::layout::{BINARY, Layout};
 use super::shared::SharedFiles;
 use super::support::Support;
 use super::template::Variables;
-use super::{BuildError, Identity, Language, Toolchain};
+use super::{BuildError, Identity, Language, Toolchain, executable};
 use crate::model::{Isolation, MIB};
 use crate::sandbox;
 
@@ -144,7 +143,9 @@ impl Workshop {
             if !fs::symlink_metadata(&binary).is_ok_and(|status| status.is_file()) {
                 return Err(self.language.broken("its build does not write {binary}"));
             }
-            fs::set_permissions(&binary, Permissions::from_mode(0o700))?;
+            let linked = fs::read(&binary)?;
+            fs::remove_file(&binary)?;
+            executable::write(&binary, &linked)?;
         }
         Ok(refusal)
     }

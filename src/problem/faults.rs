@@ -3,6 +3,9 @@
 use super::{Checker, Group, Problem, ProblemError, Test};
 use crate::model::Data;
 
+/// An input of this many bytes takes about as much memory as its path.
+const SHORT_INPUT: usize = 64;
+
 impl Problem {
     /// What keeps its tests from being judged: a lack of them, missing answers, illegal jug inputs.
     pub fn test_faults(&self) -> impl Iterator<Item = ProblemError> {
@@ -11,7 +14,7 @@ impl Problem {
         let faults = self
             .tests
             .iter()
-            .filter_map(move |test| self.fault(test, needs_answers));
+            .filter_map(move |test| self.sound_input(test, needs_answers).err());
         none.into_iter().chain(faults)
     }
 
@@ -30,29 +33,54 @@ impl Problem {
     pub(crate) fn drop_faulty_tests(&mut self) {
         let needs_answers = self.needs_answers();
         let mut tests = std::mem::take(&mut self.tests);
-        tests.retain(|test| self.fault(test, needs_answers).is_none());
+        tests.retain(|test| self.sound_input(test, needs_answers).is_ok());
         self.scoring = Group::summed(0..tests.len());
         self.tests = tests;
     }
 
-    pub(super) fn require_sound_tests(&self) -> Result<(), ProblemError> {
-        self.test_faults().next().map_or(Ok(()), Err)
+    /// Fails on the first fault. The short inputs of a jug problem stay in memory, since each is
+    /// read twice more for every submission.
+    pub(super) fn require_sound_tests(&mut self) -> Result<(), ProblemError> {
+        if self.tests.is_empty() {
+            return Err(ProblemError::NoTests(self.origin.to_string()));
+        }
+        let needs_answers = self.needs_answers();
+        for index in 0..self.tests.len() {
+            let input = self.sound_input(&self.tests[index], needs_answers)?;
+            if let Some(short) = input.filter(|bytes| bytes.len() <= SHORT_INPUT) {
+                self.tests[index].input = short.into();
+            }
+        }
+        Ok(())
     }
 
-    fn fault(&self, test: &Test, needs_answers: bool) -> Option<ProblemError> {
+    /// Checks a test, and returns its input if that took reading it.
+    fn sound_input(
+        &self,
+        test: &Test,
+        needs_answers: bool,
+    ) -> Result<Option<Vec<u8>>, ProblemError> {
         if needs_answers && test.answer.is_none() {
-            return Some(ProblemError::NoAnswer {
+            return Err(ProblemError::NoAnswer {
                 input: self.input_name(test),
                 name: test.name.rsplit('/').next().unwrap_or_default().into(),
             });
         }
-        let rules = self.jug_rules()?;
-        let reason = match test.input.read() {
-            Ok(bytes) => rules.parse(&bytes).err()?.to_string(),
-            Err(error) => error.to_string(),
+        let Some(rules) = self.jug_rules() else {
+            return Ok(None);
         };
-        let input = self.input_name(test);
-        Some(ProblemError::IllegalInput { input, reason })
+        let illegal = |reason: String| ProblemError::IllegalInput {
+            input: self.input_name(test),
+            reason,
+        };
+        let bytes = test
+            .input
+            .read()
+            .map_err(|error| illegal(error.to_string()))?;
+        rules
+            .parse(&bytes)
+            .map_err(|error| illegal(error.to_string()))?;
+        Ok(Some(bytes.into_owned()))
     }
 
     /// The path of a test's input, from the working folder or from the top of its zip.

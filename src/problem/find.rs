@@ -16,7 +16,7 @@ static REFERENCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reference");
 
 /// The problem at the path `spec`, else in `./problems/`, else in the binary, ready to judge.
 pub fn find(spec: &str) -> Result<Problem, ProblemError> {
-    let problem = open(spec)?;
+    let mut problem = open(spec)?;
     problem.require_sound_tests()?;
     Ok(problem)
 }

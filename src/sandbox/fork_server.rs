@@ -20,7 +20,6 @@ mod number {
     pub const CLONE: usize = 56;
     pub const PRCTL: usize = 157;
     pub const EXIT_GROUP: usize = 231;
-    pub const DUP3: usize = 292;
     pub const SECCOMP: usize = 317;
 }
 
@@ -32,10 +31,10 @@ mod number {
     pub const CLONE: usize = 220;
     pub const PRCTL: usize = 167;
     pub const EXIT_GROUP: usize = 94;
-    pub const DUP3: usize = 24;
     pub const SECCOMP: usize = 277;
 }
 
+const STREAMS: [u32; 3] = [0, 1, 2];
 const SOCKET: usize = 3;
 const CLONE_PARENT: usize = 0x8000;
 const SIGKILL: usize = 9;
@@ -81,6 +80,10 @@ extern "C" fn serve() {
     }
     prepare_iostreams();
     loop {
+        // The kernel gives the streams that arrive the lowest free numbers, which are then theirs.
+        for stream in STREAMS {
+            call(number::CLOSE, stream as usize, 0, 0);
+        }
         let mut request = MaybeUninit::<[u8; 256]>::uninit();
         let request = Part(request.as_mut_ptr().cast(), 256);
         let mut rights = Rights {
@@ -88,15 +91,12 @@ extern "C" fn serve() {
             streams: [u32::MAX; 3],
         };
         let length = transfer(number::RECVMSG, &request, &raw mut rights);
-        require(length > 0);
+        require(length > 0 && matches!(rights.streams, STREAMS));
         let fork = call(number::CLONE, CLONE_PARENT | SIGCHLD, 0, 0);
         require(fork >= 0);
         if fork == 0 {
             let filter = Filter(((length - 1) / 8) as u16, request.0.wrapping_add(1));
-            return become_run(&rights, &filter);
-        }
-        for stream in rights.streams {
-            call(number::CLOSE, stream as usize, 0, 0);
+            return become_run(&filter);
         }
     }
 }
@@ -124,13 +124,9 @@ fn prepare_iostreams() {
     }
 }
 
-fn become_run(rights: &Rights, filter: &Filter) {
+fn become_run(filter: &Filter) {
     require(call(number::PRCTL, PR_SET_PDEATHSIG, SIGKILL, 0) == 0);
     require(call(number::CLOSE, SOCKET, 0, 0) == 0);
-    for (target, stream) in rights.streams.into_iter().enumerate() {
-        require(call(number::DUP3, stream as usize, target, 0) >= 0);
-        call(number::CLOSE, stream as usize, 0, 0);
-    }
     if filter.0 > 0 {
         let filter = core::ptr::from_ref(filter) as usize;
         require(call(number::SECCOMP, SECCOMP_SET_MODE_FILTER, 0, filter) == 0);

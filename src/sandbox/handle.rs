@@ -27,6 +27,11 @@ pub struct Sandbox {
 impl Sandbox {
     /// Sets a sandbox up.
     pub fn new(isolation: Isolation, spec: &Spec) -> Result<Self> {
+        Self::begin(isolation, spec)?.ready()
+    }
+
+    /// Starts the set-up, which [`Self::ready`] must then wait for.
+    pub(super) fn begin(isolation: Isolation, spec: &Spec) -> Result<Self> {
         let (socket, far_end) = wire::pair()?;
         let keeper = Command::new("/proc/self/exe")
             .arg0("pourjudge-sandbox")
@@ -53,15 +58,19 @@ impl Sandbox {
             quota: workspace.and_then(|workspace| workspace.quota),
             env: spec.env.clone(),
             bounds: spec.bounds,
+            core: spec.core,
         };
         // It goes in a file because the list of grants can outgrow a message.
-        let bytes = serde_json::to_vec(&setup).step("encode the set-up")?;
+        let bytes = postcard::to_stdvec(&setup).step("encode the set-up")?;
         let file = memory_file()
             .and_then(|mut file| file.write_all(&bytes).map(|()| file))
             .step("write the set-up")?;
         wire::send(&sandbox.socket, b"setup", &[file.as_fd()])?;
-        wire::await_reply::<()>(&sandbox.socket)?;
         Ok(sandbox)
+    }
+
+    pub(super) fn ready(self) -> Result<Self> {
+        wire::await_reply(&self.socket).map(|()| self)
     }
 
     /// Starts `argv` on standard input, output and error, or queues it behind earlier runs.

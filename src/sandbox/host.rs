@@ -1,5 +1,6 @@
 //! What this host can isolate.
 
+use std::thread;
 use std::time::Duration;
 
 use super::{Bounds, Role, Sandbox, SandboxError, Spec, sys};
@@ -14,10 +15,12 @@ pub struct Host {
     pub landlock_abi: Result<u32, String>,
 }
 
-impl Host {
-    /// Tries each feature. Some hosts allow a user namespace but no mount in it, so the probe is
-    /// a whole sandbox.
-    pub fn probe() -> Self {
+/// A trial of each feature that is under way.
+pub struct Probe(Result<Sandbox, SandboxError>);
+
+impl Probe {
+    /// Some hosts allow a user namespace but no mount in it, so the probe is a whole sandbox.
+    pub fn start() -> Self {
         let empty = Spec {
             // The same namespaces as for a run, with less to prepare.
             role: Role::Build,
@@ -25,6 +28,7 @@ impl Host {
             private: Vec::new(),
             workspace: None,
             env: Vec::new(),
+            core: None,
             bounds: Bounds {
                 cpu: Duration::ZERO,
                 wall: Duration::ZERO,
@@ -32,10 +36,16 @@ impl Host {
                 file_size: 0,
             },
         };
-        Self {
-            namespaces: Sandbox::new(Isolation::Namespaces, &empty)
-                .map(drop)
-                .map_err(|error| error.to_string()),
+        Self(Sandbox::begin(Isolation::Namespaces, &empty))
+    }
+
+    /// Waits for the outcome.
+    pub fn finish(self) -> Host {
+        let sandbox = self.0.and_then(Sandbox::ready);
+        // Nothing ran in it, so nobody need wait for it to go.
+        let dismiss = |sandbox| drop(thread::Builder::new().spawn(move || drop(sandbox)));
+        Host {
+            namespaces: sandbox.map(dismiss).map_err(|error| error.to_string()),
             landlock_abi: sys::landlock_abi().map_err(|error| match error.raw_os_error() {
                 Some(libc::ENOSYS) => "the kernel does not offer it".to_owned(),
                 Some(libc::EOPNOTSUPP) => "it was switched off at boot".to_owned(),
@@ -43,7 +53,9 @@ impl Host {
             }),
         }
     }
+}
 
+impl Host {
     /// The strongest isolation available.
     pub fn isolation(&self) -> Result<Isolation, SandboxError> {
         match (&self.namespaces, &self.landlock_abi) {

@@ -1,7 +1,7 @@
 //! The first process of a sandbox, which cleans up after the others.
 
 use std::fs::{self, File};
-use std::io::Seek;
+use std::io::{Read, Seek};
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
@@ -53,8 +53,9 @@ fn keep(socket: BorrowedFd<'static>) -> Result<()> {
 fn read_setup(socket: BorrowedFd<'_>) -> Result<Setup> {
     let (_, [file]) = wire::receive(socket, &mut [0; 8]).ok_or(SandboxError::Died)?;
     let mut file = File::from(file);
-    let text = file.rewind().and_then(|()| std::io::read_to_string(file));
-    serde_json::from_str(&text.step("read the set-up")?).step("decode the set-up")
+    let mut bytes = Vec::new();
+    (file.rewind().and_then(|()| file.read_to_end(&mut bytes))).step("read the set-up")?;
+    postcard::from_bytes(&bytes).step("decode the set-up")
 }
 
 /// Kills what a dead supervisor left. Its children are now this process's, and nothing that they

@@ -50,7 +50,7 @@ mod wire;
 pub use error::SandboxError;
 pub use grants::withheld;
 pub use handle::{Sandbox, memory_file, seal};
-pub use host::Host;
+pub use host::{Host, Probe};
 pub use spec::*;
 
 /// The fork server as an object file, to link into a static binary.

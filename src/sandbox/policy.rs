@@ -58,6 +58,7 @@ const SIGNALLING: &[c_long] = calls![SYS_kill SYS_tkill SYS_tgkill];
 /// What the supervisor does for a run, and no run may do.
 const KEYED: &[c_long] = calls![
     SYS_execve SYS_setpgid SYS_kill SYS_seccomp SYS_landlock_restrict_self SYS_socketpair
+    SYS_sched_setaffinity
 ];
 
 const NEW_NAMESPACES: c_int = CLONE_NEWNS

@@ -11,6 +11,7 @@ use std::time::Duration;
 use std::{env, io, ptr};
 
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+use rustix::thread::{self, CpuSet};
 
 use super::error::{Result, Step};
 use super::sys::{self, Key};
@@ -18,6 +19,10 @@ use super::wire::Setup;
 use super::{Role, SandboxError, keeper, policy, ruleset};
 
 const STACK_WORDS: usize = 8 << 10;
+
+/// Few enough that pipe buffers and epoll watches cannot hide much memory.
+const RUN_DESCRIPTORS: u64 = 64;
+const BUILD_DESCRIPTORS: u64 = 1024;
 
 /// A binary is busy while a fork elsewhere in pourjudge holds the descriptor that wrote it.
 const BUSY_RETRIES: u32 = 500;
@@ -29,7 +34,10 @@ pub struct Spawner {
     confines: bool,
     ruleset: Option<OwnedFd>,
     filter_signals: bool,
-    cpu_seconds: Option<u64>,
+    /// The limits that the supervisor cannot share with its runs.
+    limits: Vec<(Resource, u64)>,
+    /// The cores that runs may use, if the supervisor keeps to one of them.
+    all_cores: Option<CpuSet>,
     env: Vec<CString>,
     stack: Vec<u128>,
 }
@@ -42,7 +50,8 @@ impl Spawner {
             confines: setup.is_confined(),
             ruleset,
             filter_signals: setup.is_confined() && !setup.has_namespaces() && !scoped,
-            cpu_seconds: (setup.role == Role::Build).then(|| setup.bounds.cpu.as_secs() + 2),
+            limits: own_limits(setup),
+            all_cores: setup.core.and_then(keep_to),
             env: environment(setup).step("pass the environment")?,
             stack: vec![0; STACK_WORDS],
         })
@@ -97,6 +106,33 @@ impl Spawner {
     }
 }
 
+/// The supervisor needs a high limit on descriptors, since the kernel holds all that this user
+/// has in transit against the limit of whoever sends one more.
+fn own_limits(setup: &Setup) -> Vec<(Resource, u64)> {
+    let mut limits = match setup.role {
+        Role::Run | Role::Warm(_) => vec![(Resource::Nofile, RUN_DESCRIPTORS)],
+        // The CPU limit ends a compiler's children even if supervisor and keeper are both killed.
+        Role::Build => vec![
+            (Resource::Nofile, BUILD_DESCRIPTORS),
+            (Resource::Cpu, setup.bounds.cpu.as_secs() + 2),
+        ],
+    };
+    for (resource, limit) in &mut limits {
+        *limit = process::getrlimit(*resource)
+            .maximum
+            .map_or(*limit, |most| most.min(*limit));
+    }
+    limits
+}
+
+/// Keeps this process to `core`, and returns the cores that it had. A host may not allow that.
+fn keep_to(core: usize) -> Option<CpuSet> {
+    let all = thread::sched_getaffinity(None).ok()?;
+    let mut one = CpuSet::new();
+    one.set(core);
+    thread::sched_setaffinity(None, &one).ok().map(|()| all)
+}
+
 fn environment(setup: &Setup) -> Result<Vec<CString>, std::ffi::NulError> {
     let given = setup
         .env
@@ -145,13 +181,12 @@ impl Child<'_> {
         process::set_parent_process_death_signal(Some(Signal::KILL))
             .step("follow the supervisor")?;
         sys::block_only(&[]).step("unblock signals")?;
-        if let Some(seconds) = self.spawner.cpu_seconds {
-            // It ends a compiler's children even if the supervisor and the keeper are both killed.
-            let limit = Rlimit {
-                current: Some(seconds),
-                maximum: Some(seconds),
-            };
-            let _ = process::setrlimit(Resource::Cpu, limit);
+        for &(resource, limit) in &self.spawner.limits {
+            let (current, maximum) = (Some(limit), Some(limit));
+            process::setrlimit(resource, Rlimit { current, maximum }).step("limit resources")?;
+        }
+        if let Some(cores) = &self.spawner.all_cores {
+            key.use_cores(cores).step("give back the other cores")?;
         }
         if let Some(ruleset) = ruleset {
             sys::enter_landlock(ruleset.as_fd(), *key).step("enter Landlock")?;

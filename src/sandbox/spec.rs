@@ -21,6 +21,8 @@ pub struct Spec {
     pub env: Vec<(String, String)>,
     /// When a run is stopped.
     pub bounds: Bounds,
+    /// The core on which runs start. They may use every other too, and cannot tell.
+    pub core: Option<usize>,
 }
 
 /// What kind of program a sandbox is for.

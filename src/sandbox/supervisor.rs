@@ -17,9 +17,6 @@ use super::watch::{Subject, Watcher};
 use super::wire::{self, Setup};
 use super::{Facts, Role, namespaces, policy, ruleset, sys};
 
-/// Few enough that pipe buffers and epoll watches cannot hide much memory.
-const RUN_DESCRIPTORS: u64 = 64;
-const BUILD_DESCRIPTORS: u64 = 1024;
 /// Timers and queued signals are kernel memory, and they count against the whole user.
 const PENDING_SIGNALS: u64 = 4096;
 
@@ -108,7 +105,7 @@ impl<'a> Supervisor<'a> {
             let pid = self.spawner.spawn(command, &streams)?;
             return self.watcher.watch(Subject::Started(pid), run);
         };
-        let server = match self.fork_server.take() {
+        let mut server = match self.fork_server.take() {
             Some(server) => server,
             None => ForkServer::start(start, command, &mut self.spawner, &mut self.watcher)?,
         };
@@ -128,12 +125,7 @@ fn enter_workspace(setup: &Setup) -> Result<()> {
 
 /// Runs inherit all of these, which spares each the calls.
 fn limit_resources(setup: &Setup) -> Result<()> {
-    let descriptors = match setup.role {
-        Role::Build => BUILD_DESCRIPTORS,
-        Role::Run | Role::Warm(_) => RUN_DESCRIPTORS,
-    };
     let limits = [
-        (Resource::Nofile, descriptors),
         (Resource::Sigpending, PENDING_SIGNALS),
         // One byte more than is allowed tells a run that went over from one that just fits.
         (Resource::Fsize, setup.bounds.file_size.saturating_add(1)),

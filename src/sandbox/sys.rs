@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use libc::{c_int, c_long, sock_filter};
 use rustix::process::Pid;
+use rustix::thread::CpuSet;
 
 use super::Exit;
 
@@ -47,6 +48,18 @@ impl Key {
         let arguments = [-group.as_raw_pid() as usize, libc::SIGKILL as usize, 0, 0];
         // SAFETY: `kill` takes no pointers. It fails only if the group is gone already.
         let _ = unsafe { self.call(libc::SYS_kill, arguments) };
+    }
+
+    /// Lets this process run on `cores`.
+    pub fn use_cores(self, cores: &CpuSet) -> io::Result<()> {
+        let arguments = [
+            0,
+            size_of::<CpuSet>(),
+            std::ptr::from_ref(cores) as usize,
+            0,
+        ];
+        // SAFETY: a `CpuSet` is the kernel's mask, which the call only reads.
+        unsafe { self.call(libc::SYS_sched_setaffinity, arguments) }
     }
 
     /// Two connected sockets that keep messages apart.
@@ -189,16 +202,27 @@ pub fn reap(group: Pid, block: bool) -> Option<Reaped> {
     })
 }
 
-/// The CPU time of all threads of a process; zero once it is gone.
-pub fn cpu_time(pid: Pid) -> Duration {
-    let (mut clock, mut time) = (0, libc::timespec::default());
-    // SAFETY: both pointers are valid for writing.
-    unsafe {
-        if libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0 {
-            libc::clock_gettime(clock, &mut time);
-        }
+/// The clock of the CPU time of all threads of a process.
+#[derive(Clone, Copy)]
+pub struct CpuClock(Option<libc::clockid_t>);
+
+impl CpuClock {
+    pub fn of(pid: Pid) -> Self {
+        let mut clock = 0;
+        // SAFETY: the pointer is valid for writing.
+        let found = unsafe { libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) } == 0;
+        Self(found.then_some(clock))
     }
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+
+    /// Zero once the process is gone.
+    pub fn read(self) -> Duration {
+        let mut time = libc::timespec::default();
+        if let Some(clock) = self.0 {
+            // SAFETY: the pointer is valid for writing.
+            unsafe { libc::clock_gettime(clock, &mut time) };
+        }
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
 }
 
 pub fn landlock_abi() -> io::Result<u32> {

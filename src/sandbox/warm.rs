@@ -9,8 +9,9 @@ use rustix::process::Pid;
 
 use super::error::{Result, Step};
 use super::spawn::Spawner;
+use super::sys::CpuClock;
 use super::watch::{self, Ending, Subject, Watcher};
-use super::{Facts, SandboxError, WarmStart, bpf, policy, sys, wire};
+use super::{Facts, SandboxError, WarmStart, bpf, policy, wire};
 
 /// A native server may be the submission's own code, so it is not left unwatched for longer.
 const NATIVE_IDLE: Duration = Duration::from_millis(20);
@@ -25,6 +26,9 @@ pub struct ForkServer {
     request: Vec<u8>,
     /// A fork does not map these pages until it touches them, but a cold run would have.
     mapped_files: u64,
+    clock: CpuClock,
+    /// Its CPU time up to the end of the last run. What it uses after that counts for the next.
+    cpu: Duration,
 }
 
 impl ForkServer {
@@ -60,7 +64,10 @@ impl ForkServer {
         if start == WarmStart::Interpreter && spawner.confines() {
             request.extend(bpf::to_bytes(&policy::after_fork()));
         }
+        let clock = CpuClock::of(pid);
         Ok(Self {
+            clock,
+            cpu: clock.read(),
             start,
             pid,
             socket,
@@ -83,20 +90,20 @@ impl ForkServer {
 
     /// Has the server fork one run. Unless that ends within its bounds, the server is gone too.
     pub fn run(
-        &self,
+        &mut self,
         command: &[u8],
         streams: [BorrowedFd<'_>; 3],
         watcher: &mut Watcher<'_>,
     ) -> Result<Facts> {
         let mut run = watcher.begin(streams);
-        let cpu_before = sys::cpu_time(self.pid);
-        run.free_cpu = cpu_before;
+        run.free_cpu = self.cpu;
         if command != self.command || wire::send(&self.socket, &self.request, &streams).is_err() {
             watcher.kill(self.subject());
             return Err(SandboxError::NotWarm);
         }
         let mut facts = watcher.watch(self.subject(), run)?;
-        facts.cpu += sys::cpu_time(self.pid).saturating_sub(cpu_before);
+        let before = std::mem::replace(&mut self.cpu, self.clock.read());
+        facts.cpu += self.cpu.saturating_sub(before);
         facts.memory += self.mapped_files;
         Ok(facts)
     }

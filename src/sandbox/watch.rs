@@ -10,9 +10,9 @@ use walkdir::WalkDir;
 
 use super::census::Census;
 use super::error::{Result, Step};
-use super::sys::{self, Key, Reaped};
+use super::sys::{self, CpuClock, Key, Reaped};
 use super::wire::Setup;
-use super::{Exceeded, Exit, Facts, Role, SandboxError};
+use super::{Exceeded, Exit, Facts, Role, SandboxError, WarmStart};
 
 /// How often one process is inspected. A run's end is noticed at once, not at an inspection.
 const PROCESS_INTERVAL: Duration = Duration::from_millis(2);
@@ -20,6 +20,8 @@ const PROCESS_INTERVAL: Duration = Duration::from_millis(2);
 const GROUP_INTERVAL: Duration = Duration::from_millis(10);
 /// How often a compiler is, whose bounds are wide.
 const BUILD_INTERVAL: Duration = Duration::from_millis(40);
+/// How often a native fork server is, however short its runs. It may be the submission's own code.
+const SERVER_INTERVAL: Duration = Duration::from_millis(40);
 /// How often the time spent waiting for a core is read, which takes a pass over all threads.
 const WAITING_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -116,7 +118,8 @@ impl<'a> Watcher<'a> {
             Ok(Ending::HungUp) => (self.kill(subject), None),
             Ok(Ending::Readable) | Err(_) => (None, None),
         };
-        let exceeded = stopped_for.or_else(|| self.overfilled(&run));
+        let sizes = run.outputs.map(size);
+        let exceeded = stopped_for.or_else(|| self.overfilled(&run, sizes));
         let server_lives_on = matches!(subject, Subject::ForkedBy(_)) && exceeded.is_none();
         if reaped.is_none() || (self.may_have_company() && !server_lives_on) {
             self.kill(subject);
@@ -137,7 +140,7 @@ impl<'a> Watcher<'a> {
                 Some(Exceeded::Memory) => reaped.memory.max(run.memory),
                 _ => reaped.memory,
             },
-            output: size(run.outputs[0]),
+            output: sizes[0],
             ended_at,
         })
     }
@@ -154,8 +157,9 @@ impl<'a> Watcher<'a> {
             _ if self.may_have_company() => GROUP_INTERVAL,
             _ => PROCESS_INTERVAL,
         };
-        if let Subject::Started(_) = subject {
-            self.inspected_at = run.started_at;
+        let mut due = run.started_at + interval;
+        if self.setup.role == Role::Warm(WarmStart::Native) {
+            due = due.min(self.inspected_at + SERVER_INTERVAL);
         }
         loop {
             let watched = [
@@ -165,13 +169,14 @@ impl<'a> Watcher<'a> {
                     (other, PollFlags::IN)
                 }),
             ];
-            let timeout = (self.inspected_at + interval).saturating_sub(now());
+            let timeout = due.saturating_sub(now());
             let [children, hung_up, other] = poll(watched, Some(timeout))?;
             if !hung_up.is_empty() {
                 return Ok(Ending::HungUp);
             }
-            if now() >= self.inspected_at + interval {
+            if now() >= due {
                 self.inspected_at = now();
+                due = self.inspected_at + interval;
                 // A run that ended while this process had no core must not be charged for that.
                 if let Some(bound) = self.inspect(subject, run)
                     && (bound != Exceeded::Wall || children.is_empty())
@@ -230,7 +235,7 @@ impl<'a> Watcher<'a> {
         let (mut cpu, mut memory, mut tasks) = (Duration::ZERO, 0, 0);
         for &pid in &members {
             let holdings = self.census.holdings(pid);
-            cpu += sys::cpu_time(pid);
+            cpu += CpuClock::of(pid).read();
             memory += holdings.memory;
             tasks += holdings.threads.max(1);
         }
@@ -256,14 +261,13 @@ impl<'a> Watcher<'a> {
         ]
         .into_iter()
         .find_map(|(passed, bound)| passed.then_some(bound))
-        .or_else(|| self.overfilled(run))
+        .or_else(|| self.overfilled(run, run.outputs.map(size)))
     }
 
-    fn overfilled(&self, run: &Progress<'_>) -> Option<Exceeded> {
-        if run
-            .outputs
-            .into_iter()
-            .any(|output| size(output) > self.setup.bounds.file_size)
+    fn overfilled(&self, run: &Progress<'_>, outputs: [u64; 2]) -> Option<Exceeded> {
+        if outputs
+            .iter()
+            .any(|&size| size > self.setup.bounds.file_size)
         {
             return Some(Exceeded::Output);
         }

@@ -21,7 +21,7 @@ use crate::model::Isolation;
 /// The longest command line. It is well under the size of a socket's buffer.
 pub const COMMAND_LIMIT: usize = 128 << 10;
 
-/// Everything that a keeper needs to know. Paths are `OsString`s, which JSON can carry whole.
+/// Everything that a keeper needs to know. Paths are `OsString`s, which need not be UTF-8.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,
@@ -31,6 +31,7 @@ pub struct Setup {
     pub quota: Option<u64>,
     pub env: Vec<(String, String)>,
     pub bounds: Bounds,
+    pub core: Option<usize>,
 }
 
 impl Setup {
@@ -94,7 +95,7 @@ pub fn receive<const N: usize>(
 
 /// Answers the set-up or a request.
 pub fn reply<T: Serialize>(socket: impl AsFd, outcome: &Result<T>) -> Result<()> {
-    let bytes = serde_json::to_vec(outcome).step("encode a reply")?;
+    let bytes = postcard::to_stdvec(outcome).step("encode a reply")?;
     send(socket, &bytes, &[])
 }
 
@@ -102,5 +103,5 @@ pub fn reply<T: Serialize>(socket: impl AsFd, outcome: &Result<T>) -> Result<()>
 pub fn await_reply<T: DeserializeOwned>(socket: impl AsFd) -> Result<T> {
     let mut buffer = [0; 8 << 10];
     let (bytes, []) = receive(socket, &mut buffer).ok_or(SandboxError::Died)?;
-    serde_json::from_slice(bytes).step("decode the sandbox's reply")?
+    postcard::from_bytes(bytes).step("decode the sandbox's reply")?
 }

@@ -93,10 +93,10 @@ fn stress_drawn(
 /// Students may see it: the inputs owe nothing to the problem's tests, and none is a hidden one.
 pub(crate) fn small_failure(
     session: &Session<'_>,
-    problem: &Problem,
     program: &Program,
     time: Duration,
 ) -> Option<SearchOutcome> {
+    let problem = session.problem();
     let rules = problem.jug_rules()?;
     let hidden: HashSet<Vec<Case>> = (problem.tests.iter())
         .filter(|test| test.hidden)

@@ -9,7 +9,7 @@ use crate::judge::{Judge, JudgeError, Settings};
 use crate::language::{BuildError, Catalog, Language};
 use crate::model::{Isolation, MIB, SCHEMA};
 use crate::problem::{Origin, Problem, Test};
-use crate::sandbox::Host;
+use crate::sandbox::Probe;
 
 const NAMESPACES_FIX: &str = "Allow unprivileged user namespaces. The sysctl that forbids them is \
     kernel.apparmor_restrict_unprivileged_userns on Ubuntu, and kernel.unprivileged_userns_clone or \
@@ -105,7 +105,7 @@ impl Finding {
 
 /// Tries the sandbox, and judges a small correct program in each language.
 pub fn examine(request: &Request) -> Result<Checkup, JudgeError> {
-    let host = Host::probe();
+    let host = Probe::start().finish();
     let isolation = host.isolation().ok();
     // The samples are our own or the user's, so they are safe to try on any host.
     let judge = Judge::new(Settings {

@@ -35,7 +35,7 @@ pub(super) struct Pending<'a> {
 /// One problem, and where its results go.
 pub(super) struct Bench<'a> {
     session: Session<'a>,
-    jobs: usize,
+    judge: &'a Judge,
     problem: &'a Problem,
     store: &'a Store,
     all_tests: bool,
@@ -60,7 +60,7 @@ impl<'a> Bench<'a> {
         let version = env!("CARGO_PKG_VERSION");
         Ok(Self {
             session: judge.open(problem),
-            jobs: judge.jobs(),
+            judge,
             problem,
             store,
             all_tests,
@@ -202,31 +202,36 @@ impl<'a> Bench<'a> {
         self.store.remove(STATE, PUBLISHED)?;
         progress.begin("looking for small failing inputs", keys.len());
         let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
+        let session = self.judge.open(self.problem).on_one_worker();
         let work = || {
             while let (Some(key), None) = (
                 keys.get(next.fetch_add(1, Ordering::Relaxed)),
                 failure.get(),
             ) {
-                if let Err(error) = self.search_one(key, programs[key.as_str()]) {
+                if let Err(error) = self.search_one(&session, key, programs[key.as_str()]) {
                     failure.get_or_init(|| error);
                 }
                 progress.advance();
             }
         };
-        thread::scope(|scope| (0..self.jobs.min(keys.len())).for_each(|_| drop(scope.spawn(work))));
+        thread::scope(|scope| {
+            (0..self.judge.jobs().min(keys.len())).for_each(|_| drop(scope.spawn(work)))
+        });
         failure.into_inner().map_or(Ok(()), Err)
     }
 
-    fn search_one(&self, key: &str, manifest: &Manifest) -> Result<(), StoreError> {
+    fn search_one(
+        &self,
+        session: &Session<'_>,
+        key: &str,
+        manifest: &Manifest,
+    ) -> Result<(), StoreError> {
         if let Some(mut judged) = self
             .stored(key)?
             .filter(|it| it.result.verdict().is_failure())
-            && let Ok(program) = self
-                .session
-                .build(&manifest.load(&self.problem.name, self.store)?)
+            && let Ok(program) = session.build(&manifest.load(&self.problem.name, self.store)?)
         {
-            judged.result.search =
-                counterexample::small_failure(&self.session, self.problem, &program, SEARCH_TIME);
+            judged.result.search = counterexample::small_failure(session, &program, SEARCH_TIME);
             self.store.put(JUDGED, key, &judged)?;
         }
         self.store.remove(UNSEARCHED, key)

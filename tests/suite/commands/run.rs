@@ -251,3 +251,16 @@ fn a_terminal_gets_colour_and_progress() {
         "{out:?}"
     );
 }
+
+#[test]
+fn many_jobs_fit_in_a_low_limit_on_open_files() {
+    let folder = TempDir::new().unwrap();
+    copy(
+        "reference/pots/accepted/bfs.c",
+        &folder.path().join("bfs.c"),
+    );
+    for limit in ["-S -n 100", "-n 100"] {
+        let script = format!("ulimit {limit}; pourjudge run pots bfs.c --random 500 --jobs 40");
+        bash(folder.path(), &script).assert().success();
+    }
+}

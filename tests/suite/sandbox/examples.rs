@@ -1,12 +1,18 @@
 //! Every example solution gets the same verdicts warm as cold.
 
+use std::fs::File;
+use std::io::IoSlice;
+use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::Command;
 
 use pourjudge::judge::{Judge, Settings};
 use pourjudge::model::{Cause, Source, Verdict};
 use pourjudge::problem::{self, Problem};
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 
 use crate::support::{cache_home, can_run, is_rerun_by, repository};
 
@@ -54,6 +60,24 @@ fn outcomes(judge: &Judge, problem: &Problem, source: &Source) -> Vec<(Verdict, 
     outcomes
 }
 
+/// Sockets that hold `count` descriptors. The kernel counts those against every sender of this user.
+fn descriptors_in_transit(count: usize) -> (UnixStream, UnixStream) {
+    let (sender, receiver) = UnixStream::pair().unwrap();
+    let null = File::open("/dev/null").unwrap();
+    let descriptors = vec![null.as_fd(); count];
+    let mut space = vec![MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(count))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    assert!(control.push(SendAncillaryMessage::ScmRights(&descriptors)));
+    sendmsg(
+        &sender,
+        &[IoSlice::new(b"x")],
+        &mut control,
+        SendFlags::empty(),
+    )
+    .unwrap();
+    (sender, receiver)
+}
+
 #[test]
 fn every_example_gets_the_same_verdicts_warm_and_cold() {
     let Some(judges) = judges() else { return };
@@ -90,6 +114,7 @@ fn every_example_gets_the_same_verdicts_warm_and_cold() {
 fn only_the_warm_judge_starts_examples_warm() {
     let Some([warm, cold]) = judges() else { return };
     let problem = problem::find("pots").unwrap();
+    let _as_with_many_jobs = descriptors_in_transit(200);
     for (name, guard) in [("bfs.c", ONLY_WARM_C), ("bfs.py", ONLY_WARM_PYTHON)] {
         if !can_run(Path::new(name)) {
             continue;

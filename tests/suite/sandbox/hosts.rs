@@ -64,7 +64,7 @@ pub struct Site {
 impl Site {
     /// None if this machine lacks what the host is left with.
     pub fn on(host: Host) -> Option<Self> {
-        let here = sandbox::Host::probe();
+        let here = sandbox::Probe::start().finish();
         let lacking = (host.isolation.contains("namespaces") && here.namespaces.is_err())
             || (host.isolation.contains("landlock") && here.landlock_abi.is_err());
         if lacking {

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use pourjudge::model::{Isolation, MIB};
 use pourjudge::sandbox::{
-    self, Bounds, Exceeded, Exit, Facts, Host, Role, Sandbox, SandboxError, Spec, WarmStart,
+    self, Bounds, Exceeded, Exit, Facts, Probe, Role, Sandbox, SandboxError, Spec, WarmStart,
     Workspace,
 };
 
@@ -23,6 +23,7 @@ fn spec(role: Role, readable: &[PathBuf]) -> Spec {
         private: Vec::new(),
         workspace: None,
         env: Vec::new(),
+        core: None,
         bounds: Bounds {
             cpu: Duration::from_secs(20),
             wall: Duration::from_secs(60),
@@ -160,7 +161,7 @@ fn a_flood_of_processes_is_stopped_and_removed() {
 fn a_binary_that_is_still_open_for_writing_starts_once_it_is_closed() {
     let Some(site) = Site::on(PLAIN) else { return };
     let program = site.compile("strain");
-    let isolation = Host::probe().isolation().unwrap();
+    let isolation = Probe::start().finish().isolation().unwrap();
     let mut sandbox =
         Sandbox::new(isolation, &spec(Role::Run, std::slice::from_ref(&program))).unwrap();
     let writer = File::options().append(true).open(&program).unwrap();
@@ -178,4 +179,20 @@ fn a_binary_that_is_still_open_for_writing_starts_once_it_is_closed() {
             errno: libc::EACCES
         })
     );
+}
+
+#[test]
+fn a_run_that_starts_on_one_core_may_use_them_all() {
+    let Some(site) = Site::on(PLAIN) else { return };
+    let program = site.compile("cores");
+    let own = rustix::thread::sched_getaffinity(None).unwrap();
+    let spec = Spec {
+        core: (0..).find(|&core| own.is_set(core)),
+        ..spec(Role::Run, std::slice::from_ref(&program))
+    };
+    for isolation in CONFINED.into_iter().chain([Isolation::None]) {
+        let mut sandbox = Sandbox::new(isolation, &spec).unwrap();
+        let (_, cores) = run(&mut sandbox, &[program.clone().into()], "").unwrap();
+        assert_eq!(cores, own.count().to_string(), "{isolation:?}");
+    }
 }
