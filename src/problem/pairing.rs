@@ -1,7 +1,8 @@
 //! Pairs inputs with their answers, under the file names that other judges use.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::load::MARKERS;
 use super::place::Place;
@@ -9,7 +10,7 @@ use super::plain::is_sample;
 use super::{ProblemError, Test};
 use crate::model::Data;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Input,
     Answer,
@@ -17,33 +18,56 @@ enum Role {
     Output,
 }
 
-/// The files of each test, by its name.
-type Files = BTreeMap<String, Parts>;
-
-/// The files of one test.
-#[derive(Default)]
-struct Parts {
-    // Boxed, since most are absent and a problem may have 100,000 tests.
-    input: Option<Box<Place>>,
-    answer: Option<Box<Place>>,
-    output: Option<Box<Place>>,
+/// A file of the test called `test`.
+struct Part {
+    test: Arc<str>,
+    role: Role,
+    file: Place,
 }
 
-impl Parts {
-    fn answer(&self) -> Option<&Place> {
-        self.answer.as_deref().or(self.output.as_deref())
+/// The files of one test.
+#[derive(Clone, Copy)]
+struct Parts<'a>(&'a [Part]);
+
+impl<'a> Parts<'a> {
+    /// The tests that sorted `parts` make up.
+    fn of(parts: &'a [Part]) -> impl Iterator<Item = Self> {
+        parts.chunk_by(|a, b| a.test == b.test).map(Self)
+    }
+
+    fn name(self) -> Arc<str> {
+        Arc::clone(&self.0[0].test)
+    }
+
+    fn get(self, role: Role) -> Option<&'a Place> {
+        let part = self.0.iter().find(|part| part.role == role);
+        part.map(|part| &part.file)
+    }
+
+    fn answer(self) -> Option<&'a Place> {
+        self.get(Role::Answer).or(self.get(Role::Output))
+    }
+
+    fn require_one_of_each(self) -> Result<(), ProblemError> {
+        for Part { role, file, .. } in self.0 {
+            if let Some(rival) = self.get(*role).filter(|first| !std::ptr::eq(*first, file)) {
+                let reason = format!("{} is the same part of the same test", rival.name());
+                return Err(file.invalid(reason));
+            }
+        }
+        Ok(())
     }
 }
 
 /// The tests below `folder`, hidden and in natural order, with `prefix` before their names.
 pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, ProblemError> {
     let mut tests = Vec::new();
-    for (name, files) in sorted_files(folder, prefix)? {
-        match (&files.input, files.answer()) {
+    for files in Parts::of(&sorted_parts(folder, prefix)?) {
+        match (files.get(Role::Input), files.answer()) {
             (Some(input), answer) => tests.push(Test {
                 answer: answer.map(Place::data).transpose()?,
                 hidden: true,
-                ..Test::new(name, input.data()?)
+                ..Test::new(files.name(), input.data()?)
             }),
             (None, Some(stray)) if !["a.out", "nohup.out"].contains(&stray.name()) => {
                 return Err(stray.invalid("this answer has no input beside it"));
@@ -63,13 +87,16 @@ pub fn saved_outputs(
         Place::on_disk(inputs, inputs)?,
         Place::on_disk(outputs, outputs)?,
     );
-    let saved: Files = sorted_files(&outputs, "")?.into_iter().collect();
+    let saved = sorted_parts(&outputs, "")?;
+    let saved =
+        Parts::of(&saved).filter_map(|files| Some((files.name(), files.get(Role::Output)?)));
+    let saved: HashMap<_, _> = saved.collect();
     let mut pairs = Vec::new();
-    for (name, files) in sorted_files(&inputs, "")? {
-        let Some(input) = &files.input else {
+    for files in Parts::of(&sorted_parts(&inputs, "")?) {
+        let (name, Some(input)) = (files.name(), files.get(Role::Input)) else {
             continue;
         };
-        let output = saved.get(&name).and_then(|files| files.output.as_deref());
+        let output = saved.get(&name).copied();
         // With one folder for both, an output must not be held against itself.
         let is_output = |file: &Place| output.is_some_and(|output| output.real() == file.real());
         let answer = files.answer();
@@ -89,15 +116,16 @@ pub fn saved_outputs(
     }
 }
 
-fn sorted_files(folder: &Place, prefix: &str) -> Result<Vec<(String, Parts)>, ProblemError> {
-    let mut files = Files::new();
-    gather(folder, prefix, &mut files)?;
-    let mut files = Vec::from_iter(files);
-    files.sort_by_cached_key(|(name, _)| natural_key(name));
-    Ok(files)
+/// The files of all tests below `folder`, in the natural order of the tests.
+fn sorted_parts(folder: &Place, prefix: &str) -> Result<Vec<Part>, ProblemError> {
+    let mut parts = Vec::new();
+    gather(folder, prefix, &mut parts)?;
+    parts.sort_by_cached_key(|part| (natural_key(&part.test), Arc::clone(&part.test)));
+    Parts::of(&parts).try_for_each(Parts::require_one_of_each)?;
+    Ok(parts)
 }
 
-fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), ProblemError> {
+fn gather(folder: &Place, prefix: &str, parts: &mut Vec<Part>) -> Result<(), ProblemError> {
     for child in folder.children()? {
         if child.is_folder() {
             if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
@@ -108,21 +136,13 @@ fn gather(folder: &Place, prefix: &str, files: &mut Files) -> Result<(), Problem
                 );
                 return Err(folder.invalid(reason));
             }
-            gather(&child, &format!("{prefix}{}/", child.name()), files)?;
+            gather(&child, &format!("{prefix}{}/", child.name()), parts)?;
         } else if let Some((role, stem)) = role(child.name()) {
-            let parts = files.entry(format!("{prefix}{stem}")).or_default();
-            let slot = match role {
-                Role::Input => &mut parts.input,
-                Role::Answer => &mut parts.answer,
-                Role::Output => &mut parts.output,
-            };
-            if let Some(rival) = slot {
-                return Err(child.invalid(format!(
-                    "{} is the same part of the same test",
-                    rival.name()
-                )));
-            }
-            *slot = Some(Box::new(child));
+            parts.push(Part {
+                test: format!("{prefix}{stem}").into(),
+                role,
+                file: child,
+            });
         }
     }
     Ok(())

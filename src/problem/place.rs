@@ -23,7 +23,7 @@ const MAX_SETTINGS_BYTES: u64 = 64 * MIB;
 pub(super) struct Place {
     package: Rc<Package>,
     /// From the top of the package.
-    path: PathBuf,
+    path: Box<Path>,
     content: Content,
 }
 
@@ -74,7 +74,7 @@ impl Place {
         });
         Self {
             package,
-            path: PathBuf::new(),
+            path: Path::new("").into(),
             content,
         }
     }
@@ -196,7 +196,7 @@ impl Place {
     fn child(&self, name: &Path, content: Content) -> Self {
         Self {
             package: Rc::clone(&self.package),
-            path: self.path.join(name),
+            path: joined(&self.path, name).into(),
             content,
         }
     }
@@ -204,7 +204,7 @@ impl Place {
     /// The content of this file.
     pub(super) fn data(&self) -> Result<Data, ProblemError> {
         match self.content {
-            Content::File => Ok(Data::File(self.package.real.join(&self.path))),
+            Content::File => Ok(Data::File(joined(&self.package.real, &self.path))),
             Content::BundledFile(bytes) => Ok(Data::Bytes(bytes.into())),
             Content::Unusable(reason) => Err(self.invalid(reason)),
             Content::Folder | Content::BundledFolder(_) => Err(self.invalid("not a file")),
@@ -235,7 +235,7 @@ impl Place {
     /// This file under its name, or all that this folder holds.
     pub(super) fn files(&self) -> Result<Vec<NamedFile>, ProblemError> {
         let base = match self.is_folder() {
-            true => &self.path,
+            true => &*self.path,
             false => self.path.parent().unwrap_or(&self.path),
         };
         let (mut files, mut pending) = (Vec::new(), vec![self.clone()]);
@@ -297,6 +297,13 @@ impl Place {
             cause,
         }
     }
+}
+
+/// Like `Path::join`, with no room to spare, since there is one for each file of each test.
+fn joined(folder: &Path, rest: &Path) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + rest.as_os_str().len());
+    path.extend([folder, rest]);
+    path
 }
 
 /// Whether `name` names something directly inside a folder.
