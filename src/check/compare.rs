@@ -1,7 +1,7 @@
 //! Finds the first difference between an answer and an output, in constant memory.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 use crate::problem::{Comparison, Spacing, Tolerance};
 
@@ -28,14 +28,16 @@ pub(super) enum Kind {
 /// The first difference of tokens or, failing that, of white space that matters.
 pub(super) fn first_difference(
     comparison: Comparison,
-    answer: impl Read,
-    output: impl Read,
+    mut answer: impl BufRead,
+    mut output: impl BufRead,
 ) -> io::Result<Option<Difference>> {
-    let (mut answer, mut output) = (Scanner::new(answer), Scanner::new(output));
+    let (offset, rest) = skip_identical_start(&mut answer, &mut output)?;
+    let mut answer = Scanner::new(rest.chain(answer), offset);
+    let mut output = Scanner::new(rest.chain(output), offset);
     let mut spacing = comparison.spacing;
     let mut misspaced = None;
     loop {
-        let same = identical_tokens(answer.window()?, output.window()?);
+        let same = whole_tokens(identical_bytes(answer.window()?, output.window()?));
         if same > 0 {
             answer.skip(same);
             output.skip(same);
@@ -107,17 +109,48 @@ fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-/// How many leading bytes are the same on both sides, up to the end of a token.
-fn identical_tokens(left: &[u8], right: &[u8]) -> usize {
+/// Consumes what both sides start with, without copying it. Returns where its last whole token
+/// ends, and the bytes that were consumed beyond that.
+fn skip_identical_start(
+    answer: &mut impl BufRead,
+    output: &mut impl BufRead,
+) -> io::Result<(u64, Vec<u8>)> {
+    let (mut offset, mut rest) = (0, Vec::new());
+    while rest.len() < PIECE {
+        let same = identical_bytes(answer.fill_buf()?, output.fill_buf()?);
+        let (length, whole) = (same.len(), whole_tokens(same));
+        if length == 0 {
+            break;
+        }
+        if whole > 0 {
+            offset += (rest.len() + whole) as u64;
+            rest.clear();
+        }
+        rest.extend_from_slice(&same[whole..]);
+        answer.consume(length);
+        output.consume(length);
+    }
+    Ok((offset, rest))
+}
+
+/// The bytes that both sides start with.
+fn identical_bytes<'a>(left: &'a [u8], right: &[u8]) -> &'a [u8] {
     const BLOCK: usize = 32;
     let blocks = left.as_chunks::<BLOCK>().0.iter();
     let blocks = blocks.zip(right.as_chunks::<BLOCK>().0);
     let mut same = BLOCK * blocks.take_while(|(left, right)| left == right).count();
     let rest = left[same..].iter().zip(&right[same..]);
     same += rest.take_while(|(left, right)| left == right).count();
+    &left[..same]
+}
+
+/// Where the last token of `bytes` ends that is known to be whole.
+fn whole_tokens(bytes: &[u8]) -> usize {
     let ends_token = |pair: &[u8]| !is_space(pair[0]) && is_space(pair[1]);
-    let last = left[..same].windows(2).rposition(ends_token);
-    last.map_or(0, |last| last + 1)
+    bytes
+        .windows(2)
+        .rposition(ends_token)
+        .map_or(0, |last| last + 1)
 }
 
 /// How many leading bytes on each side are the same whole tokens, however they are spaced.
@@ -150,13 +183,13 @@ struct Scanner<R> {
 }
 
 impl<R: Read> Scanner<R> {
-    fn new(reader: R) -> Self {
+    fn new(reader: R, offset: u64) -> Self {
         Self {
             reader,
             buffer: Vec::new(),
             start: 0,
             ended: false,
-            offset: 0,
+            offset,
         }
     }
 
@@ -230,8 +263,12 @@ mod tests {
     use super::*;
 
     fn kind(comparison: Comparison, answer: &str, output: &str) -> Option<Kind> {
-        let difference = first_difference(comparison, answer.as_bytes(), output.as_bytes());
-        difference.unwrap().map(|difference| difference.kind)
+        let [whole, pieces @ ..] = [1 << 20, 1, 3, PIECE + 1].map(|capacity| {
+            let answer = io::BufReader::with_capacity(capacity, answer.as_bytes());
+            first_difference(comparison, answer, output.as_bytes()).unwrap()
+        });
+        assert!(pieces.iter().all(|difference| *difference == whole));
+        whole.map(|difference| difference.kind)
     }
 
     fn lines(text: &str) -> Vec<&str> {
