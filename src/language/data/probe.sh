@@ -162,6 +162,10 @@ java_kit() {
             say concatenation -XDstringConcat=inline
             ;;
     esac
+    # Moving the class-data archive to a random address takes 4 ms.
+    fixed='-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0'
+    # shellcheck disable=SC2086
+    if "$home/bin/java" $fixed -version 2> /dev/null; then say fixed_archive $fixed; else say fixed_archive; fi
 }
 
 go_compiler() {
