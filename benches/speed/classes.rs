@@ -95,12 +95,12 @@ pub fn each_language(bench: &Bench) {
     let java = which::which("java").unwrap();
     write_class(
         bench,
-        10,
+        30,
         "Pots.java",
         "//",
         include_str!("../../reference/pots/accepted/Pots.java"),
     );
-    class(bench, "Java", 10, 1.2, |folder| {
+    class(bench, "Java", 30, 1.2, |folder| {
         let classes = built(folder).with_extension("classes");
         succeed(
             bench

@@ -4,6 +4,7 @@
 
 mod bench;
 mod classes;
+mod commands;
 mod honesty;
 mod large;
 mod peers;
@@ -22,6 +23,8 @@ const SECTIONS: &[Section] = &[
     ("exhaust", searches::exhaust),
     ("outputs", large::outputs),
     ("programs", large::checker_and_interactor),
+    ("formats", commands::each_format),
+    ("commands", commands::each_command),
     ("many-tests", large::many_tests),
     ("many-students", classes::many_students),
     ("measurement", honesty::against_gnu_time),

@@ -34,10 +34,18 @@ pub fn per_test(bench: &Bench) {
     let [_, some, many] =
         [FEW, SOME, MANY].map(|count| bench.pots_tests(&count.to_string(), count));
     let (oj, tabox) = (peers::oj(bench), peers::tabox(bench));
-    let [bare, one, two, with_oj, with_tabox] = medians(7, || {
+    // Given a second core, one job prepares and checks its tests there.
+    let on_one_core = || {
+        let core = rustix::thread::sched_getcpu();
+        let mut command = bench.command("taskset", &format!("--cpu-list {core}"));
+        command.arg(&bench.binary);
+        command
+    };
+    let [bare, one, one_core, two, with_oj, with_tabox] = medians(7, || {
         [
             seconds(|| bare_spawn(&[&solver], &many)) / MANY as f64,
             judged(|| bench.pourjudge(""), 1),
+            judged(on_one_core, 1),
             judged(|| bench.pourjudge(""), 2),
             oj.as_ref()
                 .map_or(0.0, |oj| slope(SOME, |tests| oj(tests, &solver))),
@@ -59,6 +67,20 @@ pub fn per_test(bench: &Bench) {
         }
     }
     compare("a test, 2 jobs", two, "1 job", one, Target::Faster(1.8));
+    compare(
+        "a test, 1 job on 1 core",
+        one_core,
+        "bare spawn",
+        bare,
+        Target::AtMost(1.2),
+    );
+    compare(
+        "a test, 2 jobs",
+        two,
+        "1 job on 1 core",
+        one_core,
+        Target::Faster(1.8),
+    );
 }
 
 pub fn per_host(bench: &Bench) {
