@@ -1,26 +1,17 @@
 //! Each package format and each remaining command, on a small input and on a large one.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 
 use zip::write::SimpleFileOptions;
 
 use crate::bench::{Bench, SOLVER_C, Target, compare, medians, seconds, submission, succeed};
+use crate::programs::{CHECKER, ECHO};
 
 const SMALL: usize = 200;
 const LARGE: usize = 20_000;
 /// A hundred times the work may take this many times as long.
 const LINEAR: Target = Target::AtMost(110.0);
-
-const ECHO: &str = r#"#include <stdio.h>
-int main(void) { int n; return scanf("%d", &n) != 1 || printf("%d\n", n) < 0; }"#;
-
-const CHECKER: &str = r#"#include <stdio.h>
-int main(int count, char **files) {
-    int found, wanted;
-    return fscanf(fopen(files[2], "r"), "%d", &found) != 1 ||
-           fscanf(fopen(files[3], "r"), "%d", &wanted) != 1 || found != wanted;
-}"#;
 
 /// The files of a package in `format`, whose `count` tests each ask for an echo.
 fn package(format: &str, count: usize) -> Vec<(String, String)> {
@@ -115,6 +106,9 @@ pub fn each_format(bench: &Bench) {
 
 pub fn each_command(bench: &Bench) {
     bench.compile("echo.c", ECHO, "-static");
+    for student in ["class/1.c", "class/2.c"] {
+        bench.write(student, ECHO);
+    }
     for count in [SMALL, LARGE] {
         let problem = write_package(bench, "plain", count);
         bench.write(&format!("{count}.cases"), "97 101 50\n".repeat(count));
@@ -123,13 +117,6 @@ pub fn each_command(bench: &Bench) {
                 &format!("{count}.saved/{number}.out"),
                 format!("{number}\n"),
             );
-        }
-        for shard in 1..=2 {
-            fs::copy(
-                bench.path("echo"),
-                bench.write(&format!("class/{shard}"), ""),
-            )
-            .unwrap();
         }
         for shard in 1..=2 {
             let arguments =

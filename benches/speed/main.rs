@@ -6,8 +6,9 @@ mod bench;
 mod classes;
 mod commands;
 mod honesty;
-mod large;
+mod outputs;
 mod peers;
+mod programs;
 mod searches;
 mod tests;
 
@@ -21,11 +22,11 @@ const SECTIONS: &[Section] = &[
     ("start-up", tests::start_up),
     ("classes", classes::each_language),
     ("exhaust", searches::exhaust),
-    ("outputs", large::outputs),
-    ("programs", large::checker_and_interactor),
+    ("outputs", outputs::large),
+    ("programs", programs::checker_and_interactor),
     ("formats", commands::each_format),
     ("commands", commands::each_command),
-    ("many-tests", large::many_tests),
+    ("many-tests", tests::many_tests),
     ("many-students", classes::many_students),
     ("measurement", honesty::against_gnu_time),
     ("busy-host", honesty::busy_host),

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use crate::bench::{Bench, SOLVER_CPP, Target, bare_spawn, compare, medians, seconds, succeed};
+use crate::bench::{
+    Bench, SOLVER_C, SOLVER_CPP, Target, bare_spawn, compare, medians, seconds, succeed,
+};
 use crate::peers;
 
 const FEW: usize = 100;
@@ -139,4 +141,20 @@ pub fn start_up(bench: &Bench) {
         ),
         None => println!("  start-up to verdict: {:.1} ms", ours * 1000.0),
     }
+}
+
+pub fn many_tests(bench: &Bench) {
+    bench.compile("solver.c", SOLVER_C, "-static");
+    let [(few, few_memory), (many, many_memory)] = [1000, 100_000].map(|count| {
+        bench.pots_tests(&count.to_string(), count);
+        bench.time_and_memory(&format!("run pots solver --tests {count}"))
+    });
+    compare(
+        "100,000 tests",
+        many,
+        "1,000 tests",
+        few,
+        Target::AtMost(110.0),
+    );
+    println!("  peak memory: {few_memory:.0} MiB for 1,000, {many_memory:.0} MiB for 100,000");
 }
