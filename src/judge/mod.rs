@@ -6,6 +6,7 @@ mod interaction;
 mod plans;
 mod referee;
 mod runner;
+mod runtimes;
 mod schedule;
 pub mod score;
 mod session;

@@ -11,7 +11,7 @@ use super::verdict::{self, Allowed, Doubt};
 use crate::language::Program;
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
-use crate::sandbox::{Role, SandboxError, WarmStart};
+use crate::sandbox::{Exit, Role, SandboxError, WarmStart};
 
 /// How often a cold run is repeated for each kind of doubt.
 const REPEATS: u32 = 2;
@@ -50,6 +50,8 @@ pub struct Runner<'a> {
     cold: Stage,
     /// Repeats have a stage of their own, since the others may have a run queued.
     spare: Stage,
+    /// Whether a run has ended cleanly, which shows that the language's runtime works.
+    has_worked: bool,
     is_slow: bool,
     /// How many runs in a row were short.
     streak: usize,
@@ -103,6 +105,7 @@ impl<'a> Runner<'a> {
             warm: warm.map(Stage::new),
             spare: Stage::new(cold.clone()),
             cold: Stage::new(Script { core, ..cold }),
+            has_worked: false,
             is_slow: false,
             streak: 0,
             wasted_warm: 0,
@@ -168,10 +171,24 @@ impl<'a> Runner<'a> {
             Ok(outcome) => {
                 self.is_slow = outcome.facts.wall > SHORT_RUN;
                 self.streak = if self.is_slow { 0 } else { self.streak + 1 };
-                result(test, outcome.ruling, verdict::usage(&outcome.facts))
+                self.has_worked |= outcome.facts.exit == Exit::Code(0);
+                let ruling = self
+                    .broken_runtime(&outcome.ruling)
+                    .unwrap_or(outcome.ruling);
+                result(test, ruling, verdict::usage(&outcome.facts))
             }
             Err(error) => result(test, self.no_facts(error), Usage::default()),
         }
+    }
+
+    /// The judge error behind a crash that is the runtime's own.
+    fn broken_runtime(&self, ruling: &Ruling) -> Option<Ruling> {
+        let Trial {
+            session, program, ..
+        } = &self.trial;
+        let is_suspect = ruling.verdict == Verdict::RuntimeError && !self.has_worked;
+        let language = program.identity.language.as_ref().filter(|_| is_suspect)?;
+        session.runtimes.fault(session, language)
     }
 
     /// The outcome of a warm run, if it passed clear of every limit.

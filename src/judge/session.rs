@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use super::plans::{Entry, Event, Listener, StoredTests, Streamed};
 use super::referee::Referees;
 use super::runner::{Purpose, Runner, Solver};
+use super::runtimes::Runtimes;
 use super::schedule::{self, Job};
 use super::{Judge, Tool, Workers};
 use crate::language::{BuildError, Identity, Program};
@@ -19,6 +20,7 @@ pub struct Session<'a> {
     pub(super) problem: &'a Problem,
     pub(super) workers: Workers,
     pub(super) referees: Referees,
+    pub(super) runtimes: Runtimes,
     /// Whether submissions get a working folder.
     pub(super) uses_files: bool,
 }
@@ -31,6 +33,7 @@ impl<'a> Session<'a> {
             problem,
             workers: judge.workers.clone(),
             referees: Referees::default(),
+            runtimes: Runtimes::default(),
             uses_files: io.input_file.is_some()
                 || io.output_file.is_some()
                 || io.may_write_files

@@ -158,7 +158,7 @@ impl Language {
         u64::from(self.allowance_mib) * MIB
     }
 
-    pub(super) fn broken(&self, reason: impl ToString) -> BuildError {
+    pub(crate) fn broken(&self, reason: impl ToString) -> BuildError {
         BuildError::Toolchain {
             language: self.name.clone(),
             reason: reason.to_string(),

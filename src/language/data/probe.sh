@@ -147,7 +147,7 @@ java_kit() {
     tool "$home/bin/javac"
     say java "$home/bin/java"
     program "$home/bin/java"
-    release=$(sed -n 's/^JAVA_VERSION="\(.*\)"/\1/p' "$home/release")
+    release=$("$home/bin/javac" -version 2>&1 | sed -n 's/^javac //p')
     say version "javac $release"
     say readable "$home/release" "$home/lib" "$home/conf" "$home/jre"
     say watch "$home/lib/modules" "$home/lib/server/libjvm.so"
@@ -163,9 +163,9 @@ java_kit() {
             ;;
     esac
     # Moving the class-data archive to a random address takes 4 ms.
-    fixed='-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0'
-    # shellcheck disable=SC2086
-    if "$home/bin/java" $fixed -version 2> /dev/null; then say fixed_archive $fixed; else say fixed_archive; fi
+    fixed=-XX:ArchiveRelocationMode=0
+    "$home/bin/java" -XX:+UnlockDiagnosticVMOptions $fixed -version 2> /dev/null || fixed=
+    say fixed_archive "$fixed"
 }
 
 go_compiler() {

@@ -35,6 +35,16 @@ fn a_toolchain_that_builds_nothing_is_the_judges_fault_and_is_tried_again() {
 }
 
 #[test]
+fn a_runtime_that_runs_nothing_is_the_judges_fault() {
+    let desk = Desk::with_own_host();
+    desk.judge("a.sh", "exit 1", "RE");
+    desk.configure("[shell]\nrun = ['{tool}', '--no-such-option', '{entry}']");
+    let result = desk.expect(&["a.sh"], "JE");
+    says(&result, "/message", "--no-such-option");
+    assert!(result["score"].is_null());
+}
+
+#[test]
 fn a_compiler_that_the_host_lets_down_is_the_judges_fault() {
     let desk = Desk::with_own_host();
     for (failure, expected) in [
