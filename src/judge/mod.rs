@@ -72,7 +72,7 @@ pub struct Judge {
 impl Judge {
     /// Finds out how this host can confine programs. It fails if it cannot and should.
     ///
-    /// It raises this process's soft limit on open files to the hard one.
+    /// It raises this process's soft limit on open files, as far as 65,536.
     pub fn new(settings: Settings) -> Result<Self, JudgeError> {
         let workers = Workers::new(settings.jobs);
         // The languages are read while the probe's sandbox is set up.

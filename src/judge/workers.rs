@@ -5,6 +5,8 @@ use rustix::thread::{self, CpuSet};
 
 /// A bound on what one worker holds open, and on what it has in transit to its sandboxes.
 const DESCRIPTORS_EACH: u64 = 48;
+/// Enough for a thousand workers. Some programs that we start loop up to their limit.
+const DESCRIPTORS_WANTED: u64 = 1 << 16;
 
 /// The workers of a judge.
 #[derive(Clone)]
@@ -15,18 +17,9 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// As many of `jobs` as this process can open files for, with its limit raised in full.
+    /// As many of `jobs` as this process can open files for.
     pub fn new(jobs: usize) -> Self {
-        let maximum = process::getrlimit(Resource::Nofile).maximum;
-        let _ = process::setrlimit(
-            Resource::Nofile,
-            Rlimit {
-                current: maximum,
-                maximum,
-            },
-        );
-        let descriptors = process::getrlimit(Resource::Nofile).current;
-        let most = descriptors.map_or(jobs, |limit| (limit / DESCRIPTORS_EACH) as usize);
+        let most = (raise_limit_on_files() / DESCRIPTORS_EACH) as usize;
         let count = jobs.min(most).max(1);
 
         // With no core to spare, the kernel often leaves two workers' short runs on one core
@@ -57,4 +50,13 @@ impl Workers {
     pub fn core(&self, worker: usize) -> Option<usize> {
         self.cores.get(worker).copied()
     }
+}
+
+/// Returns the limit that then holds.
+fn raise_limit_on_files() -> u64 {
+    let Rlimit { current, maximum } = process::getrlimit(Resource::Nofile);
+    let [old, most] = [current, maximum].map(|limit| limit.unwrap_or(u64::MAX));
+    let new = DESCRIPTORS_WANTED.min(most).max(old);
+    let current = Some(new);
+    process::setrlimit(Resource::Nofile, Rlimit { current, maximum }).map_or(old, |()| new)
 }
