@@ -186,16 +186,17 @@ fn canvas_column(
         })
     };
     let title_of = |column: usize| table.header[column].trim();
-    let assignments: Vec<usize> = (first..table.header.len())
+    // Canvas puts assignments after the ids. In a sheet that was rearranged, they keep their own.
+    let has_id = |column| numbered(title_of(column)).is_some();
+    let assignments: Vec<usize> = (0..table.header.len())
+        .filter(|&column| column >= first || has_id(column))
+        .filter(|column| !roster.name_columns.contains(column))
         .filter(|&column| !title_of(column).is_empty() && !is_total(title_of(column)))
         .collect();
     let name = wanted.unwrap_or(assignment).trim().to_lowercase();
     let is_named = |column: &&usize| {
         let title = title_of(**column).to_lowercase();
-        let parts = title
-            .strip_suffix(')')
-            .and_then(|title| title.rsplit_once(" ("));
-        title == name || parts.is_some_and(|(text, id)| text == name || id == name)
+        title == name || numbered(&title).is_some_and(|(text, id)| text == name || id == name)
     };
     let named: Vec<&usize> = assignments.iter().filter(is_named).collect();
     match (&named[..], &assignments[..], wanted) {
@@ -211,4 +212,10 @@ fn canvas_column(
             Err(SheetError::new(&table.file, message))
         }
     }
+}
+
+/// The name and the id in a title such as `Homework 3 (77)`.
+fn numbered(title: &str) -> Option<(&str, &str)> {
+    let parts = title.strip_suffix(')')?.rsplit_once(" (");
+    parts.filter(|(_, id)| id.parse::<u64>().is_ok())
 }

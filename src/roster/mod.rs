@@ -230,12 +230,7 @@ fn labelled_person(row: &Row, kind: RosterKind, ids: &[usize], names: &[usize]) 
         let cells = columns.iter().map(|&column| row.cell(column));
         cells.filter(|cell| !cell.is_empty()).collect()
     };
-    let mut ids = cells(ids);
-    for id in &mut ids {
-        // A script that reads ids as numbers writes them back with a point.
-        let whole = id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok());
-        *id = whole.unwrap_or(id);
-    }
+    let mut ids: Vec<_> = cells(ids).into_iter().map(table::id).collect();
     // A course system gives every student an id, so a row without one is a note or a total.
     match (kind, ids.first().map(|id| participant_id(id))) {
         (RosterKind::Moodle, Some(Some(id))) => ids[0] = id,

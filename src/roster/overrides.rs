@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::SheetError;
-use super::table::{Table, number};
+use super::table::{Table, id, number};
 
 const STUDENT: &[&str] = &["id", "studentid", "student", "name"];
 const PROBLEM: &[&str] = &["problem"];
@@ -49,6 +49,7 @@ pub(crate) fn read_overrides(path: &Path) -> Result<Vec<OverrideRow>, SheetError
         overrides.push(OverrideRow {
             place: table.place(row),
             student: cell(STUDENT)
+                .map(id)
                 .ok_or_else(|| fail("no student is named"))?
                 .to_owned(),
             problem: cell(PROBLEM).map(str::to_owned),

@@ -155,6 +155,14 @@ pub(super) fn number(cell: &str) -> Option<f64> {
     number.is_finite().then_some(number)
 }
 
+/// The id in a cell. A script that reads ids as numbers writes them back with a point.
+pub(super) fn id(cell: &str) -> &str {
+    let whole = cell
+        .strip_suffix(".0")
+        .filter(|id| id.parse::<u64>().is_ok());
+    whole.unwrap_or(cell)
+}
+
 /// `text` as a cell that no spreadsheet takes for a formula.
 pub(crate) fn text_cell(text: &str) -> String {
     let text = text.replace(char::is_control, " ");

@@ -121,3 +121,17 @@ fn nobody_is_paired_with_a_namesake_or_by_a_chance_number() {
     let twins = [("Cy Same", "8"), ("Cy Same", "9")];
     assert_eq!(pair(&twins, &roster), [None, None]);
 }
+
+#[test]
+fn a_rearranged_canvas_gradebook_keeps_its_column() {
+    let text = "pots (77),Section,ID,Student\n10.00,,,Points Possible\n,A,17,\"Example, Ada\"\n";
+    let (sheet, notices) = filled(text, &[Some(50.0)], &mut History::new());
+    assert_eq!((sheet, notices), (text.replace("\n,A", "\n5,A"), vec![]));
+}
+
+#[test]
+fn an_override_finds_an_id_that_was_saved_as_a_number() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "student,score\n17.0,5\n").unwrap();
+    assert_eq!(read_overrides(file.path()).unwrap()[0].student, "17");
+}
