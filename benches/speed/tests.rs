@@ -145,9 +145,11 @@ pub fn start_up(bench: &Bench) {
 
 pub fn many_tests(bench: &Bench) {
     bench.compile("solver.c", SOLVER_C, "-static");
-    let [(few, few_memory), (many, many_memory)] = [1000, 100_000].map(|count| {
-        bench.pots_tests(&count.to_string(), count);
-        bench.time_and_memory(&format!("run pots solver --tests {count}"))
+    let counts = [1000, 100_000].map(|count| bench.pots_tests(&count.to_string(), count).len());
+    let [few, few_memory, many, many_memory] = medians(5, || {
+        let [few, many] =
+            counts.map(|count| bench.time_and_memory(&format!("run pots solver --tests {count}")));
+        [few.0, few.1, many.0, many.1]
     });
     compare(
         "100,000 tests",
