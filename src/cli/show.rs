@@ -134,7 +134,7 @@ impl Summary {
 impl Sample {
     fn of(problem: &Problem, test: &Test) -> Result<Self, Failure> {
         let answer = match (&test.answer, problem.jug_rules()) {
-            (Some(_), _) => Some(excerpt::start(check::answer(problem, test)?, SAMPLE_BYTES)),
+            (Some(_), _) => Some(excerpt::start(check::answer(problem, test)?, SAMPLE_BYTES)?),
             (None, Some(rules)) => {
                 let mut answer = Vec::new();
                 for case in
@@ -142,13 +142,13 @@ impl Sample {
                 {
                     rules.write_answer(case, &mut answer)?;
                 }
-                Some(excerpt::start(&answer[..], SAMPLE_BYTES))
+                Some(excerpt::start(&answer[..], SAMPLE_BYTES)?)
             }
             (None, None) => None,
         };
         Ok(Self {
             name: test.name.to_string(),
-            input: excerpt::start(check::input(problem, test)?, SAMPLE_BYTES),
+            input: excerpt::start(check::input(problem, test)?, SAMPLE_BYTES)?,
             answer,
         })
     }

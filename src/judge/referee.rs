@@ -126,7 +126,7 @@ pub fn read_ruling(tool: &mut Tool, protocol: Protocol, exit: Exit, stderr: &str
         .map(|folder| folder.join(program::FEEDBACK));
     program::ruling(protocol, exit, stderr, |name| {
         let file = File::open(feedback.as_ref().ok()?.join(name)).ok()?;
-        Some(excerpt::start(file, excerpt::SEARCHED))
+        Some(excerpt::start(file, excerpt::SEARCHED).unwrap_or_default())
     })
 }
 

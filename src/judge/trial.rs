@@ -136,7 +136,8 @@ impl<'a> Trial<'a> {
         }
         if detail.input.is_none() {
             let input = check::input(self.session.problem, test).ok();
-            detail.input = input.map(|input| excerpt::start(input, excerpt::SHOWN));
+            detail.input =
+                input.map(|input| excerpt::start(input, excerpt::SHOWN).unwrap_or_default());
         }
         detail.output = detail
             .output

@@ -1,7 +1,7 @@
 //! Bounded pieces of streams and lists, as text.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 
 /// How many bytes of the input and the output a failure shows.
@@ -11,17 +11,17 @@ pub const SHOWN: usize = 1 << 10;
 pub const SEARCHED: usize = 8 << 10;
 
 /// The first `limit` bytes, with an ellipsis if there are more.
-pub fn start(content: impl Read, limit: usize) -> String {
+pub fn start(content: impl Read, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
-    let _ = content.take(limit as u64 + 1).read_to_end(&mut bytes);
+    content.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     let cut = if bytes.len() > limit { "…" } else { "" };
     bytes.truncate(limit);
-    String::from_utf8_lossy(&bytes).into_owned() + cut
+    Ok(String::from_utf8_lossy(&bytes).into_owned() + cut)
 }
 
 /// The [`start`] of a file, wherever its position is.
 pub fn head(file: &File, limit: usize) -> String {
-    start(&*read_at(file, 0, limit + 1), limit)
+    start(&*read_at(file, 0, limit + 1), limit).unwrap_or_default()
 }
 
 /// The last `limit` bytes of a file, after an ellipsis if there are more.
@@ -63,4 +63,16 @@ fn read_at(file: &File, offset: u64, limit: usize) -> Vec<u8> {
     let length = file.read_at(&mut bytes, offset).unwrap_or(0);
     bytes.truncate(length);
     bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_cannot_be_read_is_an_error_and_not_an_empty_excerpt() {
+        let folder = File::open(std::env::temp_dir()).unwrap();
+        let error = start(folder, SHOWN).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::IsADirectory);
+    }
 }

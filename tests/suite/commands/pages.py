@@ -21,7 +21,7 @@ def visit(page: Page, path: str, width: int = 1280) -> None:
 
 def small_class(page: Page) -> None:
     visit(page, "5/index.html")
-    expect(page.locator("#attention")).to_contain_text("(4 of 5) and 3 more")
+    expect(page.locator("#attention")).to_contain_text("secret/07 (4 of 5) and 3 more")
     expect(page.locator("#attention")).to_contain_text("not on the roster")
     expect(page.locator(".flag")).to_have_text("Identical to Student 001")
     bars = page.locator("#distribution .column")
