@@ -52,9 +52,8 @@ pub struct Runner<'a> {
     spare: Stage,
     /// Whether a run has ended cleanly, which shows that the language's runtime works.
     has_worked: bool,
-    is_slow: bool,
-    /// How many runs in a row were short.
-    streak: usize,
+    /// How many runs in a row were short, once any has ended.
+    streak: Option<usize>,
     /// How many warm runs in a row were wasted, and how many tests now start cold for that.
     wasted_warm: u32,
     cold_spell: u32,
@@ -106,8 +105,7 @@ impl<'a> Runner<'a> {
             spare: Stage::new(cold.clone()),
             cold: Stage::new(Script { core, ..cold }),
             has_worked: false,
-            is_slow: false,
-            streak: 0,
+            streak: None,
             wasted_warm: 0,
             cold_spell: 0,
         }
@@ -121,14 +119,16 @@ impl<'a> Runner<'a> {
 
     /// How many tests should be started at a time.
     pub(super) fn depth(&self) -> usize {
-        match self.streak > 0 && is_plain(self.trial.session) {
-            true => (2 + self.streak / STREAK_STEP).min(LONGEST_QUEUE),
-            false => 1,
+        match self.streak {
+            Some(streak @ 1..) if is_plain(self.trial.session) => {
+                (2 + streak / STREAK_STEP).min(LONGEST_QUEUE)
+            }
+            _ => 1,
         }
     }
 
     pub(super) fn is_slow(&self) -> bool {
-        self.is_slow
+        self.streak == Some(0)
     }
 
     pub(super) fn start(&mut self, test: &Test) -> Attempt<'a> {
@@ -169,8 +169,10 @@ impl<'a> Runner<'a> {
         };
         match outcome {
             Ok(outcome) => {
-                self.is_slow = outcome.facts.wall > SHORT_RUN;
-                self.streak = if self.is_slow { 0 } else { self.streak + 1 };
+                self.streak = Some(match outcome.facts.wall > SHORT_RUN {
+                    true => 0,
+                    false => self.streak.unwrap_or(0) + 1,
+                });
                 self.has_worked |= outcome.facts.exit == Exit::Code(0);
                 let ruling = self
                     .broken_runtime(&outcome.ruling)

@@ -27,7 +27,7 @@ impl Runtimes {
 
 fn try_sample(session: &Session<'_>, language: &Language) -> Option<Ruling> {
     let mut sample = session.tool(&language.sample()?).ok()?;
-    let run = sample.run(&[], &"19 23\n".into()).ok()?;
+    let run = sample.run(&[], &Language::SAMPLE_INPUT.into()).ok()?;
     (run.exit != Exit::Code(0)).then(|| {
         let reason = format!("it cannot run a correct program. {}", run.stderr.trim());
         language.broken(reason).ruling()

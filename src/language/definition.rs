@@ -141,6 +141,10 @@ pub(super) fn listed<'a>(extensions: &'a [String], path: &Path) -> Option<&'a st
 }
 
 impl Language {
+    /// What the sample program is given, and what it must then print.
+    pub(crate) const SAMPLE_INPUT: &str = "19 23\n";
+    pub(crate) const SAMPLE_ANSWER: &str = "42\n";
+
     /// A correct program that reads two numbers and prints their sum.
     pub fn sample(&self) -> Option<Source> {
         let name = format!("sample.{}", self.extensions.first()?);

@@ -10,12 +10,11 @@ impl Problem {
     /// What keeps its tests from being judged: a lack of them, missing answers, illegal jug inputs.
     pub fn test_faults(&self) -> impl Iterator<Item = ProblemError> {
         let needs_answers = self.needs_answers();
-        let none = (self.tests.is_empty()).then(|| ProblemError::NoTests(self.origin.to_string()));
         let faults = self
             .tests
             .iter()
             .filter_map(move |test| self.sound_input(test, needs_answers).err());
-        none.into_iter().chain(faults)
+        self.require_some_test().err().into_iter().chain(faults)
     }
 
     /// Whether a test must have an answer. A checker program may do without on every test.
@@ -41,15 +40,20 @@ impl Problem {
     /// Fails on the first fault. The short inputs of a jug problem stay in memory, since each is
     /// read twice more for every submission.
     pub(super) fn require_sound_tests(&mut self) -> Result<(), ProblemError> {
-        if self.tests.is_empty() {
-            return Err(ProblemError::NoTests(self.origin.to_string()));
-        }
+        self.require_some_test()?;
         let needs_answers = self.needs_answers();
         for index in 0..self.tests.len() {
             let input = self.sound_input(&self.tests[index], needs_answers)?;
             if let Some(short) = input.filter(|bytes| bytes.len() <= SHORT_INPUT) {
                 self.tests[index].input = short.into();
             }
+        }
+        Ok(())
+    }
+
+    fn require_some_test(&self) -> Result<(), ProblemError> {
+        if self.tests.is_empty() {
+            return Err(ProblemError::NoTests(self.origin.to_string()));
         }
         Ok(())
     }

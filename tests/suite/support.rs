@@ -6,18 +6,26 @@ use std::path::{Path, PathBuf};
 use assert_cmd::Command;
 use serde_json::Value;
 
+/// Makes a Python program fail unless it runs warm, under the driver's frames.
+pub const ONLY_WARM_PYTHON: &str = "assert __import__('sys')._getframe().f_back\n";
+
 /// The build cache that the tests share, so that no test writes to the user's.
 pub fn cache_home() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }
 
+/// The variables that keep a judge from the user's cache and settings.
+pub fn own_homes() -> [(&'static str, PathBuf); 2] {
+    [
+        ("XDG_CACHE_HOME", cache_home()),
+        ("XDG_CONFIG_HOME", cache_home().join("no-config")),
+    ]
+}
+
 /// The `pourjudge` command.
 pub fn pourjudge() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pourjudge"));
-    command
-        .env("XDG_CACHE_HOME", cache_home())
-        .env("XDG_CONFIG_HOME", cache_home().join("no-config"))
-        .env_remove("GITHUB_STEP_SUMMARY");
+    command.envs(own_homes()).env_remove("GITHUB_STEP_SUMMARY");
     command
 }
 

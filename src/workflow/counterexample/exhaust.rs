@@ -77,7 +77,7 @@ pub fn exhaust(
         SearchError::Io { path, cause }
     })?;
     let mut record = Record {
-        heading: Heading::new(judge, problem, source),
+        heading: Heading::new(judge, &session, source),
         terms: Terms {
             checker,
             toolchain: identity.map(|identity| identity.fingerprint),

@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::judge::Judge;
+use crate::judge::{Judge, Session};
 use crate::model::{
     Isolation, Provenance, Results, Ruling, SearchOutcome, Source, SubmissionResult, Verdict,
 };
-use crate::problem::Problem;
 use crate::search::{Halt, Progress};
 
 /// What the results say whatever the search finds.
@@ -22,9 +21,10 @@ pub(super) struct Heading {
 }
 
 impl Heading {
-    pub(super) fn new(judge: &Judge, problem: &Problem, source: &Source) -> Self {
+    pub(super) fn new(judge: &Judge, session: &Session<'_>, source: &Source) -> Self {
+        let problem = session.problem();
         // A program that cannot be identified cannot be built either, which says why.
-        let (language, provenance) = judge.open(problem).provenance(source);
+        let (language, provenance) = session.provenance(source);
         Self {
             problem: problem.name.clone(),
             origin: problem.origin.to_string(),

@@ -59,7 +59,7 @@ pub fn stress(
     };
     Ok(Results {
         seed: Some(options.seed),
-        ..Heading::new(judge, problem, source).results(outcome(progress), ended.err())
+        ..Heading::new(judge, &session, source).results(outcome(progress), ended.err())
     })
 }
 

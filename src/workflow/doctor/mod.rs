@@ -198,8 +198,8 @@ fn self_test(judge: &Judge, language: &Language, version: &str) -> Finding {
         return Finding::new(Condition::Untested, version, Some(fix));
     };
     let test = Test {
-        answer: Some("42\n".into()),
-        ..Test::new("sum", "19 23\n")
+        answer: Some(Language::SAMPLE_ANSWER.into()),
+        ..Test::new("sum", Language::SAMPLE_INPUT)
     };
     let mut problem = Problem::new("sum", Origin::Bundled, vec![test]);
     (problem.limits.time_ms, problem.limits.memory_bytes) = (10_000, 64 * MIB);

@@ -1,12 +1,9 @@
 //! Python programs get the same verdict forked from a loaded interpreter as started afresh.
 
 use super::{Desk, SUM_PY};
-use crate::support::installed;
+use crate::support::{ONLY_WARM_PYTHON, installed};
 
 const TESTS: u32 = 6;
-
-/// Fails unless the program runs warm, under the driver's frames.
-const ONLY_WARM: &str = "assert __import__('sys')._getframe().f_back\n";
 
 /// The name, verdict and code of each program. `SUM` stands for the answer to the input.
 const PROGRAMS: &[(&str, &str, &str)] = &[
@@ -210,7 +207,7 @@ fn ordinary_programs_really_run_warm() {
         return;
     }
     let desk = desk();
-    let mut programs = write_programs(&desk, ONLY_WARM);
+    let mut programs = write_programs(&desk, ONLY_WARM_PYTHON);
     programs.retain(|(_, verdict)| *verdict == "AC");
     for ((name, _), found) in programs.iter().zip(verdicts(&desk, &programs, &[])) {
         // On a busy host any one run may be repeated cold.
@@ -234,7 +231,7 @@ fn each_warm_run_draws_its_own_random_numbers() {
     }
     desk.write(
         "coin.py",
-        format!("{ONLY_WARM}import random\nprint(random.randrange(2))"),
+        format!("{ONLY_WARM_PYTHON}import random\nprint(random.randrange(2))"),
     );
     // With one generator state for all, every run would come out alike, whichever way.
     let found = verdicts(&desk, &[("coin.py".to_owned(), "")], &["--jobs=1"]).remove(0);

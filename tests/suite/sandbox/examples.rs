@@ -14,23 +14,20 @@ use pourjudge::model::{Cause, Source, Verdict};
 use pourjudge::problem::{self, Problem};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 
-use crate::support::{cache_home, can_run, is_rerun_by, repository};
+use crate::support::{ONLY_WARM_PYTHON, can_run, is_rerun_by, own_homes, repository};
 
-/// Each makes a program fail unless it runs warm.
+/// Makes a C program fail unless it runs warm.
 const ONLY_WARM_C: &str = r#"#include <unistd.h>
 static int loaded_as;
 static void note_pid(void) { loaded_as = getpid(); }
 __attribute__((section(".preinit_array"), used)) static void (*before_all)(void) = note_pid;
 __attribute__((constructor)) static void require_fork(void) { if (loaded_as == getpid()) _exit(1); }
 "#;
-const ONLY_WARM_PYTHON: &str = "assert __import__('sys')._getframe().f_back\n";
 
 /// A warm and a cold judge, unless the test has just been run in a process with the tests' cache.
 fn judges() -> Option<[Judge; 2]> {
     let mut again = Command::new(std::env::current_exe().unwrap());
-    again
-        .env("XDG_CACHE_HOME", cache_home())
-        .env("XDG_CONFIG_HOME", cache_home().join("no-config"));
+    again.envs(own_homes());
     let judge = |warm_starts| {
         let settings = Settings {
             warm_starts,
