@@ -47,8 +47,10 @@ static void rule(int call, int argument, unsigned bits, unsigned action) {
 
 /* A filter cannot return a positive number, so a child answers "version 1" for it. */
 static void answer_version_one(int listener) {
+    pid_t parent = getpid();
     if (fork() == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent) _exit(0); /* It ended before the signal was asked for. */
         close(1), close(2);
         for (;;) {
             struct seccomp_notif question = {0};
