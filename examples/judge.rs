@@ -5,12 +5,11 @@
 //! ```
 
 use std::error::Error;
-use std::path::Path;
 use std::process::ExitCode;
 
 use pourjudge::judge::{Judge, Settings};
+use pourjudge::problem;
 use pourjudge::report::harmless_line;
-use pourjudge::{archive, problem};
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -18,7 +17,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Err("usage: judge PROBLEM SUBMISSION".into());
     };
     let problem = problem::find(problem)?;
-    let source = archive::read_program(Path::new(submission))?;
+    let source = problem.read_submission(submission)?;
 
     let judge = Judge::new(Settings::default())?;
     let all_tests = false;

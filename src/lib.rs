@@ -1,14 +1,15 @@
 //! Grades programs the way an online judge does, in a sandbox that needs no root.
 //!
-//! Load a problem with [`problem::find`], read a program with [`archive::read_program`], and give
-//! both to a [`judge::Judge`]. The results are the types of [`model`], and [`report`] renders them.
+//! Load a problem with [`problem::find`], read a program with [`problem::Problem::read_submission`]
+//! or [`archive::read_program`], and give both to a [`judge::Judge`]. The results are the types of
+//! [`model`], and [`report`] renders them.
 //!
 //! ```no_run
 //! use pourjudge::judge::{Judge, Settings};
-//! use pourjudge::{archive, problem};
+//! use pourjudge::problem;
 //!
 //! let problem = problem::find("pots")?;
-//! let source = archive::read_program("solution.cpp")?;
+//! let source = problem.read_submission("solution.cpp")?;
 //! let judge = Judge::new(Settings::default())?;
 //! for result in judge.open(&problem).judge_all(vec![source], false) {
 //!     println!("{} {:?}", result.verdict(), result.score);

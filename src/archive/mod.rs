@@ -21,7 +21,7 @@ pub(crate) use clutter::is_document;
 pub use folder::Folder;
 pub(crate) use node::Node;
 pub use program::read_program;
-pub(crate) use program::{Gatherer, unwrapped};
+pub(crate) use program::{Gatherer, read_program_without, unwrapped};
 
 /// The deepest nesting of folders.
 const MAX_DEPTH: usize = 64;
@@ -75,6 +75,9 @@ pub enum ArchiveError {
     /// A link points outside the folder, or at nothing.
     #[error("the link {0} does not lead to a file inside its own folder")]
     LinkOutside(String),
+    /// A submission is named through a link, and students will see what that leads to.
+    #[error("{0} is a link, which is not followed for students; name what it leads to")]
+    NamedLink(String),
     /// Two entries have one name.
     #[error("two different files are called {0}")]
     Clash(String),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::zipped::{Kind, Zip};
 use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension, names};
-use crate::model::Data;
+use crate::model::{Data, NamedFile};
 
 /// A file, folder or link. Nothing is read until it is asked for.
 #[derive(Clone)]
@@ -112,11 +112,18 @@ impl Node {
         Ok(children)
     }
 
+    /// A plain file, under its own name.
+    pub fn as_file(&self) -> Option<NamedFile> {
+        Some(NamedFile {
+            path: self.name.clone().into(),
+            data: self.data(&mut Budget::new(ArchiveLimits::PROGRAM)).ok()?,
+        })
+    }
+
     /// The start of a plain file, as text.
     pub fn head(&self) -> Option<String> {
         const LENGTH: u64 = 64 << 10;
-        let data = self.data(&mut Budget::new(ArchiveLimits::PROGRAM)).ok()?;
-        let head = data.head(LENGTH).ok()?;
+        let head = self.as_file()?.data.head(LENGTH).ok()?;
         Some(encoding_rs::UTF_8.decode(&head).0.into_owned())
     }
 
@@ -144,6 +151,19 @@ impl Node {
         Err(self
             .fault()
             .unwrap_or_else(|| ArchiveError::NotAFile(self.name.clone())))
+    }
+
+    /// Whether it is hidden, or lies in a hidden folder below `top`.
+    pub(super) fn is_hidden_below(&self, top: &Self) -> bool {
+        match (&self.place, &top.place) {
+            (Place::Disk(path, _), Place::Disk(top, _)) => (path.strip_prefix(top).into_iter())
+                .flatten()
+                .any(|name| clutter::is_system(&names::decode(name))),
+            (Place::Zipped(zip, member), Place::Zipped(_, top)) => {
+                zip.names_up(*member, *top).any(clutter::is_system)
+            }
+            _ => false,
+        }
     }
 
     /// What a link leads to, which must be inside `boundary`; none if this is no link.

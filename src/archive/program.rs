@@ -1,5 +1,6 @@
 //! Gathers the files of one program.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, MAX_ZIP_DEPTH, Node, clutter};
@@ -14,14 +15,26 @@ const LISTING: ArchiveLimits = ArchiveLimits {
 /// Reads a file, a folder or a zip as a program, named after it.
 ///
 /// Hidden files, documents and what IDEs and builds leave behind are left out, zips inside it are
-/// opened, and a link that leads outside it is an error.
+/// opened, and a link that leads outside it is an error. For a folder that may hold the problem
+/// too, use [`Problem::read_submission`](crate::problem::Problem::read_submission).
 pub fn read_program(path: impl AsRef<Path>) -> Result<Source, ArchiveError> {
-    let node = Node::at(path.as_ref())?;
-    let real = node.disk_path().unwrap_or(path.as_ref());
+    read_program_without(path.as_ref(), HashSet::new())
+}
+
+/// Like [`read_program`], leaving out the files and folders at the real paths `private`.
+pub(crate) fn read_program_without(
+    path: &Path,
+    private: HashSet<PathBuf>,
+) -> Result<Source, ArchiveError> {
+    let node = Node::at(path)?;
+    let real = node.disk_path().unwrap_or(path);
     if real.is_file() && !node.is_zip() {
         return Ok(Source::single(&node.name, Data::File(real.to_owned())));
     }
-    let mut gatherer = Gatherer::new();
+    let mut gatherer = Gatherer {
+        private,
+        ..Gatherer::new()
+    };
     gatherer.add(&node)?;
     Ok(Source::new(node.name, unwrapped(gatherer.finish().files)))
 }
@@ -53,6 +66,8 @@ pub(crate) struct Gatherer {
     budget: Budget,
     gathered: Gathered,
     zip_depth: usize,
+    /// The real paths that are no part of any program.
+    private: HashSet<PathBuf>,
 }
 
 impl Gatherer {
@@ -64,6 +79,7 @@ impl Gatherer {
                 left_out: Vec::new(),
             },
             zip_depth: 0,
+            private: HashSet::new(),
         }
     }
 
@@ -80,6 +96,11 @@ impl Gatherer {
         self.gathered
     }
 
+    fn is_private(&self, node: &Node) -> bool {
+        let mut around = node.disk_path().into_iter().flat_map(Path::ancestors);
+        !self.private.is_empty() && around.any(|path| self.private.contains(path))
+    }
+
     fn add_folder(&mut self, node: &Node, at: &Path, boundary: &Node) -> Result<(), ArchiveError> {
         if at.iter().count() > MAX_DEPTH {
             return Err(ArchiveError::TooDeep(node.name.clone()));
@@ -90,6 +111,9 @@ impl Gatherer {
             return Ok(());
         }
         for child in children {
+            if self.is_private(&child) {
+                continue;
+            }
             if clutter::is_from_tool(&child.name, child.is_folder()) {
                 self.gathered.left_out.push(child.name);
                 continue;
@@ -112,7 +136,10 @@ impl Gatherer {
             // The folder that the link leads to is read under its own name.
             return Ok(());
         }
-        if clutter::is_document(&node.name) {
+        // In a clone, `.git/config` may hold the token of whoever made it.
+        let leads_to_secret =
+            target.is_some() && (node.is_hidden_below(boundary) || self.is_private(node));
+        if leads_to_secret || clutter::is_document(&node.name) {
             self.gathered.left_out.push(node.name.clone());
             return Ok(());
         }

@@ -24,6 +24,7 @@ pub(super) struct Zip {
 }
 
 pub(super) struct Member {
+    name: Box<str>,
     parent: usize,
     pub kind: Kind,
 }
@@ -57,6 +58,7 @@ impl Zip {
         let mut zip = Self {
             archive: Mutex::new(archive),
             members: vec![Member {
+                name: "".into(),
                 parent: 0,
                 kind: Kind::Folder(BTreeMap::new()),
             }],
@@ -114,7 +116,11 @@ impl Zip {
         };
         let Some(&known) = children.get(name) else {
             children.insert(name.to_owned(), next);
-            self.members.push(Member { parent, kind });
+            self.members.push(Member {
+                name: name.into(),
+                parent,
+                kind,
+            });
             return next;
         };
         let existing = &mut self.members[known].kind;
@@ -155,6 +161,12 @@ impl Zip {
         let mut target = Vec::new();
         self.copy(name, link, &mut target)?;
         Ok(String::from_utf8_lossy(&target).into_owned())
+    }
+
+    /// The names of `member` and of the folders around it, up to but without `top`.
+    pub fn names_up(&self, member: usize, top: usize) -> impl Iterator<Item = &str> {
+        let outwards = std::iter::successors(Some(member), |&it| Some(self.members[it].parent));
+        (outwards.take_while(move |&it| it != top && it != 0)).map(|it| &*self.members[it].name)
     }
 
     /// The member that a link leads to, unless the way there leaves the member `boundary`.

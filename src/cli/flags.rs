@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pourjudge::archive::{self, ArchiveError};
+use pourjudge::archive::ArchiveError;
 use pourjudge::judge::{Judge, JudgeError, Settings};
 use pourjudge::language::Catalog;
 use pourjudge::model::{Isolation, Results, Source};
 use pourjudge::problem::{self, Problem, parse_size, parse_time};
 
 use super::Failure;
+use super::output::OutputFlags;
 
 /// How programs are run.
 #[derive(clap::Args)]
@@ -128,13 +129,31 @@ fn language(id: &str) -> Result<String, pourjudge::language::LanguageError> {
     Catalog::load()?.get(id).map(|_| id.to_owned())
 }
 
+/// `path` if it is a link, or a link that it leads through below the working folder.
+fn link_on_the_way(path: &Path) -> Option<&Path> {
+    let (path, here) = (path.components().as_path(), std::env::current_dir().ok()?);
+    let is_below = |part: &&Path| *part == path || part.is_relative() || part.starts_with(&here);
+    path.ancestors()
+        .filter(is_below)
+        .find(|part| part.is_symlink())
+}
+
 impl ProgramFlags {
     /// The program in the file, folder or zip at `path`.
-    pub fn read(&self, path: &Path) -> Result<Source, ArchiveError> {
+    pub fn read(
+        &self,
+        path: &Path,
+        problem: &Problem,
+        output: &OutputFlags,
+    ) -> Result<Source, ArchiveError> {
+        // A student who made this link could have any of the user's files quoted back to them.
+        if let Some(link) = link_on_the_way(path).filter(|_| output.is_for_students()) {
+            return Err(ArchiveError::NamedLink(link.display().to_string()));
+        }
         Ok(Source {
             language: self.language.clone(),
             entry: self.entry.clone(),
-            ..archive::read_program(path)?
+            ..problem.read_submission(path)?
         })
     }
 }

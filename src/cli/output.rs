@@ -52,6 +52,15 @@ fn report_target(text: &str) -> Result<(Kind, PathBuf), &'static str> {
 }
 
 impl OutputFlags {
+    /// Whether any of the output is meant for students.
+    pub fn is_for_students(&self) -> bool {
+        self.student_view
+            || self
+                .reports
+                .iter()
+                .any(|(kind, _)| matches!(kind, Kind::Gradescope))
+    }
+
     /// Does `work`, prints its results and writes the reports.
     ///
     /// If it fails, the reports and the JSON say why, under the name `problem`.

@@ -53,7 +53,7 @@ fn judge(args: &Args) -> Result<Results, Failure> {
     let mut problem = args.tests.problem(&args.problem)?;
     let (mut sources, mut places, mut submissions) = (Vec::new(), Vec::new(), Vec::new());
     for (path, name) in args.submissions.iter().zip(names(&args.submissions)) {
-        match args.program.read(path) {
+        match args.program.read(path, &problem, &args.output) {
             Ok(source) => {
                 let name = name.unwrap_or_else(|| source.name.clone());
                 sources.push(Source { name, ..source });

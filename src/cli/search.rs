@@ -44,7 +44,9 @@ impl SearchArgs {
         self.output.files = vec![self.submission.clone()];
         let results = self.output.deliver(&self.problem, || {
             let mut problem = self.limits.problem(&self.problem)?;
-            let source = self.program.read(&self.submission)?;
+            let source = self
+                .program
+                .read(&self.submission, &problem, &self.output)?;
             let judge = self.judge.judge()?;
             settle_time_limit(&judge, &mut problem)?;
             let bar = OnceLock::new();

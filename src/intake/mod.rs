@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::archive::{self, ArchiveError, ArchiveLimits, Node};
 use crate::language::Catalog;
 use crate::model::Source;
+use crate::store::Store;
 
 pub(crate) use work::{FilePatterns, Pick, Work};
 
@@ -82,6 +83,9 @@ pub(crate) fn read(
                 _ if entry.disk_path().is_some_and(&is_teachers) => None,
                 _ if entry.name == "index.html" => None,
                 Some(fault @ ArchiveError::PathOutside(_)) => Some(fault.to_string()),
+                _ if is_output_folder(entry, catalog) => {
+                    Some(format!("{} holds only pourjudge's results", entry.name))
+                }
                 _ if is_paperwork(entry) => Some(format!("{} is not a student", entry.name)),
                 _ => return true,
             };
@@ -107,6 +111,25 @@ fn is_paperwork(entry: &Node) -> bool {
     let is_readme = entry.name.to_lowercase().split('.').next() == Some("readme");
     let is_data = matches!(archive::extension(&entry.name).as_str(), "csv" | "toml");
     (is_readme || is_data) && !entry.is_folder() && names::parse(&entry.name).is_none()
+}
+
+/// Whether this is the `--out` of another run. A student's folder may have a store too, beside
+/// their program.
+fn is_output_folder(entry: &Node, catalog: &Catalog) -> bool {
+    fn may_be_program(node: &Node, catalog: &Catalog) -> bool {
+        let has_one = |inside: Vec<Node>| inside.iter().any(|it| may_be_program(it, catalog));
+        match node.is_folder() {
+            true => node.children().map_or(true, has_one),
+            false => {
+                node.is_zip()
+                    || node
+                        .as_file()
+                        .is_some_and(|it| catalog.choose(&[it]).is_ok())
+            }
+        }
+    }
+    let has_results = |path: &Path| Store::exists_in(path) && path.join("results.json").exists();
+    entry.disk_path().is_some_and(has_results) && !may_be_program(entry, catalog)
 }
 
 /// Whether the only entry of `parent` is a folder of students, and not one student's folder.

@@ -50,7 +50,7 @@ pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
         }
         None => plain::load(&top, &mut problem)?,
     }
-    problem.keep(&top, folder);
+    problem.keep(path, &top, folder);
     Ok(problem.trusting_an_example())
 }
 
@@ -75,7 +75,7 @@ pub(crate) fn open_tests(path: &Path) -> Result<Problem, ProblemError> {
     let (top, folder) = unpack(path)?;
     let mut problem = Problem::new("", Origin::Path(path.to_owned()), Vec::new());
     (problem.tests, problem.scoring) = plain::scored_tests(&top)?;
-    problem.keep(&top, folder);
+    problem.keep(path, &top, folder);
     match problem.tests.is_empty() {
         true => Err(ProblemError::NoTests(path.display().to_string())),
         false => Ok(problem),
@@ -96,8 +96,10 @@ impl Problem {
     }
 
     /// Keeps the files at `top` on disk for as long as this problem lives, and out of sandboxes.
-    fn keep(&mut self, top: &Place, folder: Folder) {
+    fn keep(&mut self, opened: &Path, top: &Place, folder: Folder) {
         self.private_paths.push(top.real());
+        let zip = opened.canonicalize().ok().filter(|path| path.is_file());
+        self.private_paths.extend(zip);
         self.private_paths.extend(top.links_outside());
         self.folders.push(Arc::new(folder));
     }

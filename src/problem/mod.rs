@@ -17,6 +17,7 @@ mod pairing;
 mod place;
 mod plain;
 mod polygon;
+mod submission;
 mod test;
 mod units;
 

@@ -21,14 +21,12 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         }]);
     }
     add_statement_and_examples(top, problem)?;
-    for file in ["config.yaml", "config.yml"]
-        .map(|name| top.get(name))
-        .iter()
-        .flatten()
-    {
-        configure(file, problem)?;
-    }
-    Ok(())
+    hydro_settings(top).try_for_each(|file| configure(&file, problem))
+}
+
+fn hydro_settings(top: &Place) -> impl Iterator<Item = Place> {
+    let names = ["config.yaml", "config.yml"].into_iter();
+    names.filter_map(|name| top.get(name))
 }
 
 /// Adds `statement.md` and `solutions/`, which need no `problem.toml`.
@@ -70,7 +68,11 @@ pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemErr
         .for_each(|test| test.hidden = !is_sample(&test.name));
     tests.sort_by_cached_key(|test| test.hidden);
     let (samples, rest) = tests.split_at(tests.partition_point(|test| !test.hidden));
-    let mut groups = subtasks(rest, samples.len());
+    // Only to Hydro does a name like `2-1` mean a subtask. Elsewhere it may be homework 2, part 1.
+    let mut groups = match hydro_settings(top).next() {
+        Some(_) => subtasks(rest, samples.len()),
+        None => Vec::new(),
+    };
     let all = 0..tests.len();
     let scoring = if rest.is_empty() || samples.is_empty() && groups.is_empty() {
         Group::summed(all)

@@ -92,6 +92,9 @@ pub enum StoreError {
     /// A file is in the way, and was left as it is.
     #[error("{} was edited, or pourjudge did not write it, so it was left as it is; move it away and run again", .0.display())]
     NotOurs(PathBuf),
+    /// A stored file no longer has the bytes that were put in.
+    #[error("a program in the store of {} is damaged; grade a download that has it", .0.display())]
+    Damaged(PathBuf),
     /// A file or the database could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io {
@@ -211,12 +214,15 @@ impl Store {
         value.map_err(|error| StoreError::database(&self.folder, error))
     }
 
-    /// Stores the content of a file under its hash, which is returned.
+    /// Stores the content of a file under its hash, which is returned. It mends a damaged copy.
     pub fn put_content(&self, content: &[u8]) -> Result<String, StoreError> {
         let hash = blake3::hash(content).to_string();
         self.with_connection(|connection| {
             connection
-                .prepare_cached("INSERT OR IGNORE INTO contents VALUES (?, ?)")?
+                .prepare_cached(
+                    "INSERT INTO contents VALUES (?1, ?2)
+                     ON CONFLICT (hash) DO UPDATE SET bytes = ?2 WHERE bytes IS NOT ?2",
+                )?
                 .execute((&hash, content))
         })?;
         Ok(hash)
@@ -224,11 +230,14 @@ impl Store {
 
     /// The content that was stored under `hash`.
     pub fn content(&self, hash: &str) -> Result<Vec<u8>, StoreError> {
-        self.with_connection(|connection| {
+        let bytes: Option<Vec<u8>> = self.with_connection(|connection| {
             connection
-                .prepare_cached("SELECT bytes FROM contents WHERE hash = ?")?
+                .prepare_cached("SELECT CAST(bytes AS BLOB) FROM contents WHERE hash = ?")?
                 .query_row([hash], |row| row.get(0))
-        })
+                .optional()
+        })?;
+        (bytes.filter(|bytes| blake3::hash(bytes).to_hex().as_str() == hash))
+            .ok_or_else(|| StoreError::Damaged(self.folder.clone()))
     }
 
     /// The keys of a table, sorted.

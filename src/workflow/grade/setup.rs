@@ -4,14 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::entrants::Filer;
-use super::records::{CLASS, Class, Entrant, Part, STATE};
+use super::records::{CLASS, Class, Entrant, Filed, Part, STATE};
 use super::{Assignment, GradeError, Options, amendments, parts, seats};
 use crate::intake::{self, Download};
 use crate::judge::Judge;
 use crate::language::Catalog;
-use crate::model::digest;
+use crate::model::{Shard, digest};
 use crate::roster::{self, Gradebook, Roster};
 use crate::store::{Job, JobKind, Store};
+use crate::workflow::counterexample::fresh_seed;
 
 const OVERRIDES_FILE: &str = "overrides.csv";
 
@@ -46,6 +47,8 @@ pub(super) fn set_up(
             None => Default::default(),
         };
 
+    let seed_is_public = seed == Some(shared_seed(&entrants)) && entrants.iter().all(is_public);
+
     let filer = Filer::new(assignment, options, catalog, &store)?;
     let mut notices = filer.update(&mut entrants, download)?;
     let roster = gradebook.as_ref().map(|gradebook| &gradebook.roster);
@@ -57,7 +60,15 @@ pub(super) fn set_up(
     }
     amendments::flag_copies(&mut seats, &parts);
 
-    let seed = options.seed.or(seed).unwrap_or_else(|| seed_of(&entrants));
+    // A trial on the example solutions must not leave its seed to the real class.
+    let kept = seed.filter(|_| !seed_is_public || entrants.iter().all(is_public));
+    let seed = options
+        .seed
+        .or(kept)
+        .unwrap_or_else(|| match options.shard {
+            Shard::WHOLE => fresh_seed(),
+            _ => shared_seed(&entrants),
+        });
     let classmates_work = real_paths([&options.class, &options.out]);
     for (task, part) in assignment.tasks.iter_mut().zip(&mut parts) {
         task.problem
@@ -107,9 +118,7 @@ fn read_download(
     let problems = parts.iter().filter_map(|part| part.path.as_ref());
     let sheets = options.roster.iter().chain(&options.overrides);
     let teachers = real_paths(problems.chain(sheets).chain([&options.out]));
-    let is_teachers = |entry: &Path| {
-        Store::exists_in(entry) || teachers.iter().any(|path| path.starts_with(entry))
-    };
+    let is_teachers = |entry: &Path| teachers.iter().any(|path| path.starts_with(entry));
     let download = intake::read(&options.class, is_teachers, catalog)?;
     if download.handins.is_empty() {
         return invalid("holds no students");
@@ -139,8 +148,14 @@ fn find_overrides(options: &Options, earlier: Option<PathBuf>) -> io::Result<Opt
         .transpose()
 }
 
-/// No student knows everyone's work beforehand, and every shard reads the same download.
-fn seed_of(entrants: &[Entrant]) -> u64 {
+/// Whether anyone can know what a student handed in.
+fn is_public(entrant: &Entrant) -> bool {
+    let mut programs = entrant.work.values().filter_map(Filed::program);
+    programs.all(|program| program.copy_of.is_some())
+}
+
+/// A seed that shards agree on, since each reads the same download. No student knows all of that.
+fn shared_seed(entrants: &[Entrant]) -> u64 {
     // Twelve hex digits fit the numbers of every JSON reader.
     u64::from_str_radix(&digest(&entrants)[..12], 16).expect("a digest is hexadecimal")
 }
