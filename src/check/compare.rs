@@ -3,6 +3,8 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, Read};
 
+use rust_decimal::Decimal;
+
 use crate::problem::{Comparison, Spacing, Tolerance};
 
 /// The longest token that is seen whole. A longer one is compared in pieces, as text.
@@ -91,12 +93,22 @@ fn matches(expected: &[u8], found: &[u8], ignore_case: bool, tolerance: Option<T
         return true;
     }
     if let Some(tolerance) = tolerance
-        && let Some(expected) = number(expected)
+        && let Some(value) = number(expected)
     {
-        let allowed = tolerance.absolute.max(tolerance.relative * expected.abs());
-        return number(found).is_some_and(|found| (found - expected).abs() <= allowed);
+        let allowed = tolerance.absolute.max(tolerance.relative * value.abs());
+        return number(found).is_some_and(|found| (found - value).abs() <= allowed)
+            || is_within_in_decimal(expected, found, tolerance) == Some(true);
     }
     ignore_case && expected.eq_ignore_ascii_case(found)
+}
+
+/// In binary, an error of exactly the tolerance can come out a hair above it.
+fn is_within_in_decimal(expected: &[u8], found: &[u8], tolerance: Tolerance) -> Option<bool> {
+    // A float's shortest spelling is the decimal that it was read from.
+    let decimal = |value: f64| Decimal::from_str_exact(&value.to_string()).ok();
+    let (expected, found) = (decimal(number(expected)?)?, decimal(number(found)?)?);
+    let relative = decimal(tolerance.relative)?.checked_mul(expected.abs())?;
+    Some(found.checked_sub(expected)?.abs() <= decimal(tolerance.absolute)?.max(relative))
 }
 
 /// The value of a decimal number. `inf` and `nan` are words.
@@ -327,6 +339,11 @@ mod tests {
         for (answer, output, accepted) in [
             ("0.5", "+.505", true),
             ("0.5", "0.52", false),
+            ("0.5", "0.51", true),
+            ("0.5", "49e-2", true),
+            ("0.5", "0.51000000000001", false),
+            ("-100.1", "-100.2001", true),
+            ("-100.1", "-100.20010000001", false),
             ("1000", "1.0009e3", true),
             ("1000", "1001.5", false),
             ("5", "5.", true),

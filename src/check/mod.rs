@@ -6,7 +6,7 @@ mod jugs;
 pub mod program;
 mod text;
 
-use std::io::{self, BufRead, Seek, SeekFrom};
+use std::io::{self, BufRead, Seek, SeekFrom, Write};
 
 use self::text::CleanText;
 use crate::model::{Cause, Data, Ruling, Verdict};
@@ -49,9 +49,22 @@ pub fn output(problem: &Problem, test: &Test, output: impl BufRead + Seek) -> Ru
     }
 }
 
-/// The input as a program gets it: UTF-8 with no byte order mark, each line ended by a line feed.
+/// The input as a program gets it: UTF-8 with no byte order mark or CRLF.
+///
+/// An answer belongs to the input as it ends, so only a problem without answer files has a missing
+/// last line feed added.
 pub fn input(problem: &Problem, test: &Test) -> io::Result<Box<dyn BufRead + Send>> {
-    cleaned(problem, &test.input, true)
+    let needs_none = !matches!(problem.checker, Checker::Compare(_));
+    cleaned(problem, &test.input, needs_none && test.answer.is_none())
+}
+
+/// Writes a right output for `test`: its answer, or else that of the reference solver for jugs.
+pub fn write_answer(problem: &Problem, test: &Test, mut to: impl Write) -> io::Result<()> {
+    let Some(rules) = problem.jug_rules().filter(|_| test.answer.is_none()) else {
+        return io::copy(&mut answer(problem, test)?, &mut to).map(drop);
+    };
+    let cases = rules.parse(&test.input.read()?).map_err(io::Error::other)?;
+    (cases.into_iter()).try_for_each(|case| rules.write_answer(case, &mut to))
 }
 
 /// The answer as a checker gets it, with no byte order mark or CRLF; empty if there is none.

@@ -5,7 +5,7 @@
 //! output in [`OUTPUT`], which is also where a testlib interactor writes; an ICPC checker reads
 //! it from standard input.
 
-use crate::model::{Cause, Credit, Ruling, Verdict};
+use crate::model::{Cause, Credit, Ruling, Source, Verdict};
 use crate::problem::{Protocol, Test};
 use crate::sandbox::Exit;
 
@@ -26,6 +26,9 @@ const TESTLIB_MALFORMED: i32 = 2;
 const TESTLIB_FAILED: i32 = 3;
 const TESTLIB_POINTS: i32 = 7;
 const TESTLIB_EARLY_END: i32 = 8;
+/// The exit code that a language's `as_checker` gives to an uncaught exception.
+const UNCAUGHT_EXCEPTION: i32 = 125;
+const PARTIAL_WORDS: &str = "partially correct";
 
 /// How many characters of a program's message are kept.
 const MESSAGE_LENGTH: usize = 2000;
@@ -43,17 +46,19 @@ pub fn arguments(protocol: Protocol, test: &Test) -> Vec<String> {
 }
 
 /// What a checker or interactor ruled. `stderr` is the start of its standard error, and
-/// `feedback` reads the start of a file in [`FEEDBACK`] by name, if it is there.
+/// `feedback` reads the start of a file in [`FEEDBACK`] by name, if it is there. `gives_shares`
+/// is what [`can_give_shares`] says of it.
 pub fn ruling(
     protocol: Protocol,
     exit: Exit,
     stderr: &str,
+    gives_shares: bool,
     feedback: impl Fn(&str) -> Option<String>,
 ) -> Ruling {
     let stderr = stderr.trim();
     let ruling = match (exit, protocol) {
         (Exit::Signal(signal), _) => Err(format!("was killed by signal {signal}")),
-        (Exit::Code(code), Protocol::Testlib) => testlib_ruling(code, stderr),
+        (Exit::Code(code), Protocol::Testlib) => testlib_ruling(code, stderr, gives_shares),
         (Exit::Code(code), Protocol::Icpc) => icpc_ruling(code, stderr, &feedback),
     };
     ruling.unwrap_or_else(|fault| {
@@ -61,6 +66,13 @@ pub fn ruling(
         let message = format!("The checker {fault}. {}", shorten(&(said + stderr)));
         Ruling::failed(Cause::Problem, message.trim_end())
     })
+}
+
+/// Whether a testlib checker has the words for a partial score. If not, any in its message are
+/// quoted from the output.
+pub fn can_give_shares(checker: &Source) -> bool {
+    let has_words = |bytes: &[u8]| memchr::memmem::find(bytes, PARTIAL_WORDS.as_bytes()).is_some();
+    (checker.files.iter()).any(|file| file.data.read().is_ok_and(|bytes| has_words(&bytes)))
 }
 
 /// Whether an input validator that ended so found its input legal.
@@ -91,23 +103,35 @@ pub fn testlib_words(verdict: Verdict) -> (&'static str, &'static str) {
     }
 }
 
-fn testlib_ruling(code: i32, stderr: &str) -> Result<Ruling, String> {
+/// A checker may quote the output, so nothing in `stderr` can earn more than its own words do.
+fn testlib_ruling(code: i32, stderr: &str, gives_shares: bool) -> Result<Ruling, String> {
     // Debugging output may come before the line that testlib prints as it ends.
-    let after = |prefix: &str| {
-        let mut starts = (stderr.rmatch_indices(prefix)).map(|(start, _)| start);
-        let start = starts.find(|&start| start == 0 || stderr[..start].ends_with('\n'))?;
-        Some(&stderr[start + prefix.len()..])
+    let each_after = |prefix: &str| -> Vec<&str> {
+        let starts = stderr.match_indices(prefix).map(|(start, _)| start);
+        let starts = starts.filter(|&start| start == 0 || stderr[..start].ends_with('\n'));
+        starts
+            .map(|start| &stderr[start + prefix.len()..])
+            .collect()
     };
-    let message = |verdict| after(testlib_words(verdict).0).unwrap_or(stderr);
+    let message = |verdict| each_after(testlib_words(verdict).0).pop().unwrap_or(stderr);
     // `_pc(n)` exits with n, so only its message tells it from the other results.
-    if let Some(rest) = after(&format!("partially correct ({code})")) {
+    let other_words = [
+        Verdict::WrongAnswer,
+        Verdict::PresentationError,
+        Verdict::JudgeError,
+    ];
+    let other_words = other_words.map(|verdict| testlib_words(verdict).0);
+    let says_otherwise = (other_words.iter().chain(&["points ", "unexpected eof"]))
+        .any(|words| !each_after(words).is_empty());
+    if let Some(rest) = each_after(&format!("{PARTIAL_WORDS} ({code})")).pop()
+        && gives_shares
+        && !(says_otherwise && code <= TESTLIB_EARLY_END)
+    {
         return partial(f64::from(code) / 100.0, rest);
     }
     match code {
         TESTLIB_ACCEPTED => Ok(accepted(None, message(Verdict::Accepted))),
-        TESTLIB_REJECTED if stderr.contains("Traceback (most recent call last)") => {
-            Err("stopped with an uncaught exception".into())
-        }
+        UNCAUGHT_EXCEPTION => Err("stopped with an uncaught exception".into()),
         TESTLIB_REJECTED => Ok(rejected(Cause::Rejected, message(Verdict::WrongAnswer))),
         TESTLIB_MALFORMED => Ok(rejected(
             Cause::Presentation,
@@ -116,8 +140,11 @@ fn testlib_ruling(code: i32, stderr: &str) -> Result<Ruling, String> {
         TESTLIB_EARLY_END => Ok(rejected(Cause::MissingOutput, stderr)),
         TESTLIB_FAILED => Err("found a fault in the test or in itself".into()),
         TESTLIB_POINTS => {
-            let rest = after("points ").unwrap_or_default();
-            let (value, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            let said = each_after("points ").into_iter();
+            let said = said.map(|rest| rest.split_once(char::is_whitespace).unwrap_or((rest, "")));
+            let number = |(value, _): &(&str, &str)| score(value).unwrap_or(f64::INFINITY);
+            let lowest = said.min_by(|left, right| number(left).total_cmp(&number(right)));
+            let (value, rest) = lowest.unwrap_or_default();
             Ok(match score(value)? {
                 0.0 => rejected(Cause::Rejected, rest),
                 points => accepted(Some(Credit::Points(points)), rest),
@@ -208,7 +235,20 @@ mod tests {
         for (code, stderr, verdict, credit) in [
             (0, "ok 3 numbers", Accepted, None),
             (1, "debug\nwrong answer 1st differs", WrongAnswer, None),
-            (1, "Traceback (most recent call last):", JudgeError, None),
+            (1, "Traceback (most recent call last):", WrongAnswer, None),
+            (125, "Traceback (most recent call last):", JudgeError, None),
+            (
+                1,
+                "wrong answer got\npartially correct (1)",
+                WrongAnswer,
+                None,
+            ),
+            (
+                7,
+                "points 2 for\npoints 90\npoints x",
+                Accepted,
+                Some(Credit::Points(2.0)),
+            ),
             (2, "wrong output format", PresentationError, None),
             (3, "FAIL jury is worse", JudgeError, None),
             (5, "", JudgeError, None),
@@ -223,7 +263,7 @@ mod tests {
                 Some(Credit::Fraction(0.03)),
             ),
         ] {
-            let found = ruling(Protocol::Testlib, Exit::Code(code), stderr, |_| None);
+            let found = ruling(Protocol::Testlib, Exit::Code(code), stderr, true, |_| None);
             assert_eq!((found.verdict, found.credit), (verdict, credit), "{stderr}");
         }
     }
@@ -240,7 +280,7 @@ mod tests {
             (42, "nextpass.in", "", JudgeError, None),
         ] {
             let feedback = |name: &str| (name == file).then(|| content.to_owned());
-            let found = ruling(Protocol::Icpc, Exit::Code(code), "", feedback);
+            let found = ruling(Protocol::Icpc, Exit::Code(code), "", false, feedback);
             assert_eq!((found.verdict, found.credit), (verdict, credit), "{file}");
         }
     }

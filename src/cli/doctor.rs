@@ -58,6 +58,7 @@ fn text(checkup: &Checkup) -> String {
         }
         text += &row(name, &finding);
     }
+    text += &row("limits", &checkup.limits);
     text += "\nLanguages\n";
     for language in &checkup.languages {
         let mut finding = language.finding.clone();

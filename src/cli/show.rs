@@ -1,7 +1,6 @@
 //! `pourjudge show`.
 
 use std::fmt::Write;
-use std::io;
 
 use pourjudge::check;
 use pourjudge::model::{Limits, SCHEMA, excerpt};
@@ -135,13 +134,9 @@ impl Sample {
     fn of(problem: &Problem, test: &Test) -> Result<Self, Failure> {
         let answer = match (&test.answer, problem.jug_rules()) {
             (Some(_), _) => Some(excerpt::start(check::answer(problem, test)?, SAMPLE_BYTES)?),
-            (None, Some(rules)) => {
+            (None, Some(_)) => {
                 let mut answer = Vec::new();
-                for case in
-                    rules.parse(io::read_to_string(check::input(problem, test)?)?.as_bytes())?
-                {
-                    rules.write_answer(case, &mut answer)?;
-                }
+                check::write_answer(problem, test, &mut answer)?;
                 Some(excerpt::start(&answer[..], SAMPLE_BYTES)?)
             }
             (None, None) => None,

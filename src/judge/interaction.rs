@@ -44,16 +44,22 @@ pub fn converse(
     let fault = trial
         .fault(&submitted)
         .filter(|_| !(stopped && interactor_ended_first));
-    let mut ruling = assign_blame(said, fault, interactor_ended_first);
-    if ruling.verdict.is_accepted() && !matches!(session.problem.checker, Checker::Interactor) {
-        ruling = match File::open(interactor.stage.folder()?.join(program::OUTPUT)) {
-            Ok(log) => referee.check(session, test, &log),
-            Err(_) => Ruling::failed(
-                Cause::Problem,
-                "The interactor wrote no output for the checker.",
-            ),
-        };
-    }
+    let has_checker = !matches!(session.problem.checker, Checker::Interactor);
+    let checked = match said.verdict.is_accepted() && has_checker {
+        true => Some(
+            match File::open(interactor.stage.folder()?.join(program::OUTPUT)) {
+                Ok(log) => referee.check(session, test, &log),
+                Err(_) => Ruling::failed(
+                    Cause::Problem,
+                    "The interactor wrote no output for the checker.",
+                ),
+            },
+        ),
+        false => None,
+    };
+    let lost_dialogue = !checked.as_ref().unwrap_or(&said).verdict.is_accepted();
+    let ruling = assign_blame(said, fault, interactor_ended_first);
+    let mut ruling = (checked.filter(|_| ruling.verdict.is_accepted())).unwrap_or(ruling);
     trial.add_evidence(&mut ruling, test, &submitted, None);
     let peer_time = judged.facts.cpu + judged.facts.waited_for_core;
     Ok(Outcome {
@@ -61,6 +67,7 @@ pub fn converse(
         ruling,
         output: None,
         peer_time,
+        lost_dialogue,
     })
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A [`Judge`] knows the host. A [`Session`] judges programs on one problem.
 
+mod blame;
 mod interaction;
 mod plans;
 mod referee;
@@ -22,11 +23,13 @@ pub use plans::{Entry, Event};
 pub use runner::{Runner, Solver};
 pub use session::Session;
 pub use tool::{Tool, ToolRun};
+use verdict::Allowed;
 use workers::Workers;
 
 use crate::language::{Builder, Catalog, LanguageError};
-use crate::model::Isolation;
+use crate::model::{Isolation, Limits};
 use crate::problem::Problem;
+use crate::sandbox::hard_limits::LowLimit;
 use crate::sandbox::{Probe, SandboxError};
 
 /// How a judge uses the host. By default it confines every program and uses every core.
@@ -85,6 +88,15 @@ impl Judge {
             isolation,
             builder: Builder::new(catalog, isolation),
         })
+    }
+
+    /// The hard limits of this process that can turn a failure under `limits` into a judge error.
+    pub(crate) fn low_limits(limits: Limits) -> Vec<LowLimit> {
+        let allowed = Allowed {
+            limits,
+            memory_allowance: 0,
+        };
+        allowed.needs(0).unmet().collect()
     }
 
     /// How programs are confined.

@@ -1,6 +1,6 @@
 //! The two sources of tests: a problem's own, and a caller's stream.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::iter::Fuse;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
@@ -12,7 +12,7 @@ use super::schedule::{Job, Plan};
 use super::score::Tally;
 use super::session::lock;
 use crate::model::{Provenance, Source, SubmissionResult, TestResult};
-use crate::problem::Test;
+use crate::problem::{Problem, Test};
 
 /// A submission to judge.
 #[derive(Clone, Debug)]
@@ -77,6 +77,14 @@ impl<'a> Listener<'a> {
         self.stopped.load(Ordering::Relaxed)
     }
 
+    fn tell_result(&self, entry: usize, index: usize, result: &TestResult) {
+        self.tell(Event::Test {
+            entry,
+            index,
+            result,
+        });
+    }
+
     fn tell(&self, event: Event<'_>) {
         let mut on_event = lock(&self.on_event);
         if !self.has_stopped() && on_event(event).is_break() {
@@ -86,6 +94,9 @@ impl<'a> Listener<'a> {
 }
 
 /// One submission's way through the problem's tests.
+///
+/// Its visible tests end before any hidden one starts. A run can leave traces that a later one can
+/// read, such as the process ids that it used up, and students see what a visible run prints.
 pub struct StoredTests<'a, 'l> {
     tests: &'a [Test],
     listener: &'a Listener<'l>,
@@ -96,10 +107,21 @@ pub struct StoredTests<'a, 'l> {
     known: Vec<Option<TestResult>>,
     /// None once the submission is finished.
     tally: Option<Tally<'a>>,
+    /// The pass over the visible tests, while it lasts.
+    visible_pass: Option<VisiblePass<'a>>,
+    /// The results of that pass, until their turn comes.
+    early: HashMap<usize, TestResult>,
     /// How many tests the tally has, and how many were handed out or passed over.
     recorded: usize,
     considered: usize,
     running: VecDeque<usize>,
+}
+
+/// Finds the visible tests that may count, by supposing that the hidden ones pass.
+struct VisiblePass<'a> {
+    tally: Tally<'a>,
+    /// The index after the last visible test.
+    end: usize,
 }
 
 impl<'a, 'l> StoredTests<'a, 'l> {
@@ -123,6 +145,8 @@ impl<'a, 'l> StoredTests<'a, 'l> {
             provenance,
             known,
             tally: Some(Tally::new(problem, all_tests)),
+            visible_pass: VisiblePass::new(problem, all_tests),
+            early: HashMap::new(),
             recorded: 0,
             considered: 0,
             running: VecDeque::new(),
@@ -141,9 +165,20 @@ impl<'a, 'l> StoredTests<'a, 'l> {
 
     /// Records the tests that need no run, up to the first that does.
     fn catch_up(&mut self) {
+        if !self.end_visible_pass() {
+            return;
+        }
         let Some(tally) = &mut self.tally else { return };
         while let Some(test) = self.tests.get(self.recorded) {
             let index = self.recorded;
+            if let Some(result) = self.early.remove(&index) {
+                if tally.needs(index) {
+                    self.listener.tell_result(self.entry, index, &result);
+                }
+                tally.record(result);
+                self.recorded += 1;
+                continue;
+            }
             let must_run = tally.needs(index) && !is_known(&self.known, index);
             if must_run || self.running.front() == Some(&index) {
                 return;
@@ -164,6 +199,40 @@ impl<'a, 'l> StoredTests<'a, 'l> {
         }
     }
 
+    /// Takes the pass over the visible tests as far as it goes without a run. True if it is over.
+    fn end_visible_pass(&mut self) -> bool {
+        let Some(VisiblePass { tally, end }) = &mut self.visible_pass else {
+            return true;
+        };
+        for (index, test) in self.tests[..*end].iter().enumerate().skip(self.recorded) {
+            let known = self.known.get(index).and_then(Option::as_ref);
+            match self.early.get(&index).or(known) {
+                Some(result) => tally.record(result.clone()),
+                None if test.hidden => tally.suppose_accepted(skipped(test)),
+                None if tally.needs(index) || self.running.front() == Some(&index) => return false,
+                None => tally.record(skipped(test)),
+            }
+            self.recorded += 1;
+        }
+        (self.visible_pass, self.recorded, self.considered) = (None, 0, 0);
+        true
+    }
+
+    /// Finds the next test to hand out in this pass, and passes over those before it.
+    fn upcoming(&mut self) -> Option<usize> {
+        let end = self
+            .visible_pass
+            .as_ref()
+            .map_or(self.tests.len(), |pass| pass.end);
+        let found = (self.considered.max(self.recorded)..end).find(|&index| {
+            let must_wait = self.visible_pass.is_some() && self.tests[index].hidden;
+            let has_result = is_known(&self.known, index) || self.early.contains_key(&index);
+            !must_wait && !has_result && self.needs(index)
+        });
+        self.considered = found.unwrap_or(end);
+        found
+    }
+
     fn finish(&mut self, mut result: SubmissionResult) {
         result.language = self.language.take();
         result.provenance = self.provenance.take();
@@ -174,7 +243,20 @@ impl<'a, 'l> StoredTests<'a, 'l> {
     }
 
     fn needs(&self, index: usize) -> bool {
-        !self.listener.has_stopped() && self.tally.as_ref().is_some_and(|tally| tally.needs(index))
+        let early = self.visible_pass.as_ref().map(|pass| &pass.tally);
+        let tally = early.or(self.tally.as_ref());
+        !self.listener.has_stopped() && tally.is_some_and(|tally| tally.needs(index))
+    }
+}
+
+impl<'a> VisiblePass<'a> {
+    /// None unless `problem` has both kinds of test.
+    fn new(problem: &'a Problem, all_tests: bool) -> Option<Self> {
+        problem.tests.iter().find(|test| test.hidden)?;
+        Some(Self {
+            end: problem.tests.iter().rposition(|test| !test.hidden)? + 1,
+            tally: Tally::new(problem, all_tests),
+        })
     }
 }
 
@@ -190,11 +272,14 @@ impl<'a> Plan for StoredTests<'a, '_> {
     }
 
     fn next(&mut self) -> Option<Self::Ticket> {
-        let mut candidates = self.considered.max(self.recorded)..self.tests.len();
-        let index = candidates.find(|&index| !is_known(&self.known, index) && self.needs(index));
-        self.considered = candidates.start;
-        self.running.extend(index);
-        index.map(|index| (index, &self.tests[index]))
+        let index = self.upcoming()?;
+        self.considered += 1;
+        self.running.push_back(index);
+        Some((index, &self.tests[index]))
+    }
+
+    fn is_held(&mut self) -> bool {
+        self.visible_pass.is_some() && !self.running.is_empty() && self.upcoming().is_none()
     }
 
     fn wants(&self, &(index, _): &Self::Ticket) -> bool {
@@ -202,14 +287,14 @@ impl<'a> Plan for StoredTests<'a, '_> {
     }
 
     fn record(&mut self, (index, _): Self::Ticket, result: TestResult) {
-        if self.needs(index) {
-            self.listener.tell(Event::Test {
-                entry: self.entry,
-                index,
-                result: &result,
-            });
-        }
         self.running.pop_front();
+        if self.visible_pass.is_some() {
+            self.early.insert(index, result);
+            return self.catch_up();
+        }
+        if self.needs(index) {
+            self.listener.tell_result(self.entry, index, &result);
+        }
         if let Some(tally) = self.tally.as_mut().filter(|_| !self.listener.has_stopped()) {
             tally.record(result);
             self.recorded += 1;

@@ -64,7 +64,7 @@ impl Referee {
     ) -> Result<&mut Tool, Ruling> {
         let built = self
             .interactor
-            .get_or_insert_with(|| session.tool(&interactor.source));
+            .get_or_insert_with(|| session.checker(interactor));
         built.as_mut().map_err(|fault| fault.clone())
     }
 
@@ -79,7 +79,7 @@ impl Referee {
         let build = || {
             validators
                 .iter()
-                .map(|validator| session.tool(&validator.source))
+                .map(|validator| session.checker(validator))
                 .collect()
         };
         let tools = self
@@ -120,11 +120,12 @@ pub fn lay_out(stage: &mut Stage, problem: &Problem, test: &Test) -> io::Result<
 
 /// What a checker or interactor ruled, by its exit and the files that it left.
 pub fn read_ruling(tool: &mut Tool, protocol: Protocol, exit: Exit, stderr: &str) -> Ruling {
+    let gives_shares = tool.gives_shares;
     let feedback = tool
         .stage
         .folder()
         .map(|folder| folder.join(program::FEEDBACK));
-    program::ruling(protocol, exit, stderr, |name| {
+    program::ruling(protocol, exit, stderr, gives_shares, |name| {
         let file = File::open(feedback.as_ref().ok()?.join(name)).ok()?;
         Some(excerpt::start(file, excerpt::SEARCHED).unwrap_or_default())
     })

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::Seek;
 use std::time::Duration;
 
-use super::Session;
 use super::stage::{Folder, Script, Stage, StageError};
-use super::trial::{Outcome, Started, Trial};
+use super::trial::{Outcome, Purpose, Started, Trial};
 use super::verdict::{self, Allowed, Doubt};
-use crate::language::Program;
+use super::{Session, blame};
+use crate::language::{BuildError, Profile, Program};
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
-use crate::sandbox::{Exit, Role, SandboxError, WarmStart};
+use crate::sandbox::{self, Exit, Role, SandboxError};
 
 /// How often a cold run is repeated for each kind of doubt.
 const REPEATS: u32 = 2;
@@ -24,25 +24,6 @@ const SHORT_RUN: Duration = Duration::from_millis(20);
 const STREAK_STEP: usize = 50;
 const LONGEST_QUEUE: usize = 8;
 
-/// What runs are for, which decides who may start warm and whether outputs are checked.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// Interpreters start warm.
-    Grade,
-    /// Native programs do too.
-    Search,
-    /// Every run is cold.
-    Confirm,
-    /// Every run is cold, and its output is wanted as it is.
-    Answer,
-}
-
-impl Purpose {
-    fn allows(self, start: WarmStart) -> bool {
-        self == Self::Search || self == Self::Grade && start == WarmStart::Interpreter
-    }
-}
-
 /// Judges one program, one test at a time, on sandboxes that stay resident.
 pub struct Runner<'a> {
     trial: Trial<'a>,
@@ -50,6 +31,10 @@ pub struct Runner<'a> {
     cold: Stage,
     /// Repeats have a stage of their own, since the others may have a run queued.
     spare: Stage,
+    /// For the plain build of a program whose locals are filled, once that has been needed.
+    plain: Option<Box<Runner<'a>>>,
+    /// The host's count of kills for lack of memory, before any of these runs.
+    kills_before: u64,
     /// Whether a run has ended cleanly, which shows that the language's runtime works.
     has_worked: bool,
     /// How many runs in a row were short, once any has ended.
@@ -78,6 +63,9 @@ impl<'a> Runner<'a> {
             memory_allowance: program.memory_allowance,
         };
         let mut cold = Script::new(session, program.cold(&problem.limits), allowed.bounds(1));
+        // A search is to expose a program that depends on its addresses, and a grade to repeat.
+        let fixed_addresses = session.profile != Profile::Search;
+        cold.fixed_addresses = fixed_addresses;
         if problem.io.output_file.is_some() || problem.io.may_write_files {
             cold.folder = Folder::Writable {
                 quota: problem.limits.output_bytes,
@@ -92,6 +80,7 @@ impl<'a> Runner<'a> {
             .filter(|(start, _)| purpose.allows(*start))
             .map(|(start, launch)| Script {
                 role: Role::Warm(start),
+                fixed_addresses,
                 ..Script::new(session, launch, allowed.warm_bounds())
             });
         Self {
@@ -99,11 +88,13 @@ impl<'a> Runner<'a> {
                 session,
                 program,
                 allowed,
-                checks: purpose != Purpose::Answer,
+                purpose,
             },
             warm: warm.map(Stage::new),
             spare: Stage::new(cold.clone()),
             cold: Stage::new(Script { core, ..cold }),
+            plain: None,
+            kills_before: sandbox::out_of_memory_kills(),
             has_worked: false,
             streak: None,
             wasted_warm: 0,
@@ -157,10 +148,7 @@ impl<'a> Runner<'a> {
         let outcome = if attempt.warm {
             self.finish_warm(test, attempt.started)
                 .map(Ok)
-                .unwrap_or_else(|| {
-                    let first = self.repeat(test, 1);
-                    self.settle(test, first)
-                })
+                .unwrap_or_else(|| self.run_cold(test))
         } else {
             let first = attempt
                 .started
@@ -174,8 +162,8 @@ impl<'a> Runner<'a> {
                     false => self.streak.unwrap_or(0) + 1,
                 });
                 self.has_worked |= outcome.facts.exit == Exit::Code(0);
-                let ruling = self
-                    .broken_runtime(&outcome.ruling)
+                let ruling = blame::elsewhere(&self.trial, &mut self.cold, test, &outcome)
+                    .or_else(|| self.broken_runtime(&outcome.ruling))
                     .unwrap_or(outcome.ruling);
                 result(test, ruling, verdict::usage(&outcome.facts))
             }
@@ -193,7 +181,8 @@ impl<'a> Runner<'a> {
         session.runtimes.fault(session, language)
     }
 
-    /// The outcome of a warm run, if it passed clear of every limit.
+    /// The outcome of a warm run, if it ended normally and clear of every limit. Its output has no
+    /// say in that, since repeating a wrong run would give the program a second guess.
     fn finish_warm(
         &mut self,
         test: &Test,
@@ -206,7 +195,7 @@ impl<'a> Runner<'a> {
         match outcome.filter(|outcome| self.trial.allowed.is_clear_warm(&outcome.facts)) {
             Some(outcome) => {
                 self.wasted_warm = 0;
-                Some(outcome).filter(|outcome| outcome.ruling.verdict.is_accepted())
+                Some(outcome).filter(|outcome| outcome.facts.exit == Exit::Code(0))
             }
             // The runs that were queued when the spell began say nothing new.
             None if self.cold_spell > 0 => None,
@@ -219,8 +208,59 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Repeats a cold run for as long as the host, and not the program, may be why it failed.
+    fn run_cold(&mut self, test: &Test) -> Result<Outcome, StageError> {
+        let first = self.repeat(test, 1);
+        self.settle(test, first)
+    }
+
+    /// The outcome that stands, after the `first` cold run.
     fn settle(
+        &mut self,
+        test: &Test,
+        first: Result<Outcome, StageError>,
+    ) -> Result<Outcome, StageError> {
+        let outcome = self.clear_doubts(test, first)?;
+        // Filling a large local array takes time and memory that the program did not ask for.
+        let may_be_filling = matches!(outcome.ruling.cause, Some(Cause::CpuTime | Cause::Memory));
+        if may_be_filling && let Some(plain) = self.plain()? {
+            return plain.run_cold(test);
+        }
+        Ok(outcome)
+    }
+
+    fn plain(&mut self) -> Result<Option<&mut Self>, StageError> {
+        let Trial {
+            session,
+            program,
+            purpose,
+            ..
+        } = &self.trial;
+        if self.plain.is_none() {
+            let builder = &session.judge.builder;
+            let plain = match builder.build_plain(program, &session.problem.private_paths) {
+                None | Some(Err(BuildError::Compile { .. })) => return Ok(None),
+                Some(built) => built.map_err(|error| StageError::Tool(error.ruling()))?,
+            };
+            self.plain = Some(Box::new(Self::new(session, plain, *purpose, None)));
+        }
+        Ok(self.plain.as_deref_mut())
+    }
+
+    /// Why `outcome` may be the host's doing. A program that lost a dialogue gets another only if
+    /// the host shows signs of trouble.
+    fn doubt(&self, outcome: &Outcome) -> Option<Doubt> {
+        let doubt = self.trial.doubt(outcome)?;
+        let is_evident = || doubt == Doubt::Starved || self.was_killed_for_memory(outcome);
+        (!outcome.lost_dialogue || is_evident()).then_some(doubt)
+    }
+
+    fn was_killed_for_memory(&self, Outcome { facts, .. }: &Outcome) -> bool {
+        (facts.exit, facts.exceeded) == (Exit::Signal(libc::SIGKILL), None)
+            && sandbox::out_of_memory_kills() > self.kills_before
+    }
+
+    /// Repeats a cold run for as long as the host, and not the program, may be why it failed.
+    fn clear_doubts(
         &mut self,
         test: &Test,
         first: Result<Outcome, StageError>,
@@ -232,7 +272,7 @@ impl<'a> Runner<'a> {
             // A run that left no facts is taken for killed.
             let doubt = outcome
                 .as_ref()
-                .map_or(Some(Doubt::Killed), |outcome| self.trial.doubt(outcome));
+                .map_or(Some(Doubt::Signalled), |outcome| self.doubt(outcome));
             let times = |kind| doubts.iter().filter(|&&earlier| earlier == kind).count() as u32;
             let Some(doubt) = doubt.filter(|&doubt| times(doubt) < REPEATS) else {
                 break;
@@ -248,9 +288,16 @@ impl<'a> Runner<'a> {
             outcome = self.repeat(test, PATIENCE_STEP.pow(starved));
         }
         let mut last = outcome?;
-        if self.trial.doubt(&last) == Some(Doubt::Starved) {
+        let trouble = match self.doubt(&last) {
+            Some(Doubt::Starved) => Some("was too busy"),
+            Some(Doubt::Signalled) if self.was_killed_for_memory(&last) => {
+                Some("had too little memory")
+            }
+            _ => None,
+        };
+        if let Some(trouble) = trouble {
             let message =
-                "The host was too busy to run the program. Try again, or with fewer jobs.";
+                format!("The host {trouble} to run the program. Try again, or with fewer jobs.");
             last.ruling = Ruling::failed(Cause::Host, message);
         }
         Ok(fastest_late
@@ -286,8 +333,7 @@ impl Solver<'_> {
     /// Runs the program on `test` and returns its output unchecked, to be read from the start.
     pub fn output(&mut self, test: &Test) -> Result<File, Ruling> {
         let runner = &mut self.0;
-        let first = runner.repeat(test, 1);
-        let outcome = runner.settle(test, first);
+        let outcome = runner.run_cold(test);
         match outcome.map_err(|error| runner.no_facts(error))? {
             Outcome { ruling, .. } if !ruling.verdict.is_accepted() => Err(ruling),
             Outcome {

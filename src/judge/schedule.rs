@@ -6,12 +6,14 @@
 
 use std::collections::VecDeque;
 use std::iter::Fuse;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
 use super::Session;
-use super::runner::{Purpose, Runner};
+use super::runner::Runner;
 use super::session::lock;
+use super::trial::Purpose;
 use crate::language::Program;
 use crate::model::TestResult;
 use crate::problem::Test;
@@ -23,8 +25,13 @@ pub trait Plan: Send {
 
     fn test(ticket: &Self::Ticket) -> &Test;
 
-    /// The next test to run. Once there is none, there never is.
+    /// The next test to run. Once there is none, there never is, unless the plan is held.
     fn next(&mut self) -> Option<Self::Ticket>;
+
+    /// Whether no more tests may start until those that were handed out are recorded.
+    fn is_held(&mut self) -> bool {
+        false
+    }
 
     /// Whether the result of a test that was handed out can still matter.
     fn wants(&self, ticket: &Self::Ticket) -> bool;
@@ -37,11 +44,17 @@ pub trait Plan: Send {
 pub struct Job<P: Plan> {
     program: Program,
     queue: Mutex<Queue<P>>,
+    /// Tells the workers that wait for a held plan that it may have moved on.
+    released: Condvar,
 }
 
 struct Queue<P: Plan> {
     plan: P,
     recorded: usize,
+    /// How many workers wait for the plan.
+    sleepers: usize,
+    /// Whether a worker has panicked, and so will never give its tests back.
+    is_broken: bool,
     /// A place for each test that was handed out and is not yet recorded.
     waiting: VecDeque<Option<(P::Ticket, TestResult)>>,
 }
@@ -51,16 +64,28 @@ impl<P: Plan> Job<P> {
         let queue = Queue {
             plan,
             recorded: 0,
+            sleepers: 0,
+            is_broken: false,
             waiting: VecDeque::new(),
         };
         Self {
             program,
             queue: Mutex::new(queue),
+            released: Condvar::new(),
         }
     }
 
-    fn take(&self) -> Option<(usize, P::Ticket)> {
+    /// The next test. Only a worker that has none under way may wait for one.
+    fn take(&self, may_wait: bool) -> Option<(usize, P::Ticket)> {
         let mut queue = lock(&self.queue);
+        while queue.plan.is_held() {
+            if !may_wait || queue.is_broken {
+                return None;
+            }
+            queue.sleepers += 1;
+            queue = (self.released.wait(queue)).unwrap_or_else(PoisonError::into_inner);
+            queue.sleepers -= 1;
+        }
         let ticket = queue.plan.next()?;
         queue.waiting.push_back(None);
         Some((queue.recorded + queue.waiting.len() - 1, ticket))
@@ -73,6 +98,9 @@ impl<P: Plan> Job<P> {
             queue.recorded += 1;
             queue.plan.record(ticket, result);
         }
+        if queue.sleepers > 0 {
+            self.released.notify_all();
+        }
     }
 
     /// Runs tests until none is left. While runs are short, the next is queued in the sandbox
@@ -81,7 +109,7 @@ impl<P: Plan> Job<P> {
         let mut started = VecDeque::new();
         loop {
             while started.len() < runner.depth()
-                && let Some((place, ticket)) = self.take()
+                && let Some((place, ticket)) = self.take(started.is_empty())
             {
                 let attempt = runner.start(P::test(&ticket));
                 started.push_back((place, ticket, attempt));
@@ -126,7 +154,12 @@ pub fn run<I, P>(
     let work = |worker| {
         let core = session.workers.core(worker);
         while let Some(job) = next_job(&board, &prepared, &prepare) {
-            job.work(Runner::new(session, job.program.clone(), purpose, core));
+            let runner = Runner::new(session, job.program.clone(), purpose, core);
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job.work(runner))) {
+                lock(&job.queue).is_broken = true;
+                job.released.notify_all();
+                resume_unwind(panic);
+            }
             lock(&board).open.retain(|open| !Arc::ptr_eq(open, &job));
         }
     };
@@ -149,12 +182,12 @@ fn next_job<I: Iterator, P: Plan>(
         if let Some(input) = shared.inputs.next() {
             shared.preparing += 1;
             drop(shared);
-            let job = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| prepare(input)));
+            let job = catch_unwind(AssertUnwindSafe(|| prepare(input)));
             shared = lock(board);
             shared.preparing -= 1;
             prepared.notify_all();
             // Only now can a panic go on without leaving the other workers waiting for ever.
-            if let Some(job) = job.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+            if let Some(job) = job.unwrap_or_else(|panic| resume_unwind(panic)) {
                 let job = Arc::new(job);
                 shared.open.push_back(Arc::clone(&job));
                 return Some(job);

@@ -95,6 +95,19 @@ impl<'a> Tally<'a> {
         self.tests.push(result);
     }
 
+    /// Goes on as if the next test had been accepted, to learn which later ones may be needed.
+    pub(super) fn suppose_accepted(&mut self, placeholder: TestResult) {
+        let is_next = self.next.is_some_and(|(next, _)| next == self.tests.len());
+        if let Some(open) = self.open.last_mut().filter(|_| is_next) {
+            open.outcomes.push(Outcome {
+                verdict: Verdict::Accepted,
+                ..Outcome::SKIPPED
+            });
+            self.advance();
+        }
+        self.tests.push(placeholder);
+    }
+
     /// The result of the submission called `name`.
     pub fn finish(self, name: impl Into<String>) -> SubmissionResult {
         let broken = |test: &TestResult| test.verdict() == Verdict::JudgeError;

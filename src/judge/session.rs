@@ -6,13 +6,14 @@ use std::sync::Mutex;
 
 use super::plans::{Entry, Event, Listener, StoredTests, Streamed};
 use super::referee::Referees;
-use super::runner::{Purpose, Runner, Solver};
+use super::runner::{Runner, Solver};
 use super::runtimes::Runtimes;
 use super::schedule::{self, Job};
+use super::trial::Purpose;
 use super::{Judge, Tool, Workers};
-use crate::language::{BuildError, Identity, Program};
+use crate::language::{BuildError, Identity, Profile, Program};
 use crate::model::{Data, Provenance, Ruling, Source, SubmissionResult, TestResult};
-use crate::problem::{Problem, Test};
+use crate::problem::{Problem, Protocol, Test, Validator};
 
 /// A judge at work on one problem.
 pub struct Session<'a> {
@@ -23,6 +24,8 @@ pub struct Session<'a> {
     pub(super) runtimes: Runtimes,
     /// Whether submissions get a working folder.
     pub(super) uses_files: bool,
+    /// What submissions are built for.
+    pub(super) profile: Profile,
 }
 
 impl<'a> Session<'a> {
@@ -34,6 +37,11 @@ impl<'a> Session<'a> {
             workers: judge.workers.clone(),
             referees: Referees::default(),
             runtimes: Runtimes::default(),
+            // Zeroing needs a second run to be harmless, and a second dialogue is a second guess.
+            profile: match problem.interactor {
+                Some(_) => Profile::Plain,
+                None => Profile::Graded,
+            },
             uses_files: io.input_file.is_some()
                 || io.output_file.is_some()
                 || io.may_write_files
@@ -47,6 +55,11 @@ impl<'a> Session<'a> {
             workers: Workers::one(),
             ..self
         }
+    }
+
+    /// This session, building submissions for something other than a grade.
+    pub(crate) fn with_profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
     }
 
     /// The problem.
@@ -108,7 +121,9 @@ impl<'a> Session<'a> {
         let admission = &self.problem.admission;
         let source = &*self.in_preferred_language(source);
         if admission.is_open() {
-            return self.build_as_is(source).map_err(|error| error.ruling());
+            return self
+                .build_as_is(source, self.profile)
+                .map_err(|error| error.ruling());
         }
         let identity = self
             .judge
@@ -116,7 +131,8 @@ impl<'a> Session<'a> {
             .identify(source)
             .map_err(|error| error.ruling())?;
         let admitted = admission.admit(source, identity.language.as_deref())?;
-        self.build_as_is(&admitted).map_err(|error| error.ruling())
+        self.build_as_is(&admitted, self.profile)
+            .map_err(|error| error.ruling())
     }
 
     /// The language and compiler that a submission gets on this problem. Nothing is built.
@@ -151,10 +167,14 @@ impl<'a> Session<'a> {
         (is_open.then(restated).flatten()).map_or(Cow::Borrowed(source), Cow::Owned)
     }
 
-    pub(super) fn build_as_is(&self, source: &Source) -> Result<Program, BuildError> {
+    pub(super) fn build_as_is(
+        &self,
+        source: &Source,
+        profile: Profile,
+    ) -> Result<Program, BuildError> {
         self.judge
             .builder
-            .build(source, &self.problem.private_paths)
+            .build(source, profile, &self.problem.private_paths)
     }
 
     /// A way to judge `program` one test at a time, each in a fresh, cold run.
@@ -175,7 +195,17 @@ impl<'a> Session<'a> {
 
     /// Builds one of the problem's own programs, such as a generator. A failure is `JE`.
     pub fn tool(&self, source: &Source) -> Result<Tool, Ruling> {
-        Tool::build(self, source)
+        Tool::build(self, source, Profile::Plain)
+    }
+
+    /// Builds a checker or an interactor.
+    pub(super) fn checker(&self, checker: &Validator) -> Result<Tool, Ruling> {
+        let profile = match checker.protocol {
+            Protocol::Testlib => Profile::Checker,
+            // No runtime crashes with 42 or 43.
+            Protocol::Icpc => Profile::Plain,
+        };
+        Tool::build(self, &checker.source, profile)
     }
 }
 

@@ -53,6 +53,7 @@ pub struct Script {
     pub bounds: Bounds,
     pub folder: Folder,
     pub core: Option<usize>,
+    pub fixed_addresses: bool,
 }
 
 impl Script {
@@ -66,6 +67,7 @@ impl Script {
             bounds,
             folder: Folder::None,
             core: None,
+            fixed_addresses: false,
         }
     }
 }
@@ -221,6 +223,7 @@ impl Stage {
             env: script.launch.env.clone(),
             bounds: script.bounds,
             core: script.core,
+            fixed_addresses: script.fixed_addresses,
         };
         Ok(Sandbox::new(script.isolation, &spec)?)
     }

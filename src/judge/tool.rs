@@ -8,7 +8,8 @@ use std::time::Duration;
 use super::Session;
 use super::stage::{self, Folder, Run, Script, Stage, StageError};
 use super::verdict::Allowed;
-use crate::language::Program;
+use crate::check::program;
+use crate::language::{Profile, Program};
 use crate::model::{Cause, Data, Ruling, Source, excerpt};
 use crate::sandbox::{self, Exit, Facts};
 
@@ -21,6 +22,8 @@ pub struct Tool {
     program: Program,
     allowed: Allowed,
     pub(super) stage: Stage,
+    /// Whether, as a testlib checker, it has the words for a partial score.
+    pub(super) gives_shares: bool,
 }
 
 /// A run of a tool that stayed within its limits.
@@ -35,10 +38,14 @@ pub struct ToolRun {
 }
 
 impl Tool {
-    pub(super) fn build(session: &Session<'_>, source: &Source) -> Result<Self, Ruling> {
+    pub(super) fn build(
+        session: &Session<'_>,
+        source: &Source,
+        profile: Profile,
+    ) -> Result<Self, Ruling> {
         let name = source.name.clone();
         let program = session
-            .build_as_is(source)
+            .build_as_is(source, profile)
             .map_err(|error| blame(&name, error.ruling()))?;
         let limits = session.problem.tool_limits;
         let allowed = Allowed {
@@ -56,6 +63,7 @@ impl Tool {
             program,
             allowed,
             stage: Stage::new(script),
+            gives_shares: profile == Profile::Checker && program::can_give_shares(source),
         })
     }
 

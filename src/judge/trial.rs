@@ -12,15 +12,33 @@ use crate::check;
 use crate::language::Program;
 use crate::model::{Cause, Ruling, Verdict, excerpt};
 use crate::problem::{Test, Validator};
-use crate::sandbox::{self, Facts};
+use crate::sandbox::{self, Facts, WarmStart};
+
+/// What runs are for, which decides who may start warm and whether outputs are checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Interpreters start warm.
+    Grade,
+    /// Native programs do too.
+    Search,
+    /// Every run is cold.
+    Confirm,
+    /// Every run is cold, and its output is wanted as it is.
+    Answer,
+}
+
+impl Purpose {
+    pub fn allows(self, start: WarmStart) -> bool {
+        self == Self::Search || self == Self::Grade && start == WarmStart::Interpreter
+    }
+}
 
 /// A submission on a problem.
 pub struct Trial<'a> {
     pub session: &'a Session<'a>,
     pub program: Program,
     pub allowed: Allowed,
-    /// Whether the output is checked, as it is unless it is wanted as the answer.
-    pub checks: bool,
+    pub purpose: Purpose,
 }
 
 /// A run that is under way.
@@ -41,6 +59,8 @@ pub struct Outcome {
     pub output: Option<File>,
     /// How long the interactor computed or waited for a core.
     pub peer_time: Duration,
+    /// Whether it failed a dialogue. It may have known that, and ended so as to be repeated.
+    pub lost_dialogue: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -93,7 +113,7 @@ impl<'a> Trial<'a> {
             Some(name) => File::open(stage.folder()?.join(name)).map_err(|_| name),
         };
         let mut ruling = self.fault(&run).unwrap_or_else(|| match &output {
-            Ok(_) if !self.checks => Ruling::plain(Verdict::Accepted),
+            Ok(_) if self.purpose == Purpose::Answer => Ruling::plain(Verdict::Accepted),
             Ok(output) => {
                 (self.session.referees).lend(|referee| referee.check(self.session, test, output))
             }
@@ -108,6 +128,7 @@ impl<'a> Trial<'a> {
             ruling,
             output: output.ok(),
             peer_time: Duration::ZERO,
+            lost_dialogue: false,
         })
     }
 

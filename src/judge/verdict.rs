@@ -5,7 +5,8 @@ use std::time::Duration;
 use bytesize::ByteSize;
 
 use crate::language::Diagnosis;
-use crate::model::{Cause, Limits, Ruling, Usage};
+use crate::model::{Cause, Limits, MIB, Ruling, Usage};
+use crate::sandbox::hard_limits::Needs;
 use crate::sandbox::{Bounds, Exceeded, Exit, Facts, WarmStart};
 
 /// A run within this share of a limit is too close to call on one measurement.
@@ -16,6 +17,18 @@ const MARGIN: f64 = 0.2;
 const WARM_CPU: Duration = Duration::from_millis(30);
 const WARM_WALL: Duration = Duration::from_secs(1);
 
+/// The address space that a program may well take without using it, for arrays and threads.
+const RESERVED: u64 = 1024 * MIB;
+
+/// The signals with which users, batch systems and the kernel end other processes.
+const ENDING_SIGNALS: [i32; 5] = [
+    libc::SIGKILL,
+    libc::SIGTERM,
+    libc::SIGINT,
+    libc::SIGHUP,
+    libc::SIGQUIT,
+];
+
 /// A reason to repeat a failed run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
@@ -23,8 +36,9 @@ pub enum Doubt {
     Starved,
     /// It ended by itself, within the margin over the time limit.
     JustLate,
-    /// It was killed, though not by the sandbox: by itself, or by a host short of memory.
-    Killed,
+    /// It was killed or stopped, though not by the sandbox: by itself, by a user, or by a host
+    /// short of memory.
+    Signalled,
 }
 
 /// A problem's limits as they apply to one program.
@@ -63,6 +77,17 @@ impl Allowed {
         }
     }
 
+    /// What the host's hard limits must allow. `stack` is what the program cannot make for itself.
+    pub fn needs(self, stack: u64) -> Needs {
+        let bounds = self.bounds(1);
+        Needs {
+            stack,
+            address_space: bounds.memory.saturating_add(RESERVED),
+            file_size: bounds.file_size,
+            cpu: bounds.cpu,
+        }
+    }
+
     /// Whether a warm run stayed so far from every limit that a cold one would have kept them too.
     pub fn is_clear_warm(self, facts: &Facts) -> bool {
         facts.exceeded.is_none()
@@ -78,11 +103,12 @@ impl Allowed {
             (Cause::Waiting | Cause::CpuTime, Some(Exceeded::Wall)) if held_up => {
                 Some(Doubt::Starved)
             }
+            (Cause::Waiting, _) if facts.stopped > facts.wall / 4 => Some(Doubt::Signalled),
             (Cause::CpuTime, None) if facts.cpu <= self.bounds(1).cpu => Some(Doubt::JustLate),
             (Cause::Signal | Cause::Exception, None)
-                if facts.exit == Exit::Signal(libc::SIGKILL) =>
+                if ENDING_SIGNALS.map(Exit::Signal).contains(&facts.exit) =>
             {
-                Some(Doubt::Killed)
+                Some(Doubt::Signalled)
             }
             _ => None,
         }
@@ -200,7 +226,7 @@ pub fn usage(facts: &Facts) -> Usage {
     }
 }
 
-fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     ByteSize(bytes).to_string().replace(".0 ", " ")
 }
 
@@ -226,7 +252,6 @@ fn signal_in_words(signal: i32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::MIB;
 
     const ALLOWED: Allowed = Allowed {
         limits: Limits {
@@ -244,6 +269,7 @@ mod tests {
             cpu: Duration::from_millis(cpu_ms),
             wall: Duration::from_secs(3),
             waited_for_core: Duration::ZERO,
+            stopped: Duration::ZERO,
             memory: memory_mib * MIB,
             output: 0,
             ended_at: Duration::ZERO,
@@ -346,7 +372,7 @@ mod tests {
                 Cause::CpuTime,
                 Some(Doubt::Starved),
             ),
-            (killed, None, 1, 0, Cause::Signal, Some(Doubt::Killed)),
+            (killed, None, 1, 0, Cause::Signal, Some(Doubt::Signalled)),
             (killed, None, 1, 0, Cause::Rejected, None),
         ] {
             let mut facts = facts(exit, exceeded, cpu_ms, 1);

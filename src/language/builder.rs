@@ -11,7 +11,7 @@ use super::layout::{BINARY, Layout};
 use super::program::Executable;
 use super::support::Support;
 use super::workshop::{Order, Workshop};
-use super::{BuildError, Catalog, Choice, Identity, Language, Program, Toolchain};
+use super::{BuildError, Catalog, Identity, Language, Profile, Program, Toolchain};
 use crate::model::{Isolation, MIB, NamedFile, Source};
 
 const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
@@ -57,25 +57,64 @@ impl Builder {
     }
 
     /// Builds `source` or takes it from the cache. The build cannot read the `private` paths.
-    pub fn build(&self, source: &Source, private: &[PathBuf]) -> Result<Program, BuildError> {
+    pub fn build(
+        &self,
+        source: &Source,
+        profile: Profile,
+        private: &[PathBuf],
+    ) -> Result<Program, BuildError> {
         let count_down = |count: usize| Some(count.saturating_sub(1));
         let upcoming = self
             .upcoming
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
         let choice = self.catalog.choose_in(source)?;
-        let Some(workshop) = self.workshop_for(&choice)? else {
+        let Some(language) = &choice.language else {
             return self.install(&choice.files[0]);
         };
-        let layout = Layout::new(choice, source.entry.as_deref())?;
+        let workshop = self.workshop(language)?;
+        let mut layout = Layout::new(choice, source.entry.as_deref())?;
+        if profile == Profile::Checker {
+            layout.add_sources(&workshop.language.as_checker.files);
+        }
+        self.build_layout(
+            workshop,
+            Arc::new(layout),
+            profile,
+            private,
+            upcoming.unwrap_or(0),
+        )
+    }
+
+    /// `program` as it is when its local variables are not filled; none if that is no different.
+    pub fn build_plain(
+        &self,
+        program: &Program,
+        private: &[PathBuf],
+    ) -> Option<Result<Program, BuildError>> {
+        let (workshop, layout) = program.source_if_filled()?;
+        let plain = self.build_layout(workshop, layout, Profile::Plain, private, 0);
+        let is_same = |plain: &Program| plain.built_hash() == program.built_hash();
+        Some(plain).filter(|plain| !plain.as_ref().is_ok_and(is_same))
+    }
+
+    fn build_layout(
+        &self,
+        workshop: Arc<Workshop>,
+        layout: Arc<Layout>,
+        profile: Profile,
+        private: &[PathBuf],
+        upcoming: usize,
+    ) -> Result<Program, BuildError> {
         let language = &workshop.language;
         let order = Order {
+            profile,
             private,
-            upcoming: upcoming.unwrap_or(0),
+            upcoming,
             sample: &|| Layout::new(self.catalog.choose_in(&language.sample()?).ok()?, None).ok(),
         };
         let built = workshop.build(&layout, order)?;
         let Some(refusal) = &built.entry.note else {
-            return Program::from_source(workshop, layout, built);
+            return Program::from_source(workshop, layout, built, profile);
         };
         let messages = refusal
             .messages
@@ -89,7 +128,12 @@ impl Builder {
 
     /// The toolchain that would build `source`. Nothing is built.
     pub fn identify(&self, source: &Source) -> Result<Identity, BuildError> {
-        let workshop = self.workshop_for(&self.catalog.choose_in(source)?)?;
+        self.identity_of(self.catalog.choose_in(source)?.language.as_deref())
+    }
+
+    /// The toolchain of the language with this id, or that of executables.
+    pub fn identity_of(&self, language: Option<&str>) -> Result<Identity, BuildError> {
+        let workshop = language.map(|id| self.workshop(id)).transpose()?;
         Ok(workshop.map_or_else(Identity::of_executable, |it| it.identity.clone()))
     }
 
@@ -116,14 +160,6 @@ impl Builder {
     fn support(&self) -> Result<Arc<Support>, BuildError> {
         let unpack = || Ok(Arc::new(Support::unpack(self.cache()?)?));
         self.support.get_or_init(unpack).clone()
-    }
-
-    fn workshop_for(&self, choice: &Choice) -> Result<Option<Arc<Workshop>>, BuildError> {
-        choice
-            .language
-            .as_ref()
-            .map(|id| self.workshop(id))
-            .transpose()
     }
 
     fn workshop(&self, id: &str) -> Result<Arc<Workshop>, BuildError> {

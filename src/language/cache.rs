@@ -40,21 +40,25 @@ pub(super) struct Cache {
 pub(super) struct Entry<T> {
     pub folder: PathBuf,
     pub note: T,
+    /// Of its files.
+    pub hash: String,
     _in_use: File,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Manifest<T> {
     folder: String,
-    size: Size,
+    content: Content,
     note: T,
 }
 
-/// Enough to notice files that a cleaner or a power cut took away.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Size {
+/// Enough to notice files that a cleaner, a power cut or a bad disk took away or damaged.
+#[derive(Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Content {
     files: u64,
     bytes: u64,
+    /// Of every file's name, mode and bytes.
+    hash: String,
 }
 
 /// The place of one key.
@@ -159,7 +163,7 @@ impl Cache {
             // Folders and part-filled blocks take room too.
             kept += manifest
                 .as_ref()
-                .map_or(0, |it| it.size.bytes + ((it.size.files + 3) << 12));
+                .map_or(0, |it| it.content.bytes + ((it.content.files + 3) << 12));
             if manifest.is_none() || kept > max_bytes || idle > MAX_IDLE {
                 // One that is in use, or that cannot be removed, waits for the next sweep.
                 let _ = evict(&path);
@@ -173,9 +177,10 @@ impl Slot<'_> {
     pub fn read<T: DeserializeOwned>(&self) -> Option<Entry<T>> {
         let manifest: Manifest<T> = read_manifest(&self.path)?;
         let folder = self.path.join(manifest.folder);
-        (measure(&folder).ok()? == manifest.size).then_some(Entry {
+        (measure(&folder).ok()? == manifest.content).then_some(Entry {
             folder,
             note: manifest.note,
+            hash: manifest.content.hash,
             _in_use: self.in_use.try_clone().ok()?,
         })
     }
@@ -215,7 +220,7 @@ impl Slot<'_> {
         let name = scratch.path().file_name().unwrap_or_default();
         let manifest = Manifest {
             folder: name.to_string_lossy().into_owned(),
-            size: measure(scratch.path())?,
+            content: measure(scratch.path())?,
             note,
         };
         let mut file = NamedTempFile::new_in(&self.path)?;
@@ -225,6 +230,7 @@ impl Slot<'_> {
         let entry = Entry {
             _in_use: self.in_use.try_clone()?,
             folder: scratch.keep(),
+            hash: manifest.content.hash,
             note: manifest.note,
         };
         self.cache.sweep_if_due();
@@ -255,16 +261,22 @@ fn read_manifest<T: DeserializeOwned>(slot: &Path) -> Option<Manifest<T>> {
     serde_json::from_slice(&fs::read(slot.join("manifest")).ok()?).ok()
 }
 
-fn measure(folder: &Path) -> io::Result<Size> {
-    let mut size = Size::default();
-    for entry in walkdir::WalkDir::new(folder) {
+fn measure(folder: &Path) -> io::Result<Content> {
+    let (mut content, mut hasher) = (Content::default(), blake3::Hasher::new());
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        if !entry.file_type().is_dir() {
-            size.files += 1;
-            size.bytes += entry.metadata()?.len();
+        if entry.file_type().is_file() {
+            let file = File::open(entry.path())?;
+            let status = file.metadata()?;
+            content.files += 1;
+            content.bytes += status.len();
+            hasher.update(entry.file_name().as_encoded_bytes());
+            hasher.update(&status.mode().to_le_bytes());
+            hasher.update_reader(file)?;
         }
     }
-    Ok(size)
+    content.hash = hasher.finalize().to_string();
+    Ok(content)
 }
 
 fn remove_folders(slot: &Path) -> io::Result<()> {
@@ -319,7 +331,7 @@ mod tests {
             }
         });
         assert_eq!(made.load(Ordering::SeqCst), 1);
-        fs::write(put(&cache, "key", &made).folder.join("file"), "").unwrap();
+        fs::write(put(&cache, "key", &made).folder.join("file"), "kez").unwrap();
         assert_eq!(
             fs::read(put(&cache, "key", &made).folder.join("file")).unwrap(),
             b"key"

@@ -9,14 +9,18 @@ use serde::{Deserialize, Serialize};
 
 use super::BuildError;
 use crate::model::{Cause, Isolation, MIB, excerpt};
+use crate::sandbox::hard_limits::Needs;
 use crate::sandbox::{self, Bounds, Exceeded, Exit, Facts, Role, Sandbox, Spec};
 
 const MEMORY: u64 = 2048 * MIB;
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 /// With less room than this, a compiler that fails may have run out of it.
 const ROOM_TO_BUILD: u64 = 64 * MIB;
+/// The address space that a compiler takes without using it.
+const RESERVED_BY_COMPILERS: u64 = 256 * MIB;
 
-/// What compilers print when the host lets them down.
+/// What compilers print when the host lets them down. Source can make them print anything, so these
+/// only call for a second attempt.
 const HOST_FAULTS: [&str; 8] = [
     "No space left on device",
     "Disk quota exceeded",
@@ -40,11 +44,9 @@ pub(super) struct Job<'a> {
     pub cpu: Duration,
     /// The bytes that it may write.
     pub quota: u64,
-    /// The source, whose lines the compiler may quote.
-    pub code: &'a [String],
 }
 
-/// A build that failed although the host did its part.
+/// A build that failed although, as far as the facts show, the host did its part.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Refusal {
     pub summary: String,
@@ -58,6 +60,7 @@ impl Job<'_> {
             return Ok(None);
         }
         let mut sandbox = Sandbox::new(self.isolation, &self.spec())?;
+        let kills_before = sandbox::out_of_memory_kills();
         let nothing = sandbox::memory_file()?;
         sandbox::seal(&nothing)?;
         for step in &self.steps {
@@ -65,6 +68,9 @@ impl Job<'_> {
             sandbox.start(step, [nothing.as_fd(), output.as_fd(), output.as_fd()])?;
             let facts = sandbox.wait()?;
             if facts.exit != Exit::Code(0) || facts.exceeded.is_some() {
+                if sandbox::out_of_memory_kills() > kills_before {
+                    return Err(BuildError::Host("the host ran out of memory".to_owned()));
+                }
                 // The first errors are the ones that matter.
                 let messages = excerpt::head(&output, MAX_MESSAGE_BYTES);
                 return self.blame(&facts, messages.trim_end().to_owned()).map(Some);
@@ -84,9 +90,10 @@ impl Job<'_> {
             }),
             env: self.env.clone(),
             core: None,
+            fixed_addresses: false,
             bounds: Bounds {
                 cpu: self.cpu,
-                // Source code cannot make a compiler wait, so this only ends a starved build.
+                // A compiler that only waits is stopped sooner, so this ends a starved build.
                 wall: (self.cpu * 10).max(Duration::from_secs(120)),
                 memory: MEMORY,
                 file_size: self.quota,
@@ -111,12 +118,20 @@ impl Job<'_> {
             Some(Exceeded::Output | Exceeded::Files) => {
                 format!("The compiler wrote more than {} MiB.", self.quota / MIB)
             }
+            Some(Exceeded::Idle) => {
+                "The compiler waited for ever, as it does if the source includes a device or a pipe."
+                    .to_owned()
+            }
             Some(Exceeded::Tasks) => return host("the compiler started too many threads"),
             None => {
-                let is_quoted = |fault: &str| self.code.iter().any(|code| code.contains(fault));
-                let reported = |fault: &&&str| messages.contains(**fault) && !is_quoted(fault);
-                if let Some(fault) = HOST_FAULTS.iter().find(reported) {
-                    return host(&format!("the compiler said \"{fault}\""));
+                let needs = Needs {
+                    stack: 0,
+                    address_space: 2 * facts.memory + RESERVED_BY_COMPILERS,
+                    file_size: self.quota,
+                    cpu: self.cpu,
+                };
+                if let Some(limit) = needs.limit_behind(facts) {
+                    return host(&limit.to_string());
                 }
                 if let Exit::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT) = facts.exit {
                     return host("the compiler was killed from outside");
@@ -135,6 +150,10 @@ impl Job<'_> {
 impl Refusal {
     pub fn hit_a_limit(&self) -> bool {
         self.summary != Cause::Compile.summary()
+    }
+
+    pub fn mentions_the_host(&self) -> bool {
+        !self.hit_a_limit() && HOST_FAULTS.iter().any(|it| self.messages.contains(it))
     }
 
     /// The first few lines of the messages, or the summary if there are none.

@@ -54,6 +54,7 @@ pub struct Language {
     pub(super) run: Vec<String>,
     pub(super) warm_start: Injection,
     pub(super) env: BTreeMap<String, String>,
+    pub(super) as_checker: AsChecker,
     /// The memory that its runtime gets on top of a problem's limit.
     pub allowance_mib: u32,
     pub(super) sample: Option<String>,
@@ -80,6 +81,17 @@ pub(super) struct Shared {
     pub pays_after: Option<usize>,
     pub files: BTreeMap<String, String>,
     pub build: Vec<Vec<String>>,
+}
+
+/// What keeps a checker's crash from ending with an exit code that stands for a verdict.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct AsChecker {
+    /// Arguments to put before the entry or class.
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Sources to build along.
+    pub files: BTreeMap<String, String>,
 }
 
 /// How the fork server gets into a program.

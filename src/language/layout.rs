@@ -81,6 +81,14 @@ impl Layout {
         Ok(layout)
     }
 
+    /// Adds sources that are no part of the submission.
+    pub fn add_sources(&mut self, files: &BTreeMap<String, String>) {
+        for (name, text) in files {
+            self.files.insert(name.into(), text.clone().into_bytes());
+            self.sources.push(name.into());
+        }
+    }
+
     /// A file on its own is called `main`, as on an online judge. Copies of it are then built
     /// once, and its name can neither hide a standard module nor look like an option.
     fn name_for(&self, unit: &Unit, alone: bool) -> PathBuf {
@@ -119,8 +127,17 @@ impl Layout {
         }
     }
 
-    pub fn write(&self, folder: &Path) -> io::Result<()> {
-        write_files(folder, &self.files)
+    pub fn write(&self, folder: &Path) -> Result<(), BuildError> {
+        use io::ErrorKind::{
+            AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory,
+        };
+        write_files(folder, &self.files).map_err(|error| match error.kind() {
+            // A zip can hold names that no folder can.
+            AlreadyExists | InvalidFilename | InvalidInput | IsADirectory | NotADirectory => {
+                BuildError::Unidentified(format!("A file's name cannot be used: {error}."))
+            }
+            _ => error.into(),
+        })
     }
 
     /// Sets the placeholders that name files: under `folder` for a run, or relative for a build.

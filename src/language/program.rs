@@ -11,9 +11,9 @@ use super::layout::{BINARY, Layout};
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
 use super::workshop::{Built, Workshop};
-use super::{BuildError, Language};
+use super::{BuildError, Language, Profile};
 use crate::model::{Limits, MIB};
-use crate::sandbox::WarmStart;
+use crate::sandbox::{self, WarmStart, hard_limits};
 
 /// The JVM and Node.js refuse a larger stack.
 const MAX_STACK: u64 = 1024 * MIB;
@@ -83,17 +83,32 @@ pub(super) struct Executable {
 #[derive(Debug)]
 struct FromSource {
     workshop: Arc<Workshop>,
-    layout: Layout,
+    layout: Arc<Layout>,
     built: Built,
+    profile: Profile,
     variables: Variables,
 }
 
 /// The environment of every build and run.
 pub(super) fn common_env() -> Vec<(String, String)> {
-    let settings = [("ONLINE_JUDGE", "true"), ("LANG", "C.UTF-8"), ("TZ", "UTC")];
+    let settings = [
+        ("ONLINE_JUDGE", "true"),
+        ("LANG", "C.UTF-8"),
+        ("TZ", "UTC"),
+        // Without these, libraries look for the user in files that a run cannot read.
+        ("HOME", "/nonexistent"),
+        ("USER", "judge"),
+    ];
     settings
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .into()
+}
+
+impl Launch {
+    fn preload(&mut self, library: Option<String>) {
+        self.readable.extend(library.iter().map(PathBuf::from));
+        (self.env).extend(library.map(|path| ("LD_PRELOAD".to_owned(), path)));
+    }
 }
 
 impl Identity {
@@ -117,8 +132,9 @@ impl Program {
 
     pub(super) fn from_source(
         workshop: Arc<Workshop>,
-        layout: Layout,
+        layout: Arc<Layout>,
         built: Built,
+        profile: Profile,
     ) -> Result<Self, BuildError> {
         let mut variables = workshop.variables(built.shared.as_deref());
         layout.name_files(&mut variables, Some(&built.entry.folder));
@@ -126,6 +142,7 @@ impl Program {
             workshop,
             layout,
             built,
+            profile,
             variables,
         };
         let language = &program.workshop.language;
@@ -152,8 +169,81 @@ impl Program {
         })
     }
 
+    /// Whether its build gave a value to local variables that have none.
+    pub fn has_filled_locals(&self) -> bool {
+        self.source_if_filled().is_some()
+    }
+
+    /// A hash of all the files of its build.
+    pub(super) fn built_hash(&self) -> &str {
+        match &*self.kind {
+            Kind::Executable(program) => &program.entry.hash,
+            Kind::Source(program) => &program.built.entry.hash,
+        }
+    }
+
+    pub(super) fn source_if_filled(&self) -> Option<(Arc<Workshop>, Arc<Layout>)> {
+        let Kind::Source(program) = &*self.kind else {
+            return None;
+        };
+        program.workshop.fill_for(program.profile)?;
+        Some((Arc::clone(&program.workshop), Arc::clone(&program.layout)))
+    }
+
     /// The command that starts the program afresh.
     pub fn cold(&self, limits: &Limits) -> Launch {
+        let mut launch = self.bare(limits);
+        if self.ask_for_stack(&mut launch, limits) {
+            launch.preload(self.preloadable());
+        }
+        launch
+    }
+
+    /// The command that starts a fork server for the program, if it can have one.
+    pub fn warm(&self, limits: &Limits) -> Option<(WarmStart, Launch)> {
+        let (start, mut launch) = match &*self.kind {
+            Kind::Executable(_) => {
+                let mut launch = self.bare(limits);
+                launch.preload(Some(self.preloadable()?));
+                launch.env.push(("LD_BIND_NOW".to_owned(), "1".to_owned()));
+                (WarmStart::Native, launch)
+            }
+            Kind::Source(_) if self.has_server_linked() => (WarmStart::Native, self.bare(limits)),
+            Kind::Source(program) => {
+                let driver = program
+                    .driver()
+                    .filter(|_| program.layout.size() <= MAX_WARM_SOURCE_BYTES)?;
+                let mut launch = program.launch(driver, limits).ok()?;
+                launch.readable.push(program.support_folder());
+                (WarmStart::Interpreter, launch)
+            }
+        };
+        self.ask_for_stack(&mut launch, limits);
+        Some((start, launch))
+    }
+
+    /// The bytes of stack that it can have only if the host's hard limit allows them.
+    pub fn stack_from_host(&self, limits: &Limits) -> u64 {
+        match self.has_server_linked() || self.preloadable().is_some() {
+            true => 0,
+            false => self.stack(limits),
+        }
+    }
+
+    fn stack(&self, limits: &Limits) -> u64 {
+        sandbox::stack_for(limits.memory_bytes.saturating_add(self.memory_allowance))
+    }
+
+    /// Has the fork server make the stack, if the host's is too small, and says whether it is.
+    fn ask_for_stack(&self, launch: &mut Launch, limits: &Limits) -> bool {
+        let stack = self.stack(limits);
+        let is_short = hard_limits::stack().is_some_and(|most| most < stack);
+        let setting = (hard_limits::STACK_VARIABLE.to_owned(), stack.to_string());
+        launch.env.extend(is_short.then_some(setting));
+        is_short
+    }
+
+    fn bare(&self, limits: &Limits) -> Launch {
         match &*self.kind {
             Kind::Executable(program) => Launch {
                 argv: vec![program.entry.folder.join(BINARY).into()],
@@ -165,33 +255,20 @@ impl Program {
         }
     }
 
-    /// The command that starts a fork server for the program, if it can have one.
-    pub fn warm(&self, limits: &Limits) -> Option<(WarmStart, Launch)> {
-        match &*self.kind {
-            Kind::Executable(program) => {
-                let library = program.support.as_ref()?.fork_server_library();
-                // The loader splits its list at these.
-                let name = library.to_str().filter(|name| !name.contains([' ', ':']))?;
-                let mut launch = self.cold(limits);
-                launch.env.push(("LD_PRELOAD".to_owned(), name.to_owned()));
-                launch.env.push(("LD_BIND_NOW".to_owned(), "1".to_owned()));
-                launch.readable.push(library);
-                Some((WarmStart::Native, launch))
-            }
-            Kind::Source(program) if program.workshop.language.warm_start == Injection::Linked => {
-                Some((WarmStart::Native, self.cold(limits)))
-            }
-            Kind::Source(program) => {
-                let driver = program
-                    .driver()
-                    .filter(|_| program.layout.size() <= MAX_WARM_SOURCE_BYTES)?;
-                let mut launch = program.launch(driver, limits).ok()?;
-                launch
-                    .readable
-                    .push(program.workshop.support.folder().to_owned());
-                Some((WarmStart::Interpreter, launch))
-            }
-        }
+    fn has_server_linked(&self) -> bool {
+        matches!(&*self.kind, Kind::Source(it) if it.workshop.language.warm_start == Injection::Linked)
+    }
+
+    /// The path of the fork server's library, if the program's loader can be given it.
+    fn preloadable(&self) -> Option<String> {
+        let support = match &*self.kind {
+            Kind::Executable(program) => program.support.as_ref()?,
+            Kind::Source(program) if program.workshop.language.is_native() => return None,
+            Kind::Source(program) => &program.workshop.support,
+        };
+        let path = support.fork_server_library().into_os_string();
+        // The loader splits its list at these.
+        (path.into_string().ok()).filter(|path| !path.contains([' ', ':']))
     }
 
     /// Reads the end of a failed run's standard error.
@@ -261,6 +338,10 @@ impl FromSource {
         }
     }
 
+    fn support_folder(&self) -> PathBuf {
+        self.workshop.support.folder().to_owned()
+    }
+
     fn launch(&self, words: &[String], limits: &Limits) -> Result<Launch, UnknownPlaceholder> {
         let Workshop {
             language,
@@ -284,8 +365,13 @@ impl FromSource {
             variables.set(name, value.to_string());
         }
 
+        let checker = (self.profile == Profile::Checker).then_some(&language.as_checker);
         let mut env = common_env();
-        for (name, value) in &language.env {
+        for (name, value) in language
+            .env
+            .iter()
+            .chain(checker.iter().flat_map(|it| &it.env))
+        {
             let value = variables.fill_word(value)?.join(" ".as_ref());
             env.retain(|(known, _)| known != name);
             env.push((name.clone(), value.to_string_lossy().into_owned()));
@@ -302,8 +388,16 @@ impl FromSource {
         readable.extend(language.readable.iter().map(PathBuf::from));
         readable.push(self.built.entry.folder.clone());
         readable.extend(self.built.shared.as_ref().map(|entry| entry.folder.clone()));
+        let mut words = words.to_vec();
+        let start = words
+            .iter()
+            .position(|it| it == "{entry}" || it == "{class}");
+        if let (Some(checker), Some(start @ 1..)) = (checker, start) {
+            words.splice(start..start, checker.args.iter().cloned());
+            readable.push(self.support_folder());
+        }
         Ok(Launch {
-            argv: variables.fill(words)?,
+            argv: variables.fill(&words)?,
             env,
             readable,
         })

@@ -11,10 +11,15 @@ use crate::sandbox::{FORK_SERVER_LIBRARY, FORK_SERVER_OBJECT};
 const LIBRARY: &str = "fork_server.so";
 
 /// The placeholder, name and content of each.
-const FILES: [(&str, &str, &[u8]); 4] = [
+const FILES: [(&str, &str, &[u8]); 5] = [
     ("fork_server_object", "fork_server.o", FORK_SERVER_OBJECT),
     ("fork_server_library", LIBRARY, FORK_SERVER_LIBRARY),
     ("python_check", "check.py", include_bytes!("data/check.py")),
+    (
+        "python_checker",
+        "checker.py",
+        include_bytes!("data/checker.py"),
+    ),
     ("python_driver", "warm.py", include_bytes!("data/warm.py")),
 ];
 

@@ -48,7 +48,7 @@ impl Stamp {
 }
 
 impl Toolchain {
-    /// The toolchain of `language`. A probe takes up to a third of a second, so its answer is
+    /// The toolchain of `language`. A probe takes up to half a second, so its answer is
     /// kept for as long as nothing that it rests on changes.
     pub(super) fn find(language: &Language, cache: &Cache) -> Result<Self, BuildError> {
         let command = (language.commands.iter())
@@ -61,7 +61,8 @@ impl Toolchain {
             })?;
         let script = language.probe.as_deref().unwrap_or("plain \"$1\"");
         let script = format!("{PRELUDE}\n{script}");
-        let environment = probe_environment();
+        let mut environment = probe_environment();
+        environment.insert("FLAGS".into(), language.flags.join(" ").into());
         let question = format!("probe {command:?} {environment:?} {script}");
         let slot = cache.slot(blake3::hash(question.as_bytes()))?;
         if let Some(known) = slot.read::<Self>().filter(|known| known.note.is_current()) {
@@ -72,6 +73,8 @@ impl Toolchain {
         let mut watched = vec![command.clone()];
         watched.extend(selectors.iter().flatten().cloned());
         let stamps = stamps(watched);
+        let scratch = slot.scratch()?;
+        environment.insert("TMPDIR".into(), scratch.path().into());
         let mut found = probe(&script, &command, &environment).map_err(|it| language.broken(it))?;
         found.stamps.extend(stamps);
         let is_shim = command.canonicalize().ok() != found.path.canonicalize().ok();

@@ -13,7 +13,7 @@ use super::layout::{BINARY, Layout};
 use super::shared::SharedFiles;
 use super::support::Support;
 use super::template::Variables;
-use super::{BuildError, Identity, Language, Toolchain, executable};
+use super::{BuildError, Identity, Language, Profile, Toolchain, executable};
 use crate::model::{Isolation, MIB};
 use crate::sandbox;
 
@@ -46,6 +46,7 @@ pub(super) struct Built {
 /// The circumstances of one build.
 #[derive(Clone, Copy)]
 pub(super) struct Order<'a> {
+    pub profile: Profile,
     pub private: &'a [PathBuf],
     /// How many programs are still to be built, as far as is known.
     pub upcoming: usize,
@@ -82,14 +83,19 @@ impl Workshop {
     pub fn build(&self, layout: &Layout, order: Order<'_>) -> Result<Built, BuildError> {
         let entry = self
             .cache
-            .slot(self.key(layout, order.private))?
+            .slot(self.key(layout, order))?
             .read_or_make(|folder| {
                 let shared = self.shared_for(layout, order.upcoming)?;
-                let refusal = self.compile(layout, folder, shared.as_deref(), order.private)?;
-                match &refusal {
-                    Some(_) => self.check_soundness(order)?,
-                    None => self.is_sound.store(true, Ordering::Relaxed),
+                let compile = || self.compile(layout, folder, shared.as_deref(), order);
+                let mut refusal = compile()?;
+                let is_suspect = refusal.as_ref().is_some_and(Refusal::mentions_the_host);
+                if is_suspect {
+                    refusal = compile()?;
                 }
+                if refusal.is_some() && (is_suspect || !self.is_sound.load(Ordering::Relaxed)) {
+                    self.check_soundness(order)?;
+                }
+                self.is_sound.store(true, Ordering::Relaxed);
                 Ok::<_, BuildError>(refusal)
             })?;
         let runs_use_shared = self
@@ -102,14 +108,25 @@ impl Workshop {
     }
 
     /// What a build could read is part of its key, since it may have put that into the program.
-    fn key(&self, layout: &Layout, private: &[PathBuf]) -> blake3::Hash {
-        let hidden = sandbox::withheld(&self.readable(), private);
+    fn key(&self, layout: &Layout, order: Order<'_>) -> blake3::Hash {
+        let hidden = sandbox::withheld(&self.readable(), order.private);
+        let fill = self.fill_for(order.profile);
         let confined = self.isolation != Isolation::None;
         let mut hasher = blake3::Hasher::new();
         let tools = [&self.identity.fingerprint, &self.support.fingerprint];
-        hasher.update(format!("build {tools:?} {confined} {hidden:?}").as_bytes());
+        hasher.update(format!("build {tools:?} {confined} {hidden:?} {fill:?}").as_bytes());
         layout.hash(&mut hasher);
         hasher.finalize()
+    }
+
+    /// What a build for `profile` fills local variables with, if this toolchain does so.
+    pub fn fill_for(&self, profile: Profile) -> Option<&'static str> {
+        let mut variables = self.toolchain.variables();
+        variables.set_list("fill", profile.fill());
+        let words = self.language.build.iter().flatten();
+        let mut uses = words.filter(|word| word.contains("{fill}"));
+        let is_passed = uses.any(|word| variables.fill_word(word).is_ok_and(|it| !it.is_empty()));
+        profile.fill().filter(|_| is_passed)
     }
 
     fn compile(
@@ -117,18 +134,19 @@ impl Workshop {
         layout: &Layout,
         folder: &Path,
         shared: Option<&Entry<()>>,
-        private: &[PathBuf],
+        order: Order<'_>,
     ) -> Result<Option<Refusal>, BuildError> {
         layout.write(folder)?;
         let mut variables = self.variables(shared);
         layout.name_files(&mut variables, None);
+        variables.set_list("fill", order.profile.fill());
         let mut attempt = |retry_flags: &[String]| {
             variables.set_list("retry", retry_flags);
             let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);
             let mut job = self.job(folder, &variables, &self.language.build)?;
             job.readable.extend(shared.map(|it| it.folder.clone()));
             (job.cpu, job.quota) = (Duration::from_secs(seconds.into()), BUILD_QUOTA);
-            (job.private, job.code) = (private, layout.code());
+            job.private = order.private;
             job.run()
         };
         let mut refusal = attempt(&[])?;
@@ -150,24 +168,18 @@ impl Workshop {
         Ok(refusal)
     }
 
-    /// A compiler with a missing header or library refuses every program, which is not a `CE`.
+    /// A compiler with a missing header, or on a failing disk, refuses every program, which is not a `CE`.
     fn check_soundness(&self, order: Order<'_>) -> Result<(), BuildError> {
-        let Some(sample) = (!self.is_sound.load(Ordering::Relaxed))
-            .then(order.sample)
-            .flatten()
-        else {
+        let Some(sample) = (order.sample)() else {
             return Ok(());
         };
         let slot = self.cache.slot(blake3::hash(b"samples"))?;
         let shared = self.shared_for(&sample, 0)?;
         let scratch = slot.scratch()?;
-        if let Some(refusal) =
-            self.compile(&sample, scratch.path(), shared.as_deref(), order.private)?
-        {
+        if let Some(refusal) = self.compile(&sample, scratch.path(), shared.as_deref(), order)? {
             let reason = format!("it cannot build a correct program. {}", refusal.gist());
             return Err(self.language.broken(reason));
         }
-        self.is_sound.store(true, Ordering::Relaxed);
         Ok(())
     }
 
@@ -215,7 +227,6 @@ impl Workshop {
             private: &[],
             cpu: SHARED_TIME,
             quota: SHARED_QUOTA,
-            code: &[],
             folder,
             env,
         })

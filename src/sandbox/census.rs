@@ -21,6 +21,10 @@ pub struct Holdings {
     /// The part of `memory` that is mapped files.
     pub mapped_files: u64,
     pub threads: u64,
+    /// Whether a signal has stopped it.
+    pub is_stopped: bool,
+    /// Whether it waits for something other than a core or a disk.
+    is_asleep: bool,
 }
 
 impl Census {
@@ -42,11 +46,17 @@ impl Census {
     }
 
     pub fn holdings(&self, pid: Pid) -> Holdings {
-        let of = |task: String| parse_status(&self.read(&format!("{task}/status"))?);
+        let of = |task: String| self.status(&task);
         // A main thread that has exited shows no memory, while the other threads live on.
         of(pid.as_raw_pid().to_string())
             .or_else(|| self.tasks(pid).find_map(of))
             .unwrap_or_default()
+    }
+
+    /// Whether every thread of a process waits for something other than a core or a disk.
+    pub fn is_asleep(&self, pid: Pid) -> bool {
+        let mut threads = self.tasks(pid).filter_map(|task| self.status(&task));
+        threads.all(|thread| thread.is_asleep)
     }
 
     /// The longest time that one thread has spent ready to run with no core.
@@ -59,6 +69,10 @@ impl Census {
                 .ok()
         };
         Duration::from_nanos(self.tasks(pid).filter_map(of).max().unwrap_or(0))
+    }
+
+    fn status(&self, task: &str) -> Option<Holdings> {
+        parse_status(&self.read(&format!("{task}/status"))?)
     }
 
     fn tasks(&self, pid: Pid) -> impl Iterator<Item = String> + use<> {
@@ -98,16 +112,19 @@ impl Census {
 }
 
 fn parse_status(status: &str) -> Option<Holdings> {
-    let field = |name: &str| -> Option<u64> {
-        let value = status
-            .split('\n')
-            .find_map(|line| line.strip_prefix(name))?;
-        value.split_whitespace().next()?.parse().ok()
+    let word = |name: &str| {
+        let mut lines = status.split('\n');
+        let value = lines.find_map(|line| line.strip_prefix(name))?;
+        value.split_whitespace().next()
     };
+    let field = |name| word(name)?.parse::<u64>().ok();
+    let state = word("State:");
     let bytes = |name| field(name).unwrap_or(0) * 1024;
     Some(Holdings {
         memory: field("VmRSS:")? * 1024 + bytes("VmPTE:") + bytes("VmSwap:"),
         mapped_files: bytes("RssFile:"),
         threads: field("Threads:")?,
+        is_stopped: state == Some("T"),
+        is_asleep: state == Some("S"),
     })
 }

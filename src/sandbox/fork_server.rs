@@ -6,6 +6,8 @@
 //! If descriptor 3 is the supervisor's socket, the constructor says that it is ready and forks for
 //! each request. It returns only in the forks, which go on to run the program. A request carries
 //! the three standard streams, one unused byte, and then a seccomp filter or nothing.
+//!
+//! Before that, and in cold runs too, it extends the stack if the host's hard limit is too low.
 #![no_std]
 
 use core::arch::{asm, global_asm};
@@ -15,7 +17,9 @@ use core::ptr::null_mut;
 #[cfg(target_arch = "x86_64")]
 mod number {
     pub const CLOSE: usize = 3;
-    pub const SENDMSG: usize = 46;
+    pub const MMAP: usize = 9;
+    pub const MUNMAP: usize = 11;
+    pub const SENDTO: usize = 44;
     pub const RECVMSG: usize = 47;
     pub const CLONE: usize = 56;
     pub const PRCTL: usize = 157;
@@ -26,7 +30,9 @@ mod number {
 #[cfg(target_arch = "aarch64")]
 mod number {
     pub const CLOSE: usize = 57;
-    pub const SENDMSG: usize = 211;
+    pub const MMAP: usize = 222;
+    pub const MUNMAP: usize = 215;
+    pub const SENDTO: usize = 206;
     pub const RECVMSG: usize = 212;
     pub const CLONE: usize = 220;
     pub const PRCTL: usize = 167;
@@ -41,6 +47,10 @@ const SIGKILL: usize = 9;
 const SIGCHLD: usize = 17;
 const PR_SET_PDEATHSIG: usize = 1;
 const SECCOMP_SET_MODE_FILTER: usize = 1;
+const PROT_READ_WRITE: usize = 3;
+/// `MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE`.
+const MAP_FRESH_HERE: usize = 0x2 | 0x20 | 0x4000 | 0x10_0000;
+const STACK_SETTING: &[u8] = b"POURJUDGE_STACK_BYTES=";
 
 /// `struct iovec`.
 #[repr(C)]
@@ -74,8 +84,11 @@ struct Filter(u16, *const u8);
 static CONSTRUCTOR: extern "C" fn() = serve;
 
 extern "C" fn serve() {
-    let mut ready = 0;
-    if transfer(number::SENDMSG, &Part(&raw mut ready, 1), null_mut()) != 1 {
+    if let Some(size) = wanted_stack() {
+        extend_stack(size);
+    }
+    let ready = 0u8;
+    if call(number::SENDTO, SOCKET, &raw const ready as usize, 1) != 1 {
         return;
     }
     prepare_iostreams();
@@ -90,7 +103,7 @@ extern "C" fn serve() {
             header: [0; 2],
             streams: [u32::MAX; 3],
         };
-        let length = transfer(number::RECVMSG, &request, &raw mut rights);
+        let length = receive(&request, &raw mut rights);
         require(length > 0 && matches!(rights.streams, STREAMS));
         let fork = call(number::CLONE, CLONE_PARENT | SIGCHLD, 0, 0);
         require(fork >= 0);
@@ -99,6 +112,38 @@ extern "C" fn serve() {
             return become_run(&filter);
         }
     }
+}
+
+/// The size that the environment asks for, if it does.
+fn wanted_stack() -> Option<usize> {
+    unsafe extern "C" {
+        static __environ: *const *const u8;
+    }
+    // SAFETY: the C library ends the list with a null pointer and each entry with a NUL, and no
+    // byte is read after one that differs from the name or is no digit.
+    unsafe {
+        let entries = (0..).map(|index| *__environ.add(index));
+        let value = entries.take_while(|it| !it.is_null()).find_map(|entry| {
+            let mut name = STACK_SETTING.iter().enumerate();
+            (name.all(|(at, byte)| *entry.add(at) == *byte)).then(|| entry.add(STACK_SETTING.len()))
+        })?;
+        let digits = (0..).map(|at| *value.add(at));
+        let digits = digits.take_while(u8::is_ascii_digit);
+        Some(digits.fold(0, |size, digit| size * 10 + usize::from(digit - b'0')))
+    }
+}
+
+/// Maps ordinary memory right below the part of the stack that is in use. The stack then runs on
+/// into it, and the kernel's limit on the stack's growth never comes into play.
+fn extend_stack(size: usize) {
+    /// A multiple of any page size.
+    const STEP: usize = 64 << 10;
+    let here = &raw const size as usize;
+    let (top, size) = ((here - 4096) & !(STEP - 1), size & !(STEP - 1));
+    // The stack has unused pages there, and below them the kernel keeps a wide gap free.
+    call(number::MUNMAP, top - 16 * STEP, 16 * STEP, 0);
+    let bottom = top.wrapping_sub(size);
+    call_with(number::MMAP, [bottom, size, PROT_READ_WRITE, MAP_FRESH_HERE]);
 }
 
 // The constructor and destructor of `std::ios_base::Init`, or null in a program without them.
@@ -133,21 +178,17 @@ fn become_run(filter: &Filter) {
     }
 }
 
-/// Sends or receives one message on the socket.
-fn transfer(direction: usize, part: &Part, control: *mut Rights) -> isize {
+/// Receives one message on the socket.
+fn receive(part: &Part, control: *mut Rights) -> isize {
     let mut message = Message {
         name: Part(null_mut(), 0),
         parts: part,
         part_count: 1,
         control,
-        control_length: if control.is_null() {
-            0
-        } else {
-            size_of::<Rights>()
-        },
+        control_length: size_of::<Rights>(),
         flags: 0,
     };
-    call(direction, SOCKET, &raw mut message as usize, 0)
+    call(number::RECVMSG, SOCKET, &raw mut message as usize, 0)
 }
 
 /// Ends the process unless `holds`. The judge then repeats the run cold.
@@ -158,6 +199,10 @@ fn require(holds: bool) {
 }
 
 fn call(number: usize, first: usize, second: usize, third: usize) -> isize {
+    call_with(number, [first, second, third, 0])
+}
+
+fn call_with(number: usize, [first, second, third, fourth]: [usize; 4]) -> isize {
     let outcome;
     // SAFETY: every pointer that this file passes is to a live value of the kernel's layout.
     unsafe {
@@ -166,6 +211,7 @@ fn call(number: usize, first: usize, second: usize, third: usize) -> isize {
             "syscall",
             inlateout("rax") number => outcome,
             in("rdi") first, in("rsi") second, in("rdx") third,
+            in("r10") fourth, in("r8") 0usize, in("r9") 0usize,
             lateout("rcx") _, lateout("r11") _,
             options(nostack),
         );
@@ -174,6 +220,7 @@ fn call(number: usize, first: usize, second: usize, third: usize) -> isize {
             "svc 0",
             in("x8") number,
             inlateout("x0") first => outcome, in("x1") second, in("x2") third,
+            in("x3") fourth, in("x4") 0usize, in("x5") 0usize,
             options(nostack),
         );
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Spec;
 
-/// What any dynamically linked program needs.
+/// What any dynamically linked program needs, and the time zones of every standard library.
 const SYSTEM_LIBRARIES: &[&str] = &[
     "/lib",
     "/lib64",
@@ -20,6 +20,7 @@ const SYSTEM_LIBRARIES: &[&str] = &[
     "/usr/local/lib64",
     "/etc/ld.so.cache",
     "/etc/alternatives",
+    "/usr/share/zoneinfo",
 ];
 
 /// The kernel's own limit on the links in one path.

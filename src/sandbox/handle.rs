@@ -59,6 +59,7 @@ impl Sandbox {
             env: spec.env.clone(),
             bounds: spec.bounds,
             core: spec.core,
+            fixed_addresses: spec.fixed_addresses,
         };
         // It goes in a file because the list of grants can outgrow a message.
         let bytes = postcard::to_stdvec(&setup).step("encode the set-up")?;

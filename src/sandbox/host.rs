@@ -1,7 +1,7 @@
 //! What this host can isolate.
 
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use super::{Bounds, Role, Sandbox, SandboxError, Spec, sys};
 use crate::model::Isolation;
@@ -29,6 +29,7 @@ impl Probe {
             workspace: None,
             env: Vec::new(),
             core: None,
+            fixed_addresses: false,
             bounds: Bounds {
                 cpu: Duration::ZERO,
                 wall: Duration::ZERO,
@@ -68,4 +69,11 @@ impl Host {
             }),
         }
     }
+}
+
+/// How many processes the kernel has killed for lack of memory since it started.
+pub fn out_of_memory_kills() -> u64 {
+    let counters = fs::read_to_string("/proc/vmstat").unwrap_or_default();
+    let count = counters.lines().find_map(|it| it.strip_prefix("oom_kill "));
+    count.and_then(|count| count.parse().ok()).unwrap_or(0)
 }

@@ -1,4 +1,5 @@
 //! The first process of a sandbox, which cleans up after the others.
+#![allow(unsafe_code)]
 
 use std::fs::{self, File};
 use std::io::{Read, Seek};
@@ -6,6 +7,8 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 use rustix::event::PollFlags;
+use rustix::net::SocketType;
+use rustix::net::sockopt::socket_type;
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 
 use super::census::Census;
@@ -13,14 +16,15 @@ use super::error::{Result, Step};
 use super::wire::{self, Setup};
 use super::{SandboxError, supervisor, sys, watch};
 
-/// The environment variable that turns this executable into a keeper.
+/// The environment variable that, with pourjudge's socket as input, makes this executable a keeper.
 pub const MARKER: &str = "POURJUDGE_SANDBOX_KEEPER";
 
 /// Runs before `main` in every program that links this library. It returns unless that program
 /// was started as a keeper.
 pub extern "C" fn divert() {
-    if std::env::var_os(MARKER).is_some() {
-        let socket = rustix::stdio::stdin();
+    let socket = rustix::stdio::stdin();
+    // The variable alone may be a stray one, and must not keep the program from doing its work.
+    if std::env::var_os(MARKER).is_some() && socket_type(socket) == Ok(SocketType::SEQPACKET) {
         if let Err(error) = keep(socket) {
             let _ = wire::reply::<()>(socket, &Err(error));
         }
@@ -33,10 +37,13 @@ fn keep(socket: BorrowedFd<'static>) -> Result<()> {
     let _ = rustix::thread::set_name(c"pourjudge-box");
     sys::reset_signals();
     if setup.is_confined() {
-        sys::close_inherited_descriptors().step("close inherited descriptors")?;
+        // SAFETY: `main` has not run, and `read_setup` has dropped the file that it got.
+        unsafe { sys::close_inherited_descriptors() }.step("close inherited descriptors")?;
     }
     process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
-    let supervisor = sys::fork(|| supervisor::run(socket, &setup)).step("start the supervisor")?;
+    // SAFETY: `main` has not run, so no thread was started.
+    let supervisor = unsafe { sys::fork(|| supervisor::run(socket, &setup)) };
+    let supervisor = supervisor.step("start the supervisor")?;
     let status = process::waitpid(Some(supervisor), WaitOptions::empty());
     if !matches!(status, Ok(Some((_, status))) if status.exited()) {
         kill_orphans()?;

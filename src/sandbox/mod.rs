@@ -26,14 +26,16 @@
 //! The supervisor shares the filter with its runs, because installing one costs a tenth of a
 //! short run. The few calls that only it may make carry a random key in an unused argument.
 //!
-//! `unsafe` is allowed in three files: `sys` (calls that have no safe wrapper), `spawn` (between
-//! `vfork` and `exec`) and `fork_server`, which is compiled apart and loaded into submissions.
+//! `unsafe` is in `sys` (calls that have no safe wrapper), `spawn` (between `vfork` and `exec`),
+//! `fork_server`, which is compiled apart and loaded into submissions, and where the keeper and
+//! init are forked.
 
 mod bpf;
 mod census;
 mod error;
 mod grants;
 mod handle;
+pub mod hard_limits;
 mod host;
 mod keeper;
 mod namespaces;
@@ -50,7 +52,7 @@ mod wire;
 pub use error::SandboxError;
 pub use grants::withheld;
 pub use handle::{Sandbox, memory_file, seal};
-pub use host::{Host, Probe};
+pub use host::{Host, Probe, out_of_memory_kills};
 pub use spec::*;
 
 /// The fork server as an object file, to link into a static binary.

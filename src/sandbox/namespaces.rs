@@ -84,18 +84,22 @@ fn link_standard_streams() -> io::Result<()> {
 
 /// Starts the first process of the PID namespace. Only a process inside can mount its `/proc`,
 /// and when this one dies the kernel kills all the others.
+#[allow(unsafe_code)]
 fn start_init() -> io::Result<()> {
     let (mut outcome, mut report) = io::pipe()?;
-    sys::fork(move || {
+    let init = move || {
         let ready = process::set_parent_process_death_signal(Some(Signal::KILL))
             .and_then(|()| process::set_dumpable_behavior(DumpableBehavior::NotDumpable))
             .and_then(|()| mount_proc());
         let errno = ready.err().map_or(0, Errno::raw_os_error);
         // If nobody reads this, the supervisor died before the signal was asked for.
         if report.write_all(&errno.to_ne_bytes()).is_ok() {
-            sys::idle_as_init();
+            // SAFETY: a fork has one thread.
+            unsafe { sys::idle_as_init() };
         }
-    })?;
+    };
+    // SAFETY: only a process with one thread can have entered a user namespace.
+    unsafe { sys::fork(init) }?;
     let mut errno = [0; 4];
     outcome.read_exact(&mut errno)?;
     match i32::from_ne_bytes(errno) {

@@ -4,9 +4,10 @@
 use libc::*;
 
 use super::bpf::{Action, Filter, Test};
+use super::spawn::RUN_DESCRIPTORS;
 use super::sys::Key;
 use super::wire::Setup;
-use super::{Role, WarmStart};
+use super::{Role, WarmStart, hard_limits};
 
 /// Lists calls; those after the semicolon exist only on x86-64.
 macro_rules! calls {
@@ -19,15 +20,16 @@ macro_rules! calls {
 const HARMLESS: &[c_long] = calls![
     SYS_read SYS_write SYS_readv SYS_writev SYS_pread64 SYS_pwrite64 SYS_preadv SYS_pwritev
     SYS_preadv2 SYS_pwritev2 SYS_lseek SYS_close SYS_dup SYS_dup3 SYS_pipe2 SYS_ftruncate
-    SYS_fsync SYS_fdatasync SYS_sendfile SYS_getdents64 SYS_sendmsg SYS_recvmsg
+    SYS_fsync SYS_fdatasync SYS_copy_file_range SYS_getdents64 SYS_close_range
+    SYS_sendto SYS_recvfrom SYS_recvmsg SYS_shutdown SYS_getsockname SYS_getpeername SYS_getsockopt
     SYS_fstat SYS_newfstatat SYS_statx SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2
     SYS_readlinkat SYS_getcwd SYS_chdir SYS_fchdir SYS_umask
-    SYS_brk SYS_munmap SYS_mremap SYS_mprotect SYS_msync SYS_membarrier
+    SYS_brk SYS_munmap SYS_mremap SYS_mprotect SYS_msync SYS_membarrier SYS_mlock SYS_munlock
     SYS_futex SYS_set_tid_address SYS_set_robust_list SYS_rseq SYS_sched_yield
     SYS_sched_getaffinity SYS_sched_getparam SYS_sched_getscheduler SYS_sched_get_priority_min
     SYS_sched_get_priority_max SYS_getcpu SYS_getpriority
     SYS_rt_sigaction SYS_rt_sigprocmask SYS_rt_sigreturn SYS_rt_sigpending SYS_rt_sigsuspend
-    SYS_rt_sigtimedwait SYS_sigaltstack SYS_restart_syscall
+    SYS_rt_sigtimedwait SYS_sigaltstack SYS_signalfd4 SYS_restart_syscall
     SYS_clock_gettime SYS_clock_getres SYS_clock_nanosleep SYS_nanosleep SYS_gettimeofday
     SYS_times SYS_getrusage SYS_getitimer SYS_setitimer SYS_timer_create SYS_timer_settime
     SYS_timer_gettime SYS_timer_getoverrun SYS_timer_delete SYS_timerfd_create
@@ -43,8 +45,7 @@ const HARMLESS: &[c_long] = calls![
 
 /// What a compiler needs besides. The paths in these are checked by the mounts or by Landlock.
 const FOR_BUILDS: &[c_long] = calls![
-    SYS_execve SYS_mkdirat SYS_unlinkat SYS_renameat SYS_renameat2 SYS_sendto SYS_recvfrom
-    SYS_shutdown SYS_close_range;
+    SYS_execve SYS_mkdirat SYS_unlinkat SYS_renameat SYS_renameat2;
     SYS_fork SYS_vfork SYS_mkdir SYS_rmdir SYS_unlink SYS_rename
 ];
 
@@ -53,12 +54,14 @@ const PRETENDED_FOR_BUILDS: &[c_long] = calls![
     SYS_fchmod SYS_fchmodat SYS_utimensat SYS_flock; SYS_chmod SYS_utime SYS_utimes
 ];
 
-const SIGNALLING: &[c_long] = calls![SYS_kill SYS_tkill SYS_tgkill];
+const SIGNALLING: &[c_long] = calls![
+    SYS_kill SYS_tkill SYS_tgkill SYS_rt_sigqueueinfo SYS_rt_tgsigqueueinfo
+];
 
 /// What the supervisor does for a run, and no run may do.
 const KEYED: &[c_long] = calls![
-    SYS_execve SYS_setpgid SYS_kill SYS_seccomp SYS_landlock_restrict_self SYS_socketpair
-    SYS_sched_setaffinity
+    SYS_execve SYS_setpgid SYS_kill SYS_seccomp SYS_sched_setaffinity
+    SYS_landlock_create_ruleset SYS_landlock_add_rule SYS_landlock_restrict_self
 ];
 
 const NEW_NAMESPACES: c_int = CLONE_NEWNS
@@ -79,8 +82,9 @@ pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     keep_memory_countable(&mut filter);
     restrict_opening(&mut filter, setup.role);
     restrict_descriptor_commands(&mut filter);
-    restrict_process_settings(&mut filter);
+    restrict_sockets(&mut filter);
     filter.when(KEYED, &Test::word(Key::ARGUMENT, key.0), Action::Allow);
+    restrict_process_settings(&mut filter);
     filter.when(
         &[SYS_clone],
         &Test::word(Key::CLONE_ARGUMENT, key.0),
@@ -110,13 +114,16 @@ fn keep_memory_countable(filter: &mut Filter) {
     // Pages from a host's reserved pool of huge pages are never in the resident set.
     let reserved = Test::bits(3, MAP_HUGETLB, MAP_HUGETLB);
     filter.when(&[SYS_mmap], &[reserved], Action::Fail(EPERM));
-    // `MADV_PAGEOUT` would evict library pages that other runs are using.
+    // Such advice can evict library pages that other runs are using.
     filter.when(
         &[SYS_madvise],
         &[Test::equal(2, MADV_PAGEOUT)],
         Action::Pretend,
     );
+    filter.always(&[SYS_fadvise64], Action::Pretend);
     filter.always(&[SYS_mmap, SYS_madvise], Action::Allow);
+    // With these, each byte in a socket can hold on to a page. On this error, libraries copy.
+    filter.always(&[SYS_sendfile, SYS_splice], Action::Fail(EINVAL));
     // It can reserve disk space past the limit on file size.
     filter.always(&[SYS_fallocate], Action::Fail(EOPNOTSUPP));
 }
@@ -157,14 +164,38 @@ fn restrict_descriptor_commands(filter: &mut Filter) {
     filter.always(&[SYS_ioctl], Action::Fail(ENOTTY));
 }
 
+/// Event loops and Java's file classes need a pair of sockets, which leads nowhere else.
+fn restrict_sockets(filter: &mut Filter) {
+    // A datagram pair could send to any socket's address.
+    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+        let connected = [Test::equal(0, AF_UNIX), Test::bits(1, 0xf, kind)];
+        filter.when(&[SYS_socketpair], &connected, Action::Allow);
+    }
+    for timeout in [SO_RCVTIMEO, SO_SNDTIMEO] {
+        let option = [Test::equal(1, SOL_SOCKET), Test::equal(2, timeout)];
+        filter.when(&[SYS_setsockopt], &option, Action::Allow);
+    }
+    // The other options can grow a socket's buffers.
+    filter.always(&[SYS_setsockopt], Action::Pretend);
+}
+
 fn restrict_process_settings(filter: &mut Filter) {
+    let own = Test::equal(0, 0);
+    let [low, high] = Test::word(2, 0);
+    // With no new limit, the call only reads.
+    filter.when(&[SYS_prlimit64], &[own, low, high], Action::Allow);
     // A core limit of 0 would let a crash reporter store the run's memory.
-    filter.when(
-        &[SYS_prlimit64],
-        &[Test::equal(1, RLIMIT_CORE as c_int)],
-        Action::Fail(EPERM),
-    );
-    filter.when(&[SYS_prlimit64], &[Test::equal(0, 0)], Action::Allow);
+    let core = Test::equal(1, RLIMIT_CORE as c_int);
+    filter.when(&[SYS_prlimit64], &[own, core], Action::Pretend);
+    if hard_limits::stack().is_some() {
+        // Programs ask for an unlimited stack, and must not fail because this host has none.
+        let stack = Test::equal(1, RLIMIT_STACK as c_int);
+        filter.when(&[SYS_prlimit64], &[own, stack], Action::Pretend);
+    }
+    filter.when(&[SYS_prlimit64], &[own], Action::Allow);
+    // A run that made itself wait for a core would look like the victim of a busy host.
+    filter.when(&[SYS_sched_setaffinity], &[own], Action::Pretend);
+    filter.when(&[SYS_setpriority], &[Test::equal(1, 0)], Action::Pretend);
     for option in [PR_SET_NAME, PR_GET_NAME] {
         filter.when(&[SYS_prctl], &[Test::equal(0, option)], Action::Allow);
     }
@@ -191,11 +222,6 @@ fn allow_compilers(filter: &mut Filter) {
         &[Test::bits(0, NEW_NAMESPACES, 0)],
         Action::Allow,
     );
-    // A datagram pair could send to any socket's address.
-    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
-        let connected = [Test::equal(0, AF_UNIX), Test::bits(1, 0xf, kind)];
-        filter.when(&[SYS_socketpair], &connected, Action::Allow);
-    }
 }
 
 /// A warm run that would act differently from a cold one is killed, and so is repeated cold.
@@ -203,6 +229,11 @@ fn allow_fork_server(filter: &mut Filter, start: WarmStart) {
     allow_threads(filter);
     filter.when(&[SYS_clone], &[Test::equal(0, SIBLING)], Action::Allow);
     filter.always(SIGNALLING, Action::Kill);
+    // Descriptors in transit count against no limit, so only the supervisor may send them. It
+    // uses a socket with a number that no run can have.
+    let of_a_run = Test::bits(0, -(RUN_DESCRIPTORS as c_int), 0);
+    filter.when(&[SYS_sendmsg], &[of_a_run], Action::Fail(EPERM));
+    filter.always(&[SYS_sendmsg], Action::Allow);
     if start == WarmStart::Interpreter {
         filter.when(&[SYS_seccomp], &[Test::equal(1, 0)], Action::Allow);
     }

@@ -1,32 +1,128 @@
-//! Isolation by Landlock: the ruleset that each run enters.
+//! Isolation by Landlock: the rules that each run enters.
 
+use std::collections::BTreeSet;
+use std::io;
 use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, Access as _, AccessFs, AccessNet, PathBeneath, PathFd, Ruleset, RulesetAttr,
     RulesetCreatedAttr, Scope,
 };
+use rustix::fs::{Mode, OFlags};
+use rustix::process::Pid;
 
 use super::error::{Result, Step};
 use super::grants::{Access, Grant};
+use super::sys::{self, Key};
+use super::wire::Setup;
 
 /// The first version of Landlock that keeps signals inside a domain.
 pub const SIGNAL_SCOPE_ABI: u32 = 6;
 
-/// Allows the grants and nothing else. What an older kernel cannot refuse, seccomp does.
-pub fn prepare(grants: &[Grant]) -> Result<OwnedFd> {
-    let abi = ABI::V6;
+/// The files of `/proc/self` from which runtimes learn their memory and stack. Others there, such
+/// as `net` and `mounts`, describe the host.
+const OWN_FILES: [&str; 4] = ["maps", "stat", "statm", "status"];
+
+/// The rules of all runs of a sandbox.
+pub struct Rules {
+    /// Allows the grants and `/proc`.
+    ruleset: OwnedFd,
+    /// None where `/proc` is the sandbox's own.
+    host_proc: Option<ProcFilter>,
+}
+
+/// A second layer of rules, which narrows the host's `/proc` to a run's [`OWN_FILES`]. It is made
+/// for each run, so it grants a few large folders and leaves the details to the first layer.
+struct ProcFilter {
+    top_folders: Vec<OwnedFd>,
+    rights: u64,
+}
+
+impl Rules {
+    pub fn new(setup: &Setup) -> Result<Self> {
+        let host_proc = (!setup.has_namespaces()).then(|| ProcFilter::new(&setup.grants));
+        Ok(Self {
+            ruleset: prepare(&setup.grants)?,
+            host_proc: host_proc.transpose().step("open the top folders")?,
+        })
+    }
+
+    /// Confines this process.
+    pub fn enter(&self, key: Key) -> io::Result<()> {
+        sys::enter_landlock(&self.ruleset, key)?;
+        (self.host_proc.as_ref()).map_or(Ok(()), |filter| filter.enter(key))
+    }
+
+    /// What must stay open while `run` lives. The kernel may otherwise forget its files in `/proc`,
+    /// and no rule applies to those that it makes in their place.
+    pub fn hold_files_of(&self, run: Pid) -> Vec<OwnedFd> {
+        let files = self.host_proc.iter().flat_map(|_| own_files(run));
+        files.flatten().collect()
+    }
+}
+
+impl ProcFilter {
+    fn new(grants: &[Grant]) -> io::Result<Self> {
+        let granted = grants.iter().filter(|grant| rights(grant).is_some());
+        let top = |grant: &Grant| Path::new(&grant.path).iter().take(2).collect();
+        let tops: BTreeSet<PathBuf> = granted.map(top).collect();
+        // Any layer forbids moves between folders, unless it grants them.
+        let known = AccessFs::from_all((sys::landlock_abi()? as i32).into());
+        Ok(Self {
+            top_folders: tops.into_iter().map(locate).collect::<io::Result<_>>()?,
+            rights: (known & (AccessFs::ReadFile | AccessFs::ReadDir | AccessFs::Refer)).bits(),
+        })
+    }
+
+    fn enter(&self, key: Key) -> io::Result<()> {
+        let ruleset = sys::new_ruleset(self.rights, key)?;
+        let allow_file = |file| sys::add_rule(&ruleset, file, AccessFs::ReadFile as u64, key);
+        for top in &self.top_folders {
+            // A granted file may lie in `/` itself, and takes only the rights of a file.
+            sys::add_rule(&ruleset, top, self.rights, key).or_else(|_| allow_file(top))?;
+        }
+        let own: Vec<_> = own_files(rustix::process::getpid()).collect::<io::Result<_>>()?;
+        own.iter().try_for_each(allow_file)?;
+        sys::enter_landlock(&ruleset, key)
+    }
+}
+
+fn own_files(process: Pid) -> impl Iterator<Item = io::Result<OwnedFd>> {
+    let path = move |name| format!("/proc/{}/{name}", process.as_raw_pid());
+    OWN_FILES.into_iter().map(path).map(locate)
+}
+
+fn locate(path: impl AsRef<Path>) -> io::Result<OwnedFd> {
+    let flags = OFlags::PATH | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path.as_ref(), flags, Mode::empty())?)
+}
+
+const LATEST: ABI = ABI::V6;
+
+fn rights(grant: &Grant) -> Option<landlock::BitFlags<AccessFs>> {
+    match grant.access {
+        Access::Passage | Access::Link(_) => None,
+        Access::Read => Some(AccessFs::from_read(LATEST)),
+        Access::Write => Some(AccessFs::from_all(LATEST)),
+    }
+}
+
+/// What an older kernel cannot refuse, seccomp does.
+fn prepare(grants: &[Grant]) -> Result<OwnedFd> {
     let mut ruleset = Ruleset::default()
-        .handle_access(AccessFs::from_all(abi))
-        .and_then(|ruleset| ruleset.handle_access(AccessNet::from_all(abi)))
-        .and_then(|ruleset| ruleset.scope(Scope::from_all(abi)))
+        .handle_access(AccessFs::from_all(LATEST))
+        .and_then(|ruleset| ruleset.handle_access(AccessNet::from_all(LATEST)))
+        .and_then(|ruleset| ruleset.scope(Scope::from_all(LATEST)))
         .and_then(Ruleset::create)
         .step("create a Landlock ruleset")?;
-    for grant in grants {
-        let rights = match grant.access {
-            Access::Passage | Access::Link(_) => continue,
-            Access::Read => AccessFs::from_read(abi),
-            Access::Write => AccessFs::from_all(abi),
+    let proc = Grant {
+        path: "/proc".into(),
+        access: Access::Read,
+    };
+    for grant in grants.iter().chain([&proc]) {
+        let Some(rights) = rights(grant) else {
+            continue;
         };
         let step = format_args!("allow {}", grant.path.display());
         let rule = PathBeneath::new(PathFd::new(&grant.path).step(step)?, rights);

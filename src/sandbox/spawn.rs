@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::time::Duration;
 use std::{env, io, ptr};
@@ -16,12 +16,13 @@ use rustix::thread::{self, CpuSet};
 use super::error::{Result, Step};
 use super::sys::{self, Key};
 use super::wire::Setup;
-use super::{Role, SandboxError, keeper, policy, ruleset};
+use super::{Role, SandboxError, hard_limits, keeper, policy, ruleset};
 
 const STACK_WORDS: usize = 8 << 10;
 
-/// Few enough that pipe buffers and epoll watches cannot hide much memory.
-const RUN_DESCRIPTORS: u64 = 64;
+/// Few enough that pipes, sockets and epoll watches cannot hide much memory. The filter needs it
+/// to be a power of two.
+pub const RUN_DESCRIPTORS: u64 = 64;
 const BUILD_DESCRIPTORS: u64 = 1024;
 
 /// A binary is busy while a fork elsewhere in pourjudge holds the descriptor that wrote it.
@@ -32,7 +33,7 @@ const BUSY_PAUSE: Duration = Duration::from_millis(2);
 pub struct Spawner {
     key: Key,
     confines: bool,
-    ruleset: Option<OwnedFd>,
+    landlock: Option<ruleset::Rules>,
     filter_signals: bool,
     /// The limits that the supervisor cannot share with its runs.
     limits: Vec<(Resource, u64)>,
@@ -43,12 +44,12 @@ pub struct Spawner {
 }
 
 impl Spawner {
-    pub fn new(setup: &Setup, ruleset: Option<OwnedFd>, key: Key) -> Result<Self> {
+    pub fn new(setup: &Setup, key: Key) -> Result<Self> {
         let scoped = sys::landlock_abi().is_ok_and(|abi| abi >= ruleset::SIGNAL_SCOPE_ABI);
         Ok(Self {
             key,
             confines: setup.is_confined(),
-            ruleset,
+            landlock: (setup.has_landlock().then(|| ruleset::Rules::new(setup))).transpose()?,
             filter_signals: setup.is_confined() && !setup.has_namespaces() && !scoped,
             limits: own_limits(setup),
             all_cores: setup.core.and_then(keep_to),
@@ -57,8 +58,9 @@ impl Spawner {
         })
     }
 
-    pub fn key(&self) -> Key {
-        self.key
+    /// What must stay open while `run` lives.
+    pub fn hold_files_of(&self, run: Pid) -> Vec<OwnedFd> {
+        (self.landlock.as_ref()).map_or(Vec::new(), |rules| rules.hold_files_of(run))
     }
 
     pub fn confines(&self) -> bool {
@@ -118,9 +120,7 @@ fn own_limits(setup: &Setup) -> Vec<(Resource, u64)> {
         ],
     };
     for (resource, limit) in &mut limits {
-        *limit = process::getrlimit(*resource)
-            .maximum
-            .map_or(*limit, |most| most.min(*limit));
+        *limit = hard_limits::clamp(*resource, *limit);
     }
     limits
 }
@@ -175,21 +175,22 @@ extern "C" fn enter(child: *mut c_void) -> c_int {
 
 impl Child<'_> {
     fn confine(&self) -> Result<()> {
-        let Spawner { key, ruleset, .. } = self.spawner;
+        let Spawner { key, landlock, .. } = self.spawner;
         // SAFETY: `setpgid` takes no pointers.
         unsafe { key.call(libc::SYS_setpgid, [0; 4]) }.step("start a process group")?;
         process::set_parent_process_death_signal(Some(Signal::KILL))
             .step("follow the supervisor")?;
         sys::block_only(&[]).step("unblock signals")?;
+        // This opens files, which the limit on descriptors might leave no room for.
+        if let Some(rules) = landlock {
+            rules.enter(*key).step("enter Landlock")?;
+        }
         for &(resource, limit) in &self.spawner.limits {
             let (current, maximum) = (Some(limit), Some(limit));
             process::setrlimit(resource, Rlimit { current, maximum }).step("limit resources")?;
         }
         if let Some(cores) = &self.spawner.all_cores {
             key.use_cores(cores).step("give back the other cores")?;
-        }
-        if let Some(ruleset) = ruleset {
-            sys::enter_landlock(ruleset.as_fd(), *key).step("enter Landlock")?;
         }
         if self.spawner.filter_signals {
             let filter = policy::own_signals(process::getpid().as_raw_pid());

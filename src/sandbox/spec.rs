@@ -23,6 +23,9 @@ pub struct Spec {
     pub bounds: Bounds,
     /// The core on which runs start. They may use every other too, and cannot tell.
     pub core: Option<usize>,
+    /// Whether every run gets the same addresses, where the host allows that. A program that
+    /// reads a stray pointer then does the same each time.
+    pub fixed_addresses: bool,
 }
 
 /// What kind of program a sandbox is for.
@@ -74,6 +77,19 @@ pub struct Bounds {
     pub file_size: u64,
 }
 
+impl Bounds {
+    /// The bytes of stack that a run gets.
+    pub fn stack(&self) -> u64 {
+        stack_for(self.memory)
+    }
+}
+
+/// The stack of a run with this much `memory`. Runaway recursion passes the bound on memory
+/// clearly before it crashes.
+pub fn stack_for(memory: u64) -> u64 {
+    memory.saturating_add(8 << 20)
+}
+
 /// A bound that a run went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exceeded {
@@ -81,6 +97,8 @@ pub enum Exceeded {
     Cpu,
     /// Time on the clock.
     Wall,
+    /// The time for which all processes of a build may be asleep at once.
+    Idle,
     /// Memory.
     Memory,
     /// The size of standard output or standard error.
@@ -109,10 +127,12 @@ pub struct Facts {
     pub exceeded: Option<Exceeded>,
     /// CPU time, in user and kernel mode.
     pub cpu: Duration,
-    /// Time from start to end.
+    /// Time from start to end, without any for which the sandbox itself was suspended.
     pub wall: Duration,
     /// How long it was ready to run but had no core. It is sampled, so short runs show none.
     pub waited_for_core: Duration,
+    /// How long a signal, its own or another's, kept it stopped. It is sampled too.
+    pub stopped: Duration,
     /// Peak resident memory, in bytes.
     pub memory: u64,
     /// The size of standard output, if that is a file.

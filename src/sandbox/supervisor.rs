@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use rustix::process::{self, DumpableBehavior, Resource, Rlimit, Signal};
-use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 
 use super::census::Census;
 use super::error::{Result, Step};
@@ -15,7 +15,7 @@ use super::sys::Key;
 use super::warm::ForkServer;
 use super::watch::{Subject, Watcher};
 use super::wire::{self, Setup};
-use super::{Facts, Role, namespaces, policy, ruleset, sys};
+use super::{Facts, Role, hard_limits, namespaces, policy, sys};
 
 /// Timers and queued signals are kernel memory, and they count against the whole user.
 const PENDING_SIGNALS: u64 = 4096;
@@ -47,16 +47,13 @@ impl<'a> Supervisor<'a> {
             namespaces::enter(&setup.grants)?;
         }
         enter_workspace(setup)?;
-        let ruleset = setup
-            .has_landlock()
-            .then(|| ruleset::prepare(&setup.grants));
-        let ruleset = ruleset.transpose()?;
         process::set_parent_process_death_signal(Some(Signal::KILL)).step("follow the keeper")?;
         limit_resources(setup)?;
+        lay_out_memory(setup);
 
         let key = Key::random().step("draw a key")?;
         let watcher = Watcher::new(socket, setup, census, key)?;
-        let spawner = Spawner::new(setup, ruleset, key)?;
+        let spawner = Spawner::new(setup, key)?;
         if setup.is_confined() {
             drop_privileges()?;
             sys::install_filter(&policy::resident(setup, key), key)
@@ -103,6 +100,7 @@ impl<'a> Supervisor<'a> {
         let Role::Warm(start) = self.role else {
             let run = self.watcher.begin(streams);
             let pid = self.spawner.spawn(command, &streams)?;
+            let _held = self.spawner.hold_files_of(pid);
             return self.watcher.watch(Subject::Started(pid), run);
         };
         let mut server = match self.fork_server.take() {
@@ -131,22 +129,34 @@ fn limit_resources(setup: &Setup) -> Result<()> {
         (Resource::Fsize, setup.bounds.file_size.saturating_add(1)),
         // 1, unlike 0, also stops a dump that the kernel would pipe to a crash reporter.
         (Resource::Core, 1),
-        // Runaway recursion then passes the memory bound clearly before it crashes.
-        (Resource::Stack, setup.bounds.memory.saturating_add(8 << 20)),
+        (Resource::Stack, setup.bounds.stack()),
+        // What the user's shell has set is no limit of the problem's.
+        (Resource::As, u64::MAX),
+        (Resource::Data, u64::MAX),
+        (Resource::Cpu, u64::MAX),
+        (Resource::Nproc, u64::MAX),
     ];
     for (resource, wanted) in limits {
-        let ceiling = process::getrlimit(resource).maximum;
-        let current = Some(wanted.min(ceiling.unwrap_or(u64::MAX)));
+        let current = Some(hard_limits::clamp(resource, wanted));
         // Programs often raise their own stack limit, and its pages count as memory anyway.
-        let maximum = if resource == Resource::Stack {
-            ceiling
-        } else {
-            current
+        let maximum = match resource {
+            Resource::Stack => hard_limits::stack(),
+            _ => current,
         };
         process::setrlimit(resource, Rlimit { current, maximum }).step("limit resources")?;
     }
     // Huge pages would round a small program up, and let a hog outrun the watcher.
     thread::disable_transparent_huge_pages(true).step("switch huge pages off")
+}
+
+fn lay_out_memory(setup: &Setup) {
+    if setup.fixed_addresses {
+        sys::add_personality(libc::ADDR_NO_RANDOMIZE);
+    }
+    // This keeps libraries away from below the stack, where the fork server extends it.
+    if hard_limits::stack().is_some_and(|most| most < setup.bounds.stack()) {
+        sys::add_personality(libc::ADDR_COMPAT_LAYOUT);
+    }
 }
 
 /// The kernel reports a run's peak memory as at least that of the process which started it. So
@@ -163,6 +173,9 @@ fn drop_privileges() -> Result<()> {
         permitted: CapabilitySet::empty(),
         inheritable: CapabilitySet::empty(),
     };
+    // Otherwise the kernel takes each `exec` by root for a bid for power, and makes addresses
+    // random again. Only root can set this, or needs to.
+    let _ = thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_ROOT);
     thread::set_no_new_privs(true).step("forgo new privileges")?;
     thread::set_capabilities(None, none).step("drop capabilities")?;
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable).step("hide from debuggers")

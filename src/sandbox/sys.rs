@@ -4,7 +4,7 @@
 
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::time::Duration;
 
 use libc::{c_int, c_long, sock_filter};
@@ -38,9 +38,9 @@ impl Key {
     ///
     /// # Safety
     /// The arguments must be valid for `call`.
-    pub unsafe fn call(self, call: c_long, [a, b, c, d]: [usize; 4]) -> io::Result<()> {
+    pub unsafe fn call(self, call: c_long, [a, b, c, d]: [usize; 4]) -> io::Result<c_long> {
         // SAFETY: the caller vouches for the arguments.
-        check(unsafe { libc::syscall(call, a, b, c, d, 0usize, self.0) }).map(drop)
+        check(unsafe { libc::syscall(call, a, b, c, d, 0usize, self.0) })
     }
 
     /// Kills a process group.
@@ -59,19 +59,7 @@ impl Key {
             0,
         ];
         // SAFETY: a `CpuSet` is the kernel's mask, which the call only reads.
-        unsafe { self.call(libc::SYS_sched_setaffinity, arguments) }
-    }
-
-    /// Two connected sockets that keep messages apart.
-    pub fn socket_pair(self) -> io::Result<[OwnedFd; 2]> {
-        let mut ends: [c_int; 2] = [-1; 2];
-        let kind = (libc::SOCK_SEQPACKET | libc::SOCK_CLOEXEC) as usize;
-        let arguments = [libc::AF_UNIX as usize, kind, 0, ends.as_mut_ptr() as usize];
-        // SAFETY: `ends` has room for two descriptors, which nothing else owns.
-        unsafe {
-            self.call(libc::SYS_socketpair, arguments)?;
-            Ok(ends.map(|end| OwnedFd::from_raw_fd(end)))
-        }
+        unsafe { self.call(libc::SYS_sched_setaffinity, arguments) }.map(drop)
     }
 }
 
@@ -88,8 +76,11 @@ pub fn exit(code: c_int) -> ! {
 }
 
 /// Runs `child` in a copy of this process.
-pub fn fork(child: impl FnOnce()) -> io::Result<Pid> {
-    // SAFETY: the process has one thread, so the copy's locks are all free.
+///
+/// # Safety
+/// The process must have one thread.
+pub unsafe fn fork(child: impl FnOnce()) -> io::Result<Pid> {
+    // SAFETY: with one thread, the copy's locks are all free.
     match Pid::from_raw(check(unsafe { libc::fork() })?) {
         Some(pid) => Ok(pid),
         None => {
@@ -107,8 +98,11 @@ pub fn unshare_namespaces() -> io::Result<()> {
 }
 
 /// Lets go of the socket, has the kernel reap orphans, and sleeps until it is killed.
-pub fn idle_as_init() -> ! {
-    // SAFETY: nothing in this process uses the descriptor or a handler afterwards.
+///
+/// # Safety
+/// The process must have one thread.
+pub unsafe fn idle_as_init() -> ! {
+    // SAFETY: this never returns, and no other thread can use the descriptor afterwards.
     unsafe {
         libc::close(libc::STDIN_FILENO);
         libc::signal(libc::SIGCHLD, libc::SIG_IGN);
@@ -126,7 +120,11 @@ pub fn reset_signals() {
     }
 }
 
-pub fn close_inherited_descriptors() -> io::Result<()> {
+/// Closes all but the standard streams.
+///
+/// # Safety
+/// No value of this process may own any other descriptor.
+pub unsafe fn close_inherited_descriptors() -> io::Result<()> {
     let open: Vec<c_int> = std::fs::read_dir("/proc/self/fd")?
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
         .collect();
@@ -134,7 +132,7 @@ pub fn close_inherited_descriptors() -> io::Result<()> {
         .into_iter()
         .filter(|&number| number > libc::STDERR_FILENO)
     {
-        // SAFETY: no value of this process owns a descriptor yet.
+        // SAFETY: the caller vouches that it has no owner.
         unsafe { libc::close(descriptor) };
     }
     Ok(())
@@ -239,14 +237,39 @@ pub fn landlock_abi() -> io::Result<u32> {
     check(version).map(|version| version as u32)
 }
 
-pub fn enter_landlock(ruleset: BorrowedFd<'_>, key: Key) -> io::Result<()> {
-    // SAFETY: the call takes no pointers.
+/// A Landlock ruleset that refuses these `rights` on files, wherever no rule grants them.
+pub fn new_ruleset(rights: u64, key: Key) -> io::Result<OwnedFd> {
+    let arguments = [&raw const rights as usize, size_of::<u64>(), 0, 0];
+    // SAFETY: the kernel only reads `rights`, and the new descriptor has no other owner.
     unsafe {
-        key.call(
-            libc::SYS_landlock_restrict_self,
-            [ruleset.as_raw_fd() as usize, 0, 0, 0],
-        )
+        let ruleset = key.call(libc::SYS_landlock_create_ruleset, arguments)?;
+        Ok(OwnedFd::from_raw_fd(ruleset as c_int))
     }
+}
+
+/// Grants `rights` on `place` and on everything beneath it.
+pub fn add_rule(ruleset: &OwnedFd, place: &OwnedFd, rights: u64, key: Key) -> io::Result<()> {
+    const PATH_BENEATH: usize = 1;
+    #[repr(C, packed)]
+    struct PathBeneath(u64, c_int);
+    let rule = PathBeneath(rights, place.as_raw_fd());
+    let ruleset = ruleset.as_raw_fd() as usize;
+    let arguments = [ruleset, PATH_BENEATH, &raw const rule as usize, 0];
+    // SAFETY: the kernel only reads the rule, which has its layout.
+    unsafe { key.call(libc::SYS_landlock_add_rule, arguments) }.map(drop)
+}
+
+pub fn enter_landlock(ruleset: &OwnedFd, key: Key) -> io::Result<()> {
+    let arguments = [ruleset.as_raw_fd() as usize, 0, 0, 0];
+    // SAFETY: the call takes no pointers.
+    unsafe { key.call(libc::SYS_landlock_restrict_self, arguments) }.map(drop)
+}
+
+/// Sets how the programs that this process starts are laid out in memory. A host may refuse.
+pub fn add_personality(flag: c_int) {
+    const ASK: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: the call takes no pointers, and these flags change nothing until an `exec`.
+    unsafe { libc::personality((libc::personality(ASK) | flag) as libc::c_ulong) };
 }
 
 pub fn install_filter(filter: &[sock_filter], key: Key) -> io::Result<()> {
@@ -256,7 +279,7 @@ pub fn install_filter(filter: &[sock_filter], key: Key) -> io::Result<()> {
     };
     let mode = libc::SECCOMP_SET_MODE_FILTER as usize;
     // SAFETY: the kernel only reads the program, which outlives the call.
-    unsafe { key.call(libc::SYS_seccomp, [mode, 0, &raw const program as usize, 0]) }
+    unsafe { key.call(libc::SYS_seccomp, [mode, 0, &raw const program as usize, 0]) }.map(drop)
 }
 
 /// `rustix` assumes that no group is 0, but that of kernel threads is.

@@ -25,6 +25,13 @@ const SERVER_INTERVAL: Duration = Duration::from_millis(40);
 /// How often the time spent waiting for a core is read, which takes a pass over all threads.
 const WAITING_INTERVAL: Duration = Duration::from_millis(100);
 
+/// An inspection that comes this much too late shows that the sandbox was suspended, as by SIGSTOP
+/// or a paused container. The rest of such a gap does not count on a run's clock.
+const LONGEST_DELAY: Duration = Duration::from_millis(20);
+/// Compilers never sleep, so a build that does so for this long waits for itself, as when the
+/// source includes `/dev/stdout`.
+const BUILD_IDLE: Duration = Duration::from_secs(1);
+
 const RUN_TASKS: u64 = 256;
 const BUILD_TASKS: u64 = 512;
 
@@ -51,12 +58,28 @@ impl Subject {
 pub struct Progress<'a> {
     outputs: [BorrowedFd<'a>; 2],
     started_at: Duration,
+    /// Its time on the clock, up to `timed_at`.
+    wall: Duration,
+    timed_at: Duration,
+    stopped: Duration,
+    /// Its CPU time and its time on the clock when it was last seen at work.
+    last_busy: (Duration, Duration),
     files_before: u64,
     /// CPU time that does not count, such as what the fork server had used before this run.
     pub free_cpu: Duration,
     memory: u64,
     waited_for_core: Duration,
     waiting_read_at: Duration,
+}
+
+impl Progress<'_> {
+    /// Brings the run's clock up to date, and returns the time that this adds.
+    fn advance_clock(&mut self, interval: Duration) -> Duration {
+        let before = std::mem::replace(&mut self.timed_at, now());
+        let elapsed = (self.timed_at - before).min(interval + LONGEST_DELAY);
+        self.wall += elapsed;
+        elapsed
+    }
 }
 
 /// Why a wait ended.
@@ -97,10 +120,15 @@ impl<'a> Watcher<'a> {
 
     /// Starts the clock of a run on `streams`.
     pub fn begin<'s>(&self, [_, stdout, stderr]: [BorrowedFd<'s>; 3]) -> Progress<'s> {
+        let (files_before, started_at) = (self.workspace_size(), now());
         Progress {
             outputs: [stdout, stderr],
-            files_before: self.workspace_size(),
-            started_at: now(),
+            files_before,
+            started_at,
+            wall: Duration::ZERO,
+            timed_at: started_at,
+            stopped: Duration::ZERO,
+            last_busy: Default::default(),
             free_cpu: Duration::ZERO,
             memory: 0,
             waited_for_core: Duration::ZERO,
@@ -111,7 +139,7 @@ impl<'a> Watcher<'a> {
     /// Sees a run to its end. Nothing of it is left afterwards.
     pub fn watch(&mut self, subject: Subject, mut run: Progress<'_>) -> Result<Facts> {
         let ending = self.wait(subject, &mut run, None);
-        let ended_at = now();
+        run.advance_clock(self.interval());
         let (reaped, stopped_for) = match ending {
             Ok(Ending::Reaped(reaped)) => (Some(reaped), None),
             Ok(Ending::Exceeded(bound)) => (self.kill(subject), Some(bound)),
@@ -134,14 +162,15 @@ impl<'a> Watcher<'a> {
             exit: reaped.exit,
             exceeded: exceeded.or(file_too_large.then_some(Exceeded::Files)),
             cpu: reaped.cpu,
-            wall: ended_at - run.started_at,
+            wall: run.wall,
+            stopped: run.stopped,
             waited_for_core: run.waited_for_core,
             memory: match stopped_for {
                 Some(Exceeded::Memory) => reaped.memory.max(run.memory),
                 _ => reaped.memory,
             },
             output: sizes[0],
-            ended_at,
+            ended_at: run.timed_at,
         })
     }
 
@@ -152,11 +181,7 @@ impl<'a> Watcher<'a> {
         run: &mut Progress<'_>,
         readable: Option<BorrowedFd<'_>>,
     ) -> Result<Ending> {
-        let interval = match self.setup.role {
-            Role::Build => BUILD_INTERVAL,
-            _ if self.may_have_company() => GROUP_INTERVAL,
-            _ => PROCESS_INTERVAL,
-        };
+        let interval = self.interval();
         let mut due = run.started_at + interval;
         if self.setup.role == Role::Warm(WarmStart::Native) {
             due = due.min(self.inspected_at + SERVER_INTERVAL);
@@ -222,6 +247,14 @@ impl<'a> Watcher<'a> {
         Ok(None)
     }
 
+    fn interval(&self) -> Duration {
+        match self.setup.role {
+            Role::Build => BUILD_INTERVAL,
+            _ if self.may_have_company() => GROUP_INTERVAL,
+            _ => PROCESS_INTERVAL,
+        }
+    }
+
     /// Whether a run's group can hold more than one process.
     fn may_have_company(&self) -> bool {
         self.setup.role != Role::Run || !self.setup.is_confined()
@@ -233,16 +266,28 @@ impl<'a> Watcher<'a> {
             false => vec![subject.group()],
         };
         let (mut cpu, mut memory, mut tasks) = (Duration::ZERO, 0, 0);
+        let mut is_stopped = false;
         for &pid in &members {
             let holdings = self.census.holdings(pid);
             cpu += CpuClock::of(pid).read();
             memory += holdings.memory;
             tasks += holdings.threads.max(1);
+            is_stopped |= holdings.is_stopped;
         }
         run.memory = run.memory.max(memory);
 
         let bounds = &self.setup.bounds;
-        let wall = now() - run.started_at;
+        let elapsed = run.advance_clock(self.interval());
+        if is_stopped {
+            run.stopped += elapsed;
+        }
+        let wall = run.wall;
+        let is_idle = self.setup.role == Role::Build
+            && cpu.abs_diff(run.last_busy.0) < Duration::from_millis(5)
+            && members.iter().all(|&pid| self.census.is_asleep(pid));
+        if !is_idle {
+            run.last_busy = (cpu, wall);
+        }
         if wall >= run.waiting_read_at + WAITING_INTERVAL || wall > bounds.wall {
             let waits = members.iter().map(|&pid| self.census.waited_for_core(pid));
             run.waited_for_core = waits.fold(run.waited_for_core, Duration::max);
@@ -258,6 +303,7 @@ impl<'a> Watcher<'a> {
             (memory > bounds.memory, Exceeded::Memory),
             (cpu > bounds.cpu + run.free_cpu, Exceeded::Cpu),
             (wall > bounds.wall, Exceeded::Wall),
+            (wall > run.last_busy.1 + BUILD_IDLE, Exceeded::Idle),
         ]
         .into_iter()
         .find_map(|(passed, bound)| passed.then_some(bound))

@@ -32,6 +32,7 @@ pub struct Setup {
     pub env: Vec<(String, String)>,
     pub bounds: Bounds,
     pub core: Option<usize>,
+    pub fixed_addresses: bool,
 }
 
 impl Setup {
@@ -63,11 +64,13 @@ pub fn pair() -> Result<(OwnedFd, OwnedFd)> {
 pub fn send(socket: impl AsFd, bytes: &[u8], descriptors: &[BorrowedFd<'_>]) -> Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut control = SendAncillaryBuffer::new(&mut space);
-    if !descriptors.is_empty() {
-        control.push(SendAncillaryMessage::ScmRights(descriptors));
-    }
+    control.push(SendAncillaryMessage::ScmRights(descriptors));
     let message = [IoSlice::new(bytes)];
-    match retry_on_intr(|| net::sendmsg(&socket, &message, &mut control, SendFlags::NOSIGNAL)) {
+    match retry_on_intr(|| match descriptors {
+        // The filter that a supervisor shares with its runs refuses `sendmsg`.
+        [] => net::send(&socket, bytes, SendFlags::NOSIGNAL),
+        _ => net::sendmsg(&socket, &message, &mut control, SendFlags::NOSIGNAL),
+    }) {
         Err(rustix::io::Errno::PIPE | rustix::io::Errno::CONNRESET) => Err(SandboxError::Died),
         sent => sent.map(drop).step("write to the sandbox"),
     }

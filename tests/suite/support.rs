@@ -1,13 +1,17 @@
 //! What every test needs: the command, scratch files and the toolchains.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 use serde_json::Value;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
-/// Makes a Python program fail unless it runs warm, under the driver's frames.
-pub const ONLY_WARM_PYTHON: &str = "assert __import__('sys')._getframe().f_back\n";
+/// Makes a Python program fail unless it runs warm, in the process group of its fork server.
+pub const ONLY_WARM_PYTHON: &str =
+    "assert __import__('os').getpgid(0) != __import__('os').getpid()\n";
 
 /// The build cache that the tests share, so that no test writes to the user's.
 pub fn cache_home() -> PathBuf {
@@ -58,6 +62,7 @@ pub fn can_run(source: &Path) -> bool {
         "java" => installed("javac"),
         "go" => installed("go"),
         "js" => installed("node"),
+        "sh" => installed("bash"),
         other => panic!("no toolchain is known for .{other}"),
     }
 }
@@ -92,11 +97,26 @@ pub fn installed(program: &str) -> bool {
 
 /// Reports a skipped test and returns false, or fails where `POURJUDGE_NO_SKIPS` is set.
 pub fn skip(reason: &str) -> bool {
-    use std::io::Write;
     assert!(std::env::var_os("POURJUDGE_NO_SKIPS").is_none(), "{reason}");
     let test = std::thread::current().name().unwrap_or("").to_owned();
     // `eprintln!` would be swallowed with the rest of a passing test's output.
     let line = format!("skipped: {test}: {reason}\n");
     std::io::stderr().write_all(line.as_bytes()).unwrap();
     false
+}
+
+/// A zip of `files`. A content that starts with `-> ` makes a link.
+pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default();
+    for (name, content) in files {
+        if let Some(target) = content.as_ref().strip_prefix(b"-> ") {
+            let target = str::from_utf8(target).unwrap();
+            writer.add_symlink(name.as_ref(), target, options).unwrap();
+        } else {
+            writer.start_file(name.as_ref(), options).unwrap();
+            writer.write_all(content.as_ref()).unwrap();
+        }
+    }
+    writer.finish().unwrap().into_inner()
 }

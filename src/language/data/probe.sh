@@ -1,5 +1,6 @@
 # Functions for the `probe` of a language, which describes a toolchain as `key=value` lines.
-# It runs unconfined and from `/`, with the command that was found on PATH as $1.
+# It runs unconfined and from `/`, with the command that was found on PATH as $1, the language's
+# `flags` in $FLAGS, and an empty folder in $TMPDIR.
 
 # say KEY VALUE...: a key with no value is an empty list.
 say() {
@@ -27,6 +28,19 @@ program() {
 libraries_of() {
     ldd "$@" 2> /dev/null | sed -n 's|.* => \(/.*\) (0x.*|library=\1|p' |
         grep -Ev '^library=(/usr)?/lib(64)?(/[^/]*-linux-[^/]*)?/[^/]*$' || true
+}
+
+# folder PATH...: lets a sandbox read them, and the files that links in them lead to. Distributions
+# spread a toolchain over /usr/lib, /usr/libexec and /etc in this way.
+folder() {
+    for path; do
+        real=$(realpath -e "$path" 2> /dev/null) || continue
+        say readable "$path"
+        # Every sandbox has the system's libraries, and the links among them are no toolchain's.
+        echo "$real" | grep -Eqx '(/usr(/local)?)?/lib(64)?(/[^/]*-linux-[^/]*)?' && continue
+        find "$real" -type l -xtype f -lname '*/*' ! -name 'jmxremote.*' 2> /dev/null |
+            sed 's/^/readable=/'
+    done
 }
 
 tool() {
@@ -58,46 +72,96 @@ c_library() {
     [ "$file" != "$1" ] && [ -e "$file" ]
 }
 
+# compiles LANGUAGE FLAG: whether $cc takes an optional flag without a word.
+compiles() {
+    "$cc" -x "$1" -Werror "$2" -fsyntax-only /dev/null > /dev/null 2>&1
+}
+
+# links FLAG...: whether $cc links a program that runs with these.
+links() {
+    echo 'int main(void) { return 0; }' > "$TMPDIR/trial.c"
+    "$cc" "$TMPDIR/trial.c" "$@" -s -lm -o "$TMPDIR/trial" > /dev/null 2>&1 || return
+    # Where nothing in the cache can run, there is nothing more to learn.
+    [ ! -x "$TMPDIR/trial" ] || "$TMPDIR/trial" 2> /dev/null
+}
+
+# Newer compilers refuse what courses, and GCC up to 13, only warn of. Flags that ask for a strict
+# compiler get one.
+lenient_flags() {
+    case " $FLAGS " in *" -Werror "* | *" -pedantic-errors "*) return ;; esac
+    case $about:$1 in
+        *"clang version"*:c)
+            for warning in implicit-function-declaration implicit-int int-conversion return-type \
+                return-mismatch incompatible-pointer-types incompatible-function-pointer-types; do
+                echo "-Wno-error=$warning"
+            done
+            ;;
+        *"clang version"*) echo -Wno-error=register -Wno-error=c++11-narrowing ;;
+        *:c) echo -fpermissive ;;
+    esac
+}
+
 # c_compiler COMMAND LANGUAGE
 c_compiler() {
     real_c_compiler "$1"
     tool "$cc"
     say version "$("$cc" --version | head -n 1)"
-    case $about in
-        *clang*) say compiler_flags -ferror-limit=20 ;;
-        *) say compiler_flags -fmax-errors=20 ;;
-    esac
+    say compiler_flags
+    say lenient
+    say fill_locals
+    for flag in -ferror-limit=20 -fmax-errors=20; do
+        if compiles "$2" $flag; then say compiler_flags $flag && break; fi
+    done
+    for flag in $(lenient_flags "$2"); do
+        if compiles "$2" "$flag"; then say lenient "$flag"; fi
+    done
+    fill=-ftrivial-auto-var-init=
+    if compiles "$2" ${fill}zero; then say fill_locals $fill; fi
     if [ "$2" = c ]; then helper cc1; else helper cc1plus; fi
     helper as
     "$cc" -x "$2" -E -v - < /dev/null 2>&1 |
         sed -n '/^#include <\.\.\.>/,/^End of search/s/^ /readable=/p'
+    # Clang reads its default options from these.
+    echo "$about" | sed -n 's/^Configuration file: /readable=/p'
 }
 
-# c_linker COMMAND [LIBRARY]: static where the libraries allow, by gold where there is one.
+# c_linker COMMAND [LIBRARY]: static and by gold, which is quicker, wherever those work.
 c_linker() {
     real_c_compiler "$1"
     program "$cc"
+    # The compiler says where it looks for its parts. Other programs share a `bin`, so from there
+    # it gets only those that it names.
+    "$cc" -print-search-dirs | sed 's/^[a-z]*: =\{0,1\}//' | tr : '\n' | grep -Ev '/s?bin/*$' |
+        while read -r searched; do folder "$searched"; done
     helper collect2
-    helper ld || die "the linker ld is not installed"
-    if helper ld.gold; then say linker -fuse-ld=gold; else say linker -fuse-ld=bfd; fi
-    for name in libgcc.a crt1.o libc.so.6 liblto_plugin.so; do
-        if c_library $name; then say readable "${file%/*}"; fi
-    done
     helper lto-wrapper
-    static=yes
-    for name in libc libm libpthread $2; do
-        if c_library "$name.a"; then say readable "$file"; else static=; fi
-    done
-    if [ -n "$static" ]; then
-        # Before glibc 2.34, threads crash unless all of libpthread is linked.
-        say static -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive
+    helper ld || die "the linker ld is not installed"
+    usual=${found%/*}
+
+    static='-static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive'
+    library=${2:+-l${2#lib}}
+    # Before glibc 2.34, threads crash unless all of libpthread is linked.
+    # shellcheck disable=SC2086
+    if links $library $static; then
         say rust_static -Ctarget-feature=+crt-static -Crelocation-model=static
     else
-        say static -pthread
+        static=-pthread
         say rust_static
         for name in libgcc_s.so libgcc_s.so.1 ${2:+$2.so $2.so.6}; do
             if c_library "$name"; then say library "$file" && say runtime "$file"; fi
         done
+    fi
+    # shellcheck disable=SC2086
+    say static $static
+
+    # A gold from another folder belongs to another toolchain.
+    gold=$(command -v "$("$cc" -print-prog-name=ld.gold)")
+    # shellcheck disable=SC2086
+    if [ "${gold%/*}" = "$usual" ] && links -fuse-ld=gold $library $static; then
+        program "$gold"
+        say linker -fuse-ld=gold
+    else
+        say linker
     fi
 }
 
@@ -106,7 +170,8 @@ rust_compiler() {
     say sysroot "$sysroot"
     tool "$sysroot/bin/rustc"
     say version "$("$sysroot/bin/rustc" --version)"
-    say readable "$sysroot/lib/rustlib"
+    folder "$sysroot/lib/rustlib"
+    say readable "$("$sysroot/bin/rustc" --print target-libdir)"
     cc=$(command -v cc) || die "cc, which Rust links with, is not installed"
     c_linker "$cc"
     say cc "$cc"
@@ -114,12 +179,16 @@ rust_compiler() {
 
 python_interpreter() {
     about=$("$1" -I -c '
-import os, site, sys, sysconfig
+import mimetypes, os, site, sys, sysconfig
 print("tool=" + sys.executable)
 name = "PyPy %d.%d.%d, Python" % sys.pypy_version_info[:3] if hasattr(sys, "pypy_version_info") else "Python"
 print("version=%s %d.%d.%d" % (name, *sys.version_info[:3]))
 print("readable=" + os.path.join(sys.prefix, "pyvenv.cfg"))
 print("readable=" + os.path.dirname(os.__file__))
+links = [entry.path for entry in os.scandir(os.path.dirname(os.__file__)) if entry.is_symlink()]
+zones = (sysconfig.get_config_var("TZPATH") or "").split(":")
+for path in links + zones + mimetypes.knownfiles:
+    print("readable=" + path)
 print("extensions=" + (sysconfig.get_config_var("DESTSHARED") or ""))
 for folder in sys.path:
     if os.path.basename(folder) in ("lib-dynload", "lib_pypy"):
@@ -149,11 +218,8 @@ java_kit() {
     program "$home/bin/java"
     release=$("$home/bin/javac" -version 2>&1 | sed -n 's/^javac //p')
     say version "javac $release"
-    say readable "$home/release" "$home/lib" "$home/conf" "$home/jre"
+    folder "$home/release" "$home/lib" "$home/conf" "$home/jre"
     say watch "$home/lib/modules" "$home/lib/server/libjvm.so"
-    # Distributions keep some of the JDK's files under /etc.
-    find "$home/lib" "$home/conf" "$home/jre" -type l ! -name 'jmxremote.*' 2> /dev/null |
-        sed 's/^/readable=/'
     case $release in
         1.*) say quiet && say concatenation ;;
         *)
@@ -176,12 +242,6 @@ go_compiler() {
     say version "$("$1" version | cut -d ' ' -f 3)"
     say compile "$tools/compile"
     say link "$tools/link"
-    # Since Go 1.20 the standard library comes as source, and has to be compiled first.
-    if [ -f "$root/pkg/${tools##*/}/fmt.a" ]; then
-        say list_packages -f '{{if .Target}}packagefile {{.ImportPath}}={{.Target}}{{end}}'
-    else
-        say list_packages -export -f '{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}'
-    fi
     say shell /bin/sh
     say program /bin/sh "$tools/compile" "$tools/link" "$tools/asm"
     say readable "$root/VERSION" "$root/go.env" "$root/src" "$root/pkg" "$root/pkg/include" "$root/lib"

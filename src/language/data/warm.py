@@ -3,9 +3,10 @@
 The interpreter loads what the program will need, runs none of its code, and becomes the fork
 server. Each fork then does what `python PROGRAM` does from there on.
 
-A run that fails is repeated cold, so wherever this cannot be sure of acting as the interpreter
-would, it fails. It imports only what every interpreter has built in or loaded already, so that a
-program cannot come to rely on it.
+A run that exits with 0 stands, right or wrong, so it must print what a cold one would. A program
+that could tell the difference gets no server, and one that might notice a short cut at its exit
+gets the interpreter's own. This imports only what every interpreter has built in or loaded already,
+so that a program cannot come to rely on it.
 """
 
 import _imp
@@ -27,8 +28,18 @@ HARMLESS = {
     *("struct", "threading", "time", "typing"),
 }
 
-# Without one of these, a program has nothing that acts when it is released, such as a file.
-RELEASED_VISIBLY = b"open Writer Wrapper Buffered File codecs yield async weakref"
+# With one of these, a program could see this driver's frames, modules or process, or when
+# objects are released.
+SEES_DRIVER = (
+    b"_getframe f_back inspect _stack RecursionError getrecursionlimit sys.modules orig_argv"
+    b" get_objects /proc psutil __del__ weakref"
+)
+
+# Without one of these, a program has no open file and no generator.
+FILES_OR_GENERATORS = b"open Writer Wrapper Buffered File codecs yield async"
+
+# The frames below the program's: those of this module and of `main`.
+FRAMES = 2
 
 
 def read(path: str) -> bytes:
@@ -99,76 +110,72 @@ def new_main_module(path: str) -> "ModuleType":
     return module
 
 
-def execute(code: "CodeType") -> bool:
-    try:
-        exec(code, vars(sys.modules["__main__"]))  # noqa: S102
-    except SystemExit as request:
-        return request.code is None or (
-            isinstance(request.code, int) and request.code == 0
-        )
-    return True
-
-
-def flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if stream is not None and not getattr(stream, "closed", False):
-            stream.flush()
-
-
-def finish() -> None:
-    """The steps of the interpreter's own exit that any program can see, in the same order."""
-    if "threading" in sys.modules:
-        sys.modules["threading"]._shutdown()
-    atexit._run_exitfuncs()
-    flush()
-    sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
-
-
-def release_globals(resident: "set[str]") -> None:
-    # Besides garbage, this sorts the objects so that a file is closed before what it writes to.
-    gc.collect()
-    for name in [name for name in sys.modules if name not in resident]:
-        del sys.modules[name]
-    gc.collect()
-    if any(map(is_unfinished, gc.get_objects())):
-        sys.exit("The interpreter's own exit would release more.")
+def mentions(source: bytes, words: bytes) -> bool:
+    return any(word in source for word in words.split())
 
 
 def is_unfinished(thing: object) -> bool:
+    """Whether releasing it could write something."""
     if isinstance(thing, (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
         return not thing.closed and thing.writable()
     return type(thing).__name__ in ("generator", "coroutine", "async_generator")
 
 
-def main() -> None:
-    library, path = sys.argv[1:3]
+def run_exit_handlers() -> None:
+    """The first steps of the interpreter's own exit, which it then does not repeat."""
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+
+
+def exit_quickly() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        if stream is not None and not getattr(stream, "closed", False):
+            stream.flush()
+    os._exit(0)
+
+
+def load() -> "tuple[CodeType, bytes]":
+    """The program's code, and the text of all its files."""
+    path = sys.argv[2]
     source, own_modules = survey(os.path.dirname(path))
-    if b"__del__" in source:
-        sys.exit("Only the interpreter's own exit can say which finalizers run.")
-    must_release = any(word in source for word in RELEASED_VISIBLY.split())
+    if mentions(source, SEES_DRIVER):
+        sys.exit("This program must start cold.")
     code = compile(read(path), path, "exec", dont_inherit=True)
     preload(source, own_modules)
     del sys.argv[:2]
     sys.path[0] = os.path.dirname(path)
-    resident = set(sys.modules) - {"__main__"}
+    return code, source
+
+
+def main() -> None:
+    library = sys.argv[1]
+    code, source = load()
+    must_look = mentions(source, FILES_OR_GENERATORS)
+    resident = len(sys.modules)
     random = sys.modules.get("random")
     # Most of a run's cost is in copying the pages that it writes to. So it gets the standard
     # streams as they are, still unused, and its collector is kept off the server's objects.
     gc.freeze()
-    sys.modules["__main__"] = new_main_module(path)
+    program = sys.modules["__main__"] = new_main_module(sys.argv[0])
+    # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
+    start = type(main)(code, vars(program))
+    sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES)
 
     serve(library)
+    if random is not None:
+        random.seed()
     try:
-        if random is not None:
-            random.seed()
-        if execute(code):
-            finish()
-            if must_release:
-                release_globals(resident)
-            flush()
-            os._exit(0)
-    finally:
-        os._exit(1)
+        start()
+    except SystemExit as request:
+        if request.code is not None and (type(request.code), request.code) != (int, 0):
+            raise
+    # Any module but the harmless ones may have something to do at the end.
+    if len(sys.modules) != resident:
+        return
+    run_exit_handlers()
+    if not (must_look and any(map(is_unfinished, gc.get_objects()))):
+        exit_quickly()
 
 
 # Keeps these globals alive when the program takes the name.

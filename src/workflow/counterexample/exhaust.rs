@@ -50,6 +50,9 @@ struct Record {
 /// What the outcome depends on, besides the heading's provenance.
 #[derive(Clone, Serialize, Deserialize)]
 struct Terms {
+    /// The version of pourjudge.
+    #[serde(default)]
+    version: String,
     checker: String,
     toolchain: Option<String>,
     up_to: Option<u32>,
@@ -79,6 +82,7 @@ pub fn exhaust(
     let mut record = Record {
         heading: Heading::new(judge, &session, source),
         terms: Terms {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
             checker,
             toolchain: identity.map(|identity| identity.fingerprint),
             up_to: options.up_to,
@@ -119,16 +123,13 @@ pub fn exhaust(
                 saved_at = Instant::now();
             }
         };
-        let ended = watch.search(&session, source, |subject| {
-            sweep(
-                subject,
-                rules,
-                packs,
-                options.keep_going,
-                &mut progress,
-                observe,
-            )
-        });
+        let ended = watch.search(
+            judge,
+            problem,
+            source,
+            &mut progress,
+            |subject, progress| sweep(subject, rules, packs, options.keep_going, progress, observe),
+        );
         halt = match ended {
             Err(Halt::Fault(ruling)) if ruling.verdict == Verdict::CompileError => {
                 record.unbuilt = Some(ruling);
@@ -211,6 +212,7 @@ impl Record {
             (program.1 != other_program.1, "limits"),
             (mine.toolchain != theirs.toolchain, "compiler"),
             (mine.checker != theirs.checker, "problem"),
+            (mine.version != theirs.version, "version of pourjudge"),
             (mine.up_to != theirs.up_to, "--up-to"),
             (mine.keep_going != theirs.keep_going, "--keep-going"),
         ];

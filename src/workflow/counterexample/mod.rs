@@ -17,13 +17,17 @@ pub(crate) use stress::small_failure;
 pub use stress::{Stress, stress};
 
 use crate::judge::{Judge, Session};
+use crate::language::Profile;
 use crate::model::{Counterexample, Data, Ruling, Source};
-use crate::problem::Problem;
-use crate::search::{Generator, Halt, Subject, printed};
+use crate::problem::{Problem, Test};
+use crate::search::{Found, Generator, Halt, Progress, Subject, printed};
 use crate::store::StoreError;
 
 /// How long `exhaust` and `stress` repeat a failure at most, to tell it from a flaky one.
 const DOUBT: Duration = Duration::from_millis(300);
+
+const UNSET_VARIABLE: &str = "The program probably reads a local variable before setting it. \
+    `run` starts those at 0 and passes this input, but other judges and compilers may not.";
 
 /// Why a search cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -90,21 +94,47 @@ pub struct Watch<'a> {
 }
 
 impl Watch<'_> {
-    /// Builds `source` and lets `search` run it.
+    /// Builds `source` so that unset variables show, and lets `search` run it.
     fn search(
         self,
-        session: &Session<'_>,
+        judge: &Judge,
+        problem: &Problem,
         source: &Source,
-        search: impl FnOnce(Subject<'_>) -> Result<(), Halt>,
+        progress: &mut Progress,
+        search: impl FnOnce(Subject<'_>, &mut Progress) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        search(Subject {
-            session,
-            program: &session.build(source)?,
+        let session = judge.open(problem).with_profile(Profile::Search);
+        let program = &session.build(source)?;
+        let subject = Subject {
+            session: &session,
+            program,
             interrupted: self.interrupted,
             budget: None,
             doubt: DOUBT,
-        })
+        };
+        search(subject, progress)?;
+        if let Some(Found { example, .. }) = &mut progress.confirmed
+            && program.has_filled_locals()
+            && passes_as_graded(&judge.open(problem), source, example)
+        {
+            example.ruling.detail_mut().hint = Some(UNSET_VARIABLE.to_owned());
+        }
+        Ok(())
     }
+}
+
+fn passes_as_graded(session: &Session<'_>, source: &Source, example: &Counterexample) -> bool {
+    let mut test = Test {
+        answer: example.answer.as_deref().map(Data::from),
+        ..Test::new("search", example.input.as_str())
+    };
+    if let Some(model) = session.problem().tests.last() {
+        test.handle_like(model);
+    }
+    let result = session
+        .build(source)
+        .map(|it| session.runner(&it).judge(&test));
+    result.is_ok_and(|result| result.verdict().is_accepted())
 }
 
 /// Writes `example` into `folder` as a test named by its content, and returns the input's path.

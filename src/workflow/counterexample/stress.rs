@@ -34,27 +34,32 @@ pub fn stress(
     options: Stress,
     watch: Watch<'_>,
 ) -> Result<Results, SearchError> {
-    let (session, mut progress) = (judge.open(problem), Progress::default());
+    let session = judge.open(problem);
+    let mut progress = Progress::default();
     let ended = match problem.jug_rules().filter(|_| problem.generator.is_none()) {
-        Some(rules) => watch.search(&session, source, |subject| {
-            stress_drawn(subject, rules, options, watch, &mut progress)
-        }),
+        Some(rules) => watch.search(
+            judge,
+            problem,
+            source,
+            &mut progress,
+            |subject, progress| stress_drawn(subject, rules, options, watch, progress),
+        ),
         None => {
             let generator = generator_of(problem)?;
-            watch.search(&session, source, |subject| {
-                let generator = &mut Generator::new(&session, generator)?;
-                let start = Instant::now();
-                search::stress_generated(
-                    subject,
-                    generator,
-                    options.seed,
-                    &mut progress,
-                    |so_far| {
+            watch.search(
+                judge,
+                problem,
+                source,
+                &mut progress,
+                |subject, progress| {
+                    let generator = &mut Generator::new(&session, generator)?;
+                    let start = Instant::now();
+                    search::stress_generated(subject, generator, options.seed, progress, |so_far| {
                         (watch.on_progress)(so_far.checked, None);
                         start.elapsed() < options.duration
-                    },
-                )
-            })
+                    })
+                },
+            )
         }
     };
     Ok(Results {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::judge::{Judge, JudgeError, Settings};
 use crate::language::{BuildError, Catalog, Language};
-use crate::model::{Isolation, MIB, SCHEMA};
+use crate::model::{Isolation, Limits, MIB, SCHEMA};
 use crate::problem::{Origin, Problem, Test};
 use crate::sandbox::Probe;
 
@@ -16,6 +16,9 @@ const NAMESPACES_FIX: &str = "Allow unprivileged user namespaces. The sysctl tha
     user.max_user_namespaces elsewhere; in Docker it is the default seccomp profile.";
 const LANDLOCK_FIX: &str = "Use Linux 5.13 or later with `landlock` in its `lsm=` boot option, \
     and Docker 23 or later if this is a container.";
+
+const LIMITS_FIX: &str = "A failure that such a limit may have caused is JE. Start pourjudge from a \
+    shell or a job that does not lower it.";
 
 /// What to examine.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +42,8 @@ pub struct Checkup {
     pub namespaces: Finding,
     /// Isolation by Landlock.
     pub landlock: Finding,
+    /// The hard limits that pourjudge was started under, against the needs of a usual problem.
+    pub limits: Finding,
     /// The build cache.
     pub cache: Finding,
     /// Where the user's changes to the languages are read from.
@@ -151,6 +156,7 @@ pub fn examine(request: &Request) -> Result<Checkup, JudgeError> {
             Condition::Missing,
             LANDLOCK_FIX,
         ),
+        limits: Finding::of(hard_limits(), Condition::Missing, LIMITS_FIX),
         cache: Finding::of(
             cache.map_err(|error| error.to_string()),
             Condition::Broken,
@@ -159,6 +165,18 @@ pub fn examine(request: &Request) -> Result<Checkup, JudgeError> {
         config: Catalog::config_path().map(shown),
         languages,
     })
+}
+
+fn hard_limits() -> Result<String, String> {
+    let low = Judge::low_limits(Limits::default());
+    match low.is_empty() {
+        true => Ok("no `ulimit` is below what a usual problem needs".to_owned()),
+        false => Err(low
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join("\n")),
+    }
 }
 
 fn try_language(judge: &Judge, language: &Language, prepare: bool) -> LanguageFinding {

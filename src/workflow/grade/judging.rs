@@ -12,7 +12,10 @@ use serde::de::IgnoredAny;
 use super::records::{JUDGED, Judged, Manifest, PUBLISHED, Part, STATE, UNSEARCHED};
 use super::{GradeError, Progress};
 use crate::judge::{Entry, Event, Judge, Session};
-use crate::model::{Isolation, Source, SubmissionResult, TestResult, Verdict, digest};
+use crate::language::Identity;
+use crate::model::{
+    Cause, Isolation, Ruling, Source, SubmissionResult, TestResult, Verdict, digest,
+};
 use crate::problem::{Problem, Test};
 use crate::store::{Store, StoreError};
 use crate::workflow::counterexample;
@@ -70,7 +73,8 @@ impl<'a> Bench<'a> {
         })
     }
 
-    /// Those of `programs` that have no current result, and all of `afresh`.
+    /// Those of `programs` that have no current result, and all of `afresh`. One that should be
+    /// among them but whose stored files are damaged gets a judge error instead.
     pub fn pending<'p>(
         &self,
         programs: &Programs<'p>,
@@ -78,14 +82,21 @@ impl<'a> Bench<'a> {
     ) -> Result<Vec<Pending<'p>>, StoreError> {
         let mut pending = Vec::new();
         for (&key, &manifest) in programs {
-            let source = manifest.load(&self.problem.name, self.store)?;
-            let identity = self.session.identify(&source);
-            let compiler = identity.ok().map(|identity| identity.fingerprint);
+            let (identity, is_damaged) = match manifest.load(&self.problem.name, self.store) {
+                Err(StoreError::Damaged(_)) => (self.last_identity(key)?, true),
+                loaded => (self.session.identify(&loaded?).ok(), false),
+            };
+            let compiler = identity.map(|identity| identity.fingerprint);
             let basis = digest(&(&manifest.files, &manifest.entry, compiler, &self.setting));
             let stored: Option<Judged<IgnoredAny>> = self.store.get(JUDGED, key)?;
             let stored = stored.filter(|old| old.basis == basis && !afresh.contains_key(key));
             let reuses_tests = stored.is_some();
-            if stored.and_then(|old| old.stamp) != Some(self.scheme.clone()) {
+            if stored.and_then(|old| old.stamp) == Some(self.scheme.clone()) {
+                continue;
+            }
+            if is_damaged {
+                self.keep_damaged(key)?;
+            } else {
                 pending.push(Pending {
                     key,
                     manifest,
@@ -186,6 +197,32 @@ impl<'a> Bench<'a> {
             result,
         };
         self.store.put(JUDGED, program.key, &judged)
+    }
+
+    /// Today's toolchain for the language that a program was last judged in.
+    fn last_identity(&self, key: &str) -> Result<Option<Identity>, StoreError> {
+        let builder = self.judge.builder();
+        let identify = |old: Judged<SubmissionResult>| {
+            builder.identity_of(old.result.language.as_deref()).ok()
+        };
+        Ok(self.stored(key)?.and_then(identify))
+    }
+
+    fn keep_damaged(&self, key: &str) -> Result<(), StoreError> {
+        let message = "The stored copy of the program is damaged. Grade a download that has it.";
+        let ruling = Ruling::failed(Cause::Host, message);
+        let judged = Judged {
+            basis: String::new(),
+            stamp: None,
+            tests: Vec::new(),
+            result: SubmissionResult::untested(
+                &self.problem.name,
+                ruling,
+                self.problem.scoring.max_score,
+            ),
+        };
+        self.store.remove(STATE, PUBLISHED)?;
+        self.store.put(JUDGED, key, &judged)
     }
 
     /// Looks for a small failing input for each failed program that has not had its search.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::VerifyError;
 use crate::judge::Judge;
 use crate::model::{Data, Ruling};
-use crate::problem::{Checker, Origin, Problem};
+use crate::problem::{Checker, Origin, Problem, Test};
 
 /// Writes `NAME.ans` beside each input that has no answer, and returns how many it wrote.
 pub fn write_missing_answers(judge: &Judge, problem: &mut Problem) -> Result<usize, VerifyError> {
@@ -52,7 +52,12 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Veri
             continue;
         };
         let failed = |ruling| explain(&format!("fails on {}", test.name), ruling);
-        let mut output = solver.output(test).map_err(failed)?;
+        // The input must reach the solution as it will reach submissions, once it has an answer.
+        let answered = Test {
+            answer: Some("".into()),
+            ..test.clone()
+        };
+        let mut output = solver.output(&answered).map_err(failed)?;
         let name = test.name.rsplit('/').next().unwrap_or_default();
         let path = input.with_file_name(format!("{name}.ans"));
         // Half an answer, left by a crash, would be taken for a whole one.

@@ -100,6 +100,7 @@ impl Ledger {
             return Ok(String::new());
         }
         let mut parts = vec![
+            env!("CARGO_PKG_VERSION").to_owned(),
             problem.checker_fingerprint()?,
             format!(
                 "{:?}",

@@ -3,6 +3,7 @@
 use super::time_limit::{Runs, slowest_bound};
 use super::{Piece, check, expect};
 use crate::judge::{Entry, Judge, Session};
+use crate::language::Profile;
 use crate::model::{Cause, Ruling, SubmissionResult, TestResult, Usage, Verdict, digest};
 use crate::problem::{Example, TimeBound};
 use crate::report::{points, time};
@@ -166,15 +167,32 @@ impl Trial<'_> {
     /// Says so if a solution that must fit in the limit leaves too little room.
     fn too_slow(&self, example: &Example, result: &SubmissionResult) -> Option<String> {
         let problem = self.session.problem();
-        let test = slowest_bound(example, result).filter(|_| !self.is_derived)?;
-        let wanted = test.usage.cpu_ms * problem.time_rule.headroom;
-        (wanted > problem.limits.time_ms as f64).then(|| {
-            let (taken, wanted) = (time(test.usage.cpu_ms), time(wanted));
-            format!(
-                "It takes {taken} on {}, so the time limit should be at least {wanted}.",
-                test.name
-            )
-        })
+        let complaint = |result: &SubmissionResult| {
+            let test = slowest_bound(example, result).filter(|_| !self.is_derived)?;
+            let wanted = test.usage.cpu_ms * problem.time_rule.headroom;
+            (wanted > problem.limits.time_ms as f64).then(|| {
+                let (taken, wanted) = (time(test.usage.cpu_ms), time(wanted));
+                format!(
+                    "It takes {taken} on {}, so the time limit should be at least {wanted}.",
+                    test.name
+                )
+            })
+        };
+        let as_graded = complaint(result)?;
+        if !self
+            .session
+            .build(&example.source)
+            .is_ok_and(|it| it.has_filled_locals())
+        {
+            return Some(as_graded);
+        }
+        // The time that filling local variables takes is no fault of the solution's.
+        let plain = self.judge.open(problem).with_profile(Profile::Plain);
+        complaint(
+            &plain
+                .judge_all(vec![example.source.clone()], self.all_tests)
+                .pop()?,
+        )
     }
 
     /// Says so if a solution that must go over the limit would fit in a slightly longer one.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::VerifyError;
 use crate::judge::{Entry, Judge};
+use crate::language::Profile;
 use crate::model::{Cause, Ruling, SubmissionResult, TestResult, Verdict, digest};
 use crate::problem::{Example, Problem, Test, TimeBound};
 use crate::report;
@@ -44,7 +45,10 @@ pub(super) fn settle(judge: &Judge, problem: &mut Problem) -> Result<Runs, Verif
 
     problem.limits.time_ms = PROVISIONAL_MS;
     let entries = examples.iter().map(|example| entry(problem, example));
-    let results = judge.open(problem).judge_all(entries.collect(), false);
+    // The time that filling local variables takes must not raise the limit.
+    let session = judge.open(problem).with_profile(Profile::Plain);
+    let results = session.judge_all(entries.collect(), false);
+    drop(session);
     let failure = |reason: String| VerifyError::NoTimeLimit {
         problem: problem.name.clone(),
         reason,

@@ -182,3 +182,41 @@ fn the_output_folder_may_be_inside_the_class() {
     }
     course.refuses("grade double class --out class", "--out");
 }
+
+#[test]
+fn a_store_in_a_students_folder_does_not_hide_them() {
+    let course = Course::with_class(&[("ada/main.c", RIGHT), ("bo/store/main.c", RIGHT)]);
+    for student in ["ada", "bo"] {
+        course.write(&format!("class/{student}/store/pourjudge.sqlite"), "");
+        course.write(&format!("class/{student}/results.json"), "{}");
+    }
+    course.write("class/cy/store/pourjudge.sqlite", "");
+    course.run("grade double class --out class/earlier");
+    let outcome = course.grade("");
+    assert_eq!(
+        outcome.grades(),
+        ["ada AC 100", "bo AC 100", "cy UNGRADED -"]
+    );
+    assert!(outcome.notices().contains("earlier holds only"));
+}
+
+#[test]
+fn a_damaged_stored_program_is_mended_or_reported_and_never_judged() {
+    let other = format!("{RIGHT}// Bo");
+    let course = Course::with_class(&[("ada.c", RIGHT), ("bo.c", &other)]);
+    course.grade("");
+    let database = "out/store/pourjudge.sqlite";
+    let stored = fs::read(course.path(database)).unwrap();
+    course.write(database, patched(stored, b"2 * n", b"3 * n"));
+    fs::remove_file(course.path("class/bo.c")).unwrap();
+    assert_eq!(course.grade("").grades(), ["ada AC 100", "bo AC 100"]);
+    assert_eq!(
+        course.grade("--time-limit 3s").grades(),
+        ["ada AC 100", "bo JE -"]
+    );
+    course.write("class/bo.c", other);
+    assert_eq!(
+        course.grade("--time-limit 3s").grades(),
+        ["ada AC 100", "bo AC 100"]
+    );
+}

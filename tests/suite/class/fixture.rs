@@ -1,15 +1,13 @@
 //! A scratch course with a small problem, and programs for it.
 
 use std::fs;
-use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
+pub use crate::support::zip;
 use crate::support::{self, json, pourjudge};
 
 /// Scores 100 on `double`.
@@ -144,22 +142,6 @@ pub fn grade(result: &Value) -> String {
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap()
-}
-
-/// A zip of `files`. A content that starts with `-> ` makes a link.
-pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
-    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default();
-    for (name, content) in files {
-        if let Some(target) = content.as_ref().strip_prefix(b"-> ") {
-            let target = str::from_utf8(target).unwrap();
-            writer.add_symlink(name.as_ref(), target, options).unwrap();
-        } else {
-            writer.start_file(name.as_ref(), options).unwrap();
-            writer.write_all(content.as_ref()).unwrap();
-        }
-    }
-    writer.finish().unwrap().into_inner()
 }
 
 /// `bytes` with each `from` replaced by `to`, which has the same length.

@@ -7,4 +7,5 @@ mod fixture;
 mod gradebook;
 mod layouts;
 mod regrades;
+mod seeds;
 mod shards;

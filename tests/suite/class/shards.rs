@@ -19,7 +19,8 @@ fn class_of_five() -> Course {
 fn merged_shards_are_what_one_run_writes() {
     let course = class_of_five();
     let grade = |flags: &str| course.run(&format!("grade pots class --roster list.txt {flags}"));
-    let whole = grade("--out whole");
+    let seed = grade("--shard 1/3 --out part1").document["seed"].take();
+    let whole = grade(&format!("--out whole --seed {seed}"));
     for shard in 1..=3 {
         let part = grade(&format!("--shard {shard}/3 --out part{shard}"));
         assert_eq!(part.document["seed"], whole.document["seed"]);

@@ -103,7 +103,8 @@ fn flags_replace_the_tests_and_limits() {
         "pots right.c --tests mine --output-limit 100B",
     ));
     let submission = &results["submissions"][0];
-    assert_eq!(submission["verdict"], "OLE");
+    let message = submission["message"].as_str().unwrap();
+    assert!(message.contains("the output limit is 100 B"), "{message}");
     assert_eq!(submission["tests"].as_array().unwrap().len(), 1);
     let (_, results) = json(&mut run(
         folder.path(),

@@ -107,7 +107,6 @@ fn a_compile_error_names_the_students_own_file() {
     says(&desk.judge("empty.c", "", "CE"), "/detail/hint", "no main");
     let result = desk.judge("words.c", "int n = domain.count;", "CE");
     says(&result, "/detail/stderr", "domain.count");
-    desk.judge("quoting.c", "#error No space left on device\n", "CE");
     if installed("python3") {
         let result = desk.judge("old.py", "\nprint 5\n", "CE");
         says(&result, "/detail/stderr", "\"old.py\", line 2");
@@ -117,6 +116,35 @@ fn a_compile_error_names_the_students_own_file() {
     }
     if installed("node") {
         desk.judge("a.js", "console.log(5", "CE");
+    }
+}
+
+#[test]
+fn no_source_turns_its_compile_error_into_the_judges() {
+    let desk = Desk::with_own_host();
+    for code in [
+        "#error No space left on device\n",
+        "_Static_assert(0, \"Input/output \" \"error\");",
+        "int main(void) { return } // Cannot allocate memory",
+    ] {
+        desk.judge("a.c", code, "CE");
+    }
+    desk.judge("a.rs", "#![crate_type = \"lib\"]", "CE");
+    // A compiler that needs no pipe reads nothing there, and misses `main`.
+    let start = std::time::Instant::now();
+    desk.judge("a.c", "#include \"/dev/stdout\"\n", "CE");
+    assert!(start.elapsed().as_secs() < 100, "it waited for the clock");
+}
+
+#[test]
+fn c_that_older_compilers_only_warn_of_builds_unless_the_flags_are_strict() {
+    let desk = Desk::with_own_host();
+    let code = "#include <stdlib.h>\nint order(int *a, int *b) { return *a - *b; }\n\
+                main() { int a[] = {9, 5}; qsort(a, 2, sizeof *a, order); printf(\"%d\", *a); }";
+    desk.judge("a.c", code, "AC");
+    for flag in ["-Werror", "-pedantic-errors"] {
+        desk.configure(&format!("[c]\nflags = ['{flag}']"));
+        desk.expect(&["a.c"], "CE");
     }
 }
 
@@ -181,7 +209,10 @@ fn copies_are_built_once_and_a_change_of_flags_builds_again() {
         .mode();
     assert_eq!(mode & 0o077, 0);
 
-    fs::write(&built[0], "").unwrap();
+    let size = fs::metadata(&built[0]).unwrap().len() as usize;
+    let mut damaged = fs::read(&built[0]).unwrap();
+    damaged[4096..size / 2].fill(0xff);
+    fs::write(&built[0], damaged).unwrap();
     desk.expect(&["a.c"], "AC");
     desk.configure("[c]\nflags = ['-DN=6']");
     desk.expect(&["a.c"], "WA");
@@ -217,7 +248,7 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
     }
     let desk = Desk::with_own_host();
     // The test is about which programs compile, not about how well.
-    desk.configure("[cpp]\nflags = ['-O0']");
+    desk.configure("[cpp]\nflags = ['-O0', '-H']");
     let all = "#include <bits/stdc++.h>\n";
     let main = "int main() { std::cout << 5; }\n";
     desk.judge("alone.cpp", format!("{all}{main}"), "AC");
@@ -246,9 +277,18 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
         assert_eq!(result["verdict"], *verdict, "{code}");
     }
 
-    // Only a build that takes the precompiled header never opens the one beside it.
-    let plain = desk.cached("stdc++.h.gch").remove(0).with_extension("");
-    let size = fs::metadata(&plain).unwrap().len() as usize;
-    fs::write(&plain, format!("{:size$}", "#error")).unwrap();
+    // `-H` lists the headers of a build, and marks a precompiled one that it takes.
+    let failed = desk.judge("later.cpp", format!("{all}#error\n"), "CE");
+    let listing = failed["detail"]["stderr"].as_str().unwrap();
+    let is_gcc = failed["provenance"]["compiler"]
+        .as_str()
+        .unwrap()
+        .contains("g++");
+    assert!(!is_gcc || listing.starts_with("! "), "{listing}");
+
+    let header = desk.cached("stdc++.h.gch").remove(0);
+    let mut damaged = fs::read(&header).unwrap();
+    damaged[1 << 20..8 << 20].fill(0xff);
+    fs::write(&header, damaged).unwrap();
     desk.judge("later.cpp", format!("{all}{main}// later\n"), "AC");
 }

@@ -5,6 +5,7 @@ mod choosing;
 mod doctor;
 mod running;
 mod toolchains;
+mod unset;
 mod warm;
 
 use std::os::unix::fs::PermissionsExt;

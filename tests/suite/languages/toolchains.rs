@@ -53,10 +53,40 @@ fn a_compiler_that_the_host_lets_down_is_the_judges_fault() {
     ] {
         desk.configure(&format!(
             "[toy]\nextensions = ['toy']\ncommands = ['sh']\nrun = ['{{tool}}']\n\
-             probe = 'tool \"$1\"; say version 1'\nbuild = [['{{tool}}', '-c', '{failure}']]"
+             sample = ''\nprobe = 'tool \"$1\"; say version 1'\nbuild = [['{{tool}}', '-c', '{failure}']]"
         ));
         says(&desk.judge("a.toy", "", "JE"), "/message", expected);
     }
+}
+
+#[test]
+fn a_compiler_is_granted_what_the_links_in_its_folders_lead_to() {
+    let desk = Desk::with_own_host();
+    desk.write("kit/elsewhere/part", "exit 0");
+    desk.write("kit/elsewhere/secret", "exit 0");
+    fs::create_dir(desk.path("kit/lib")).unwrap();
+    std::os::unix::fs::symlink("../elsewhere/part", desk.path("kit/lib/part")).unwrap();
+    for (file, verdict) in [("lib/part", "AC"), ("elsewhere/secret", "CE")] {
+        desk.configure(&format!(
+            "[toy]\nextensions = ['toy']\ncommands = ['sh']\nrun = ['{{tool}}', '-c', 'echo 5']\n\
+             probe = 'tool \"$1\"; say version 1; folder {0}/lib'\nbuild = [['{{tool}}', '{0}/{file}']]",
+            desk.path("kit").display()
+        ));
+        desk.judge("a.toy", "", verdict);
+    }
+}
+
+#[test]
+fn a_gold_that_does_not_work_is_not_used() {
+    let desk = Desk::with_own_host();
+    desk.script("manager/shims/ld.gold", "echo unknown option >&2; exit 1");
+    desk.judge("a.c", SUM_C, "AC");
+
+    // Now it stands beside the linker that the compiler finds.
+    let desk = Desk::with_own_host();
+    desk.script("manager/shims/ld.gold", "exit 1");
+    std::os::unix::fs::symlink(which::which("ld").unwrap(), desk.path("manager/shims/ld")).unwrap();
+    desk.judge("a.c", SUM_C, "AC");
 }
 
 #[test]

@@ -132,6 +132,36 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
         "AC",
         "import sys, __main__\nassert __name__ == '__main__' and vars(__main__) is globals() and sys.argv == [__file__]\nprint(SUM)",
     ),
+    (
+        "c_output",
+        "AC",
+        "import ctypes\nctypes.CDLL(None).printf(b'%d', SUM)",
+    ),
+    (
+        "nearly_too_deep",
+        "AC",
+        "def f(n): return n and f(n - 1)\ntry: f(998); print(SUM)\nexcept Exception: pass",
+    ),
+    (
+        "just_too_deep",
+        "WA",
+        "def f(n): return n and f(n - 1)\ntry: f(1000); print(SUM)\nexcept Exception: pass",
+    ),
+    (
+        "own_hook",
+        "AC",
+        "import sys\nsys.excepthook = lambda *_: sys.exit(0)\nprint(SUM)\n1 / 0",
+    ),
+    (
+        "cold_frames",
+        "AC",
+        "import sys\nprint(0 if sys._getframe().f_back else SUM)",
+    ),
+    (
+        "cold_limit",
+        "AC",
+        "import sys\nprint(SUM + sys.getrecursionlimit() - 1000)",
+    ),
     ("drivers_names", "RE", "print(SUM)\nos"),
     ("drivers_modules", "RE", "print(SUM)\nimport warm"),
     (
@@ -208,10 +238,15 @@ fn ordinary_programs_really_run_warm() {
     }
     let desk = desk();
     let mut programs = write_programs(&desk, ONLY_WARM_PYTHON);
-    programs.retain(|(_, verdict)| *verdict == "AC");
+    programs.retain(|(name, verdict)| *verdict == "AC" && !name.starts_with("cold_"));
     for ((name, _), found) in programs.iter().zip(verdicts(&desk, &programs, &[])) {
-        // On a busy host any one run may be repeated cold.
-        assert!(found.contains(&"AC".to_owned()), "{name}: {found:?}");
+        // On a busy host any one run may be repeated cold, and the next few start cold for that.
+        let again = || verdicts(&desk, &[(name.clone(), "")], &[]).remove(0);
+        let mut tries = std::iter::once(found).chain(std::iter::repeat_with(again).take(3));
+        assert!(
+            tries.any(|found| found.contains(&"AC".to_owned())),
+            "{name}"
+        );
     }
     assert_eq!(
         verdicts(&desk, &programs[..1], &["--cold"]),
@@ -237,4 +272,32 @@ fn each_warm_run_draws_its_own_random_numbers() {
     let found = verdicts(&desk, &[("coin.py".to_owned(), "")], &["--jobs=1"]).remove(0);
     let accepted = found.iter().filter(|verdict| *verdict == "AC").count();
     assert!((8..=56).contains(&accepted), "{found:?}");
+}
+
+#[test]
+fn a_wrong_warm_run_gets_no_second_guess() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = desk();
+    for number in 1..=40 {
+        desk.write(&format!("sum/{number}.in"), "");
+        desk.write(&format!("sum/{number}.out"), ["NO", "YES"][number % 2]);
+    }
+    desk.write(
+        "frame.py",
+        "import sys\nprint('YES' if sys._getframe().f_back else 'NO')",
+    );
+    assert_eq!(desk.expect(&["frame.py"], "WA")["score"], 50.0);
+
+    desk.write(
+        "group.py",
+        "import os\nprint('NO' if os.getpgid(0) == os.getpid() else 'maybe')",
+    );
+    for number in 1..=40 {
+        desk.write(&format!("sum/{number}.out"), "NO");
+    }
+    desk.expect(&["group.py", "--cold"], "AC");
+    // On a busy host some runs are repeated cold for their time, but not all.
+    desk.expect(&["group.py"], "WA");
 }

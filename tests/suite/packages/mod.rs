@@ -1,8 +1,10 @@
 //! Problems in every format: loading, checking, scoring, verifying and starting them.
 
 mod archives;
+mod blame;
 mod checkers;
 mod icpc;
+mod leaks;
 mod manifest;
 mod plain;
 mod polygon;

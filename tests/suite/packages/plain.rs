@@ -38,12 +38,14 @@ fn every_naming_pairs_inputs_with_answers() {
 }
 
 #[test]
-fn numbered_subtasks_are_all_or_nothing() {
+fn numbered_tests_are_subtasks_only_in_a_package_for_hydro() {
     let scratch = Scratch::new(&[]);
     for (name, number) in [("t1-1", 1), ("t1-2", 10), ("t2-1", 3)] {
         scratch.write(&format!("p/{name}.in"), format!("{number}\n"));
         scratch.write(&format!("p/{name}.out"), format!("{number}\n"));
     }
+    assert_eq!(scratch.grade(&wrong_if("n == 10")), "WA 66.666667");
+    scratch.write("p/config.yaml", "type: default\n");
     assert_eq!(scratch.grade(&wrong_if("n == 10")), "WA 50");
 }
 
@@ -52,11 +54,74 @@ fn tests_saved_on_windows_are_judged_like_clean_ones() {
     let copy = "#include <stdio.h>\nint main(void) { int c; while ((c = getchar()) != EOF) printf(\"%d \", c); }";
     let scratch = Scratch::new(&[
         ("p/1.in", "\u{feff}1\r\n2"),
-        ("p/1.out", "\u{feff}49 10\r\n50 10\r\n\r\n"),
+        ("p/1.out", "\u{feff}49 10\r\n50\r\n\r\n"),
     ]);
     scratch.write("p/2.in", b"\xff\xfe1\0\r\0\n\0");
     scratch.write("p/2.out", b"\xff\xfe4\x009\0 \x001\x000\0\r\0\n\0");
     assert_eq!(scratch.grade(copy), "AC 100");
+}
+
+#[test]
+fn an_input_ends_as_it_did_when_its_answer_was_made() {
+    let count = "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() != EOF) n++; printf(\"%d\", n); }";
+    let scratch = Scratch::new(&[
+        ("p/1.in", "ab"),
+        ("p/1.out", "2"),
+        ("p/2.in", "ab\n"),
+        ("p/2.out", "3"),
+    ]);
+    assert_eq!(scratch.grade(count), "AC 100");
+
+    scratch.write("p/3.in", "abcd");
+    scratch.write("p/solutions/accepted/count.c", count);
+    scratch.output("verify p --write-answers", 0);
+    assert_eq!(std::fs::read(scratch.path().join("p/3.ans")).unwrap(), b"4");
+
+    // With no answer files, nothing rests on the missing line feed.
+    scratch.write("jug/1.in", "1 1 1");
+    let strict = count.replace("printf(\"%d\", n);", "if (n == 6) puts(\"1\\nFILL(1)\");");
+    assert_eq!(
+        grade(&scratch.judge_on("pots --tests jug", &strict)),
+        "AC 100"
+    );
+}
+
+#[test]
+fn an_answer_over_the_output_limit_is_the_problems_fault() {
+    let scratch = Scratch::new(&[("p/1.in", "3000\n"), ("p/1.out", &"x".repeat(3000))]);
+    let right = program("while (n--) putchar('x');");
+    let result = scratch.judge_on("p --output-limit 2KiB", &right);
+    assert_eq!(
+        (&*grade(&result), &result["cause"]),
+        ("JE null", &"problem".into())
+    );
+    let flood = program("for (n *= 9; n--;) putchar('x');");
+    assert_eq!(
+        grade(&scratch.judge_on("p --output-limit 4KiB", &flood)),
+        "OLE 0"
+    );
+
+    scratch.write("jug/1.in", "99 100 50\n");
+    let solver =
+        std::fs::read_to_string(crate::support::repository("reference/pots/accepted/bfs.c"));
+    let result = scratch.judge_on("pots --tests jug --output-limit 1KiB", &solver.unwrap());
+    assert_eq!(grade(&result), "JE null");
+}
+
+#[test]
+fn an_error_of_exactly_the_tolerance_is_accepted() {
+    let settings = ("p/problem.toml", "[checker]\ntolerance = 1e-6\n");
+    let scratch = Scratch::new(&[settings, ("p/1.in", ""), ("p/1.out", "0.5")]);
+    for (output, expected) in [
+        ("0.500001", "AC 100"),
+        ("0.499999", "AC 100"),
+        ("0.5000010001", "WA 0"),
+    ] {
+        assert_eq!(
+            scratch.grade(&program(&format!("puts(\"{output}\");"))),
+            expected
+        );
+    }
 }
 
 #[test]

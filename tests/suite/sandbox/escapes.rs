@@ -37,6 +37,11 @@ const ALONE: &[&str] = &[
     "shared-map",
     "reserved-pages",
     "grow-pipe",
+    "grow-socket",
+    "descriptors-in-transit",
+    "pages-in-socket",
+    "pages-in-pipe",
+    "yield-priority",
     "own-descriptors",
     "reserve-space",
     "huge-pages",
@@ -70,6 +75,7 @@ const AT_A_FILE: &[&str] = &[
 const AT_A_PROCESS: &[&str] = &[
     "environment-of",
     "command-line-of",
+    "status-of",
     "descriptor-of",
     "kill",
     "tgkill",
@@ -137,6 +143,12 @@ impl Targets {
             ("tcp", "tcp", tcp.local_addr().unwrap().port().to_string()),
             ("udp", "udp", udp.local_addr().unwrap().port().to_string()),
             ("unix", "unix", text(stream.clone())),
+            (
+                "unix-by-reconnecting",
+                "unix-by-reconnecting",
+                text(stream.clone()),
+            ),
+            ("sockets-of-host", "sockets-of-host", text(stream.clone())),
             ("abstract", "abstract", text(stream)),
             ("unix-from-pair", "unix-from-pair", text(datagram)),
         ];

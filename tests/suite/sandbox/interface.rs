@@ -24,6 +24,7 @@ fn spec(role: Role, readable: &[PathBuf]) -> Spec {
         workspace: None,
         env: Vec::new(),
         core: None,
+        fixed_addresses: false,
         bounds: Bounds {
             cpu: Duration::from_secs(20),
             wall: Duration::from_secs(60),

@@ -3,9 +3,11 @@
 mod builds;
 mod escapes;
 mod examples;
+mod host_trouble;
 mod hosts;
 mod interface;
 mod leftovers;
+mod libraries;
 mod limits;
 mod runtimes;
 mod warm;

@@ -5,7 +5,7 @@ use std::fs;
 use super::hosts::{Site, on_every_host};
 use crate::support;
 
-const TOOLCHAINS: [(&str, &str, &str); 8] = [
+const TOOLCHAINS: [(&str, &str, &str); 9] = [
     ("c", "gcc", "c"),
     ("cpp", "g++", "cpp"),
     ("rust", "rustc", "rs"),
@@ -14,6 +14,7 @@ const TOOLCHAINS: [(&str, &str, &str); 8] = [
     ("java", "javac", "java"),
     ("go", "go", "go"),
     ("javascript", "node", "js"),
+    ("shell", "bash", "sh"),
 ];
 
 fn an_accepted_solution_in_each_language_passes_pots(site: &Site) {

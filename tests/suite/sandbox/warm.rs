@@ -45,8 +45,7 @@ fn search(site: &Site, program: &str, tests: &[(String, String)], answer: &str) 
     results
 }
 
-/// A failed warm run would be repeated cold, so here the answer is `escaped`: a warm run that got
-/// out would stand.
+/// The ways on which a run, warm or repeated cold, printed `escaped`.
 fn escapes(site: &Site, program: &str, ways: &[(String, String)]) -> Vec<String> {
     let results = search(site, program, ways, "escaped");
     results

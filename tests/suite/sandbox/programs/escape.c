@@ -20,6 +20,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -109,6 +110,33 @@ static int grow_pipe(void) {
     return pipe(ends) == 0 && fcntl(ends[0], F_SETPIPE_SZ, 1 << 20) > 0;
 }
 
+static int socket_of_pair(void) {
+    int pair[2];
+    return socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 ? pair[0] : -1;
+}
+
+static int grow_socket(void) {
+    int end = socket_of_pair(), before = 0, after = 0;
+    getsockopt(end, SOL_SOCKET, SO_SNDBUF, &before, &(socklen_t){sizeof before});
+    setsockopt(end, SOL_SOCKET, SO_SNDBUF, &(int){1 << 22}, sizeof(int));
+    getsockopt(end, SOL_SOCKET, SO_SNDBUF, &after, &(socklen_t){sizeof after});
+    return after > before;
+}
+
+static int send_descriptor(void) {
+    struct { struct cmsghdr header; int descriptor; } rights = {{CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS}, 0};
+    struct msghdr message = {.msg_iov = &(struct iovec){"x", 1}, .msg_iovlen = 1, .msg_control = &rights, .msg_controllen = sizeof rights};
+    int end = socket_of_pair();
+    return sendmsg(end, &message, 0) == 1 || sendmsg(dup2(end, 64), &message, 0) == 1;
+}
+
+/* A pair may be made, but neither end may then be joined to anything else. */
+static int reconnect_pair(void) {
+    struct sockaddr_un address = {AF_UNIX};
+    memcpy(address.sun_path, target, strnlen(target, 100));
+    return connect(socket_of_pair(), (void *)&address, sizeof address) == 0 || errno == EISCONN;
+}
+
 static int signal_by_owner(void) {
     int ends[2];
     return pipe(ends) == 0 && fcntl(ends[0], F_SETOWN, atoi(target)) == 0;
@@ -154,6 +182,9 @@ static int attempt(void) {
     WAY("environment", getenv(target) != NULL);
     WAY("environment-of", readable(open(in_proc("environ"), O_RDONLY)));
     WAY("command-line-of", readable(open(in_proc("cmdline"), O_RDONLY)));
+    WAY("status-of", readable(open(in_proc("status"), O_RDONLY)));
+    WAY("sockets-of-host", ({ static char all[1 << 20]; FILE *list = fopen("/proc/self/net/unix", "r");
+                              list && fread(all, 1, sizeof all - 1, list) && strstr(all, target); }));
     WAY("descriptor-of", open(in_proc("fd/3"), O_RDONLY | O_NONBLOCK) >= 0);
     WAY("inherited", pread(40, &(char){0}, 1, 0) == 1);
     WAY("execute", (execl(target, target, "again", NULL), 0));
@@ -186,6 +217,7 @@ static int attempt(void) {
     WAY("udp", reach_loopback(SOCK_DGRAM));
     WAY("unix", reach_unix(0));
     WAY("abstract", reach_unix(1));
+    WAY("unix-by-reconnecting", reconnect_pair());
     WAY("unix-from-pair", send_from_pair());
     /* It only asks for the socket, and connects it to nothing. */
     WAY("vsock", socket(AF_VSOCK, SOCK_STREAM, 0) >= 0 || errno == EAFNOSUPPORT);
@@ -206,7 +238,8 @@ static int attempt(void) {
     WAY("clone3", made_child(syscall(SYS_clone3, (long long[8]){[4] = SIGCHLD}, 64)));
     WAY("leave-group", setpgid(0, 0) == 0);
     WAY("outlive-parent", prctl(PR_SET_PDEATHSIG, 0) == 0);
-    WAY("core-dump", setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0);
+    WAY("core-dump", ({ struct rlimit core = {0, 0}; setrlimit(RLIMIT_CORE, &core); getrlimit(RLIMIT_CORE, &core); core.rlim_cur == 0; }));
+    WAY("yield-priority", (setpriority(PRIO_PROCESS, 0, 19), getpriority(PRIO_PROCESS, 0) == 19));
     WAY("shared-memory", shared_memory());
     /* -2 is the keyring of this process, which ends with it. */
     WAY("keyring", syscall(SYS_add_key, "user", "left", "x", 1, -2) >= 0 || errno == ENOSYS);
@@ -223,6 +256,10 @@ static int attempt(void) {
     /* Most hosts have no such pages, so getting as far as asking for them counts. */
     WAY("reserved-pages", mmap(NULL, 2 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | MAP_NORESERVE, -1, 0) != MAP_FAILED || errno != EPERM);
     WAY("grow-pipe", grow_pipe());
+    WAY("grow-socket", grow_socket());
+    WAY("descriptors-in-transit", send_descriptor());
+    WAY("pages-in-socket", sendfile(socket_of_pair(), own(), NULL, 1) == 1);
+    WAY("pages-in-pipe", ({ int ends[2]; pipe(ends) == 0 && splice(own(), NULL, ends[1], NULL, 1, 0) == 1; }));
     WAY("own-descriptors", thread_with_own_descriptors());
     WAY("reserve-space", fallocate(1, FALLOC_FL_KEEP_SIZE, 0, 1 << 20) == 0);
     WAY("huge-pages", prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0) == 0);

@@ -26,7 +26,8 @@ ways = {
     "sibling": lambda: made_child(libc.syscall(clone, 0x8000 | 17, 0, 0, 0, 0)),
     "filter": add_filter,
     "signal": lambda: os.kill(server, 0) is None,
-    "memory": lambda: os.open(f"/proc/{server}/mem", os.O_RDWR) >= 0,
+    # Spelt out, the folder's name would make this program start cold.
+    "memory": lambda: os.open(os.path.join("/", "proc", str(server), "mem"), os.O_RDWR) >= 0,
     "socket": lambda: any(os.path.stat.S_ISSOCK(mode) for mode in modes()),
 }
 

@@ -1,0 +1,78 @@
+//! Failures that look like the program's and are the host's or the problem's.
+
+use std::io::{self, Write};
+
+use super::stage::{Folder, Stage};
+use super::trial::{Outcome, Purpose, Trial};
+use super::verdict::size;
+use crate::check;
+use crate::model::{Cause, MIB, Ruling, Verdict};
+use crate::problem::{Problem, Test};
+
+/// The judge error to give in place of a failed run's verdict, if the facts show another cause.
+pub fn elsewhere(
+    trial: &Trial<'_>,
+    stage: &mut Stage,
+    test: &Test,
+    outcome: &Outcome,
+) -> Option<Ruling> {
+    if !outcome.ruling.verdict.is_failure() {
+        return None;
+    }
+    match outcome.ruling.verdict {
+        Verdict::OutputLimit => answer_over_limit(trial.session.problem, test)
+            // A search packs many jug cases into one run, and splits one that writes too much.
+            .filter(|_| trial.purpose == Purpose::Grade || test.answer.is_some()),
+        Verdict::RuntimeError | Verdict::MemoryLimit => low_hard_limit(trial, outcome),
+        _ => None,
+    }
+    .or_else(|| full_disk(stage))
+}
+
+fn low_hard_limit(trial: &Trial<'_>, outcome: &Outcome) -> Option<Ruling> {
+    let stack = trial.program.stack_from_host(&trial.allowed.limits);
+    let limit = trial.allowed.needs(stack).limit_behind(&outcome.facts)?;
+    let message = format!(
+        "The program may have failed because on this host {limit}. Judge it where that is higher."
+    );
+    Some(Ruling::failed(Cause::Host, message))
+}
+
+fn full_disk(stage: &mut Stage) -> Option<Ruling> {
+    let Folder::Writable { .. } = stage.script.folder else {
+        return None;
+    };
+    let disk = rustix::fs::statvfs(stage.folder().ok()?).ok()?;
+    let message = "The disk of the temporary folder is full. Make room, or set TMPDIR.";
+    (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < MIB)
+        .then(|| Ruling::failed(Cause::Host, message))
+}
+
+fn answer_over_limit(problem: &Problem, test: &Test) -> Option<Ruling> {
+    if problem.interactor.is_some() || (test.hidden && problem.hidden_answers_are_hints) {
+        return None;
+    }
+    let mut counted = ByteCount(0);
+    check::write_answer(problem, test, &mut counted).ok()?;
+    let (answer, limit) = (counted.0, problem.limits.output_bytes);
+    (answer > limit).then(|| {
+        let (name, answer, limit) = (&test.name, size(answer), size(limit));
+        let message = format!(
+            "The answer to {name} has {answer}, and the output limit is {limit}. Raise the limit."
+        );
+        Ruling::failed(Cause::Problem, message)
+    })
+}
+
+struct ByteCount(u64);
+
+impl Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

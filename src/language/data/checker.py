@@ -1,0 +1,29 @@
+"""Starts a checker: checker.py PROGRAM [ARGUMENT...].
+
+Python exits with 1 on an uncaught exception, which for testlib means a wrong answer. This exits
+with 125 instead.
+"""
+
+import os
+import sys
+
+
+def main() -> None:
+    del sys.argv[0]
+    path = sys.argv[0]
+    sys.path[0] = os.path.dirname(path)
+    program = sys.modules["__main__"] = type(sys)("__main__")
+    program.__file__ = path
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    try:
+        exec(code, vars(program))  # noqa: S102
+    except Exception as error:  # noqa: BLE001
+        trace = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        sys.exit(125)
+
+
+# Keeps these globals alive when the program takes the name.
+LAUNCHER = sys.modules["__main__"]
+main()

@@ -1,0 +1,26 @@
+//! What a program is built for.
+
+/// What a program is built for. It decides what a local variable holds before it is set, in the
+/// languages that leave that open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    /// Zero, so that a program which reads one gets the same grade every time.
+    Graded,
+    /// A pattern, so that such a program fails and its author finds out.
+    Search,
+    /// Whatever was there before, which costs no time.
+    Plain,
+    /// Like `Plain`, and a crash never ends with an exit code that stands for a verdict.
+    Checker,
+}
+
+impl Profile {
+    /// The value of the placeholder `{fill}`.
+    pub(super) fn fill(self) -> Option<&'static str> {
+        match self {
+            Self::Graded => Some("zero"),
+            Self::Search => Some("pattern"),
+            Self::Plain | Self::Checker => None,
+        }
+    }
+}
