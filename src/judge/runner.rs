@@ -171,14 +171,15 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The judge error behind a crash that is the runtime's own.
+    /// The judge error behind a crash or a lack of memory that is the runtime's own.
     fn broken_runtime(&self, ruling: &Ruling) -> Option<Ruling> {
         let Trial {
             session, program, ..
         } = &self.trial;
-        let is_suspect = ruling.verdict == Verdict::RuntimeError && !self.has_worked;
+        let is_suspect = ruling.verdict == Verdict::MemoryLimit
+            || ruling.verdict == Verdict::RuntimeError && !self.has_worked;
         let language = program.identity.language.as_ref().filter(|_| is_suspect)?;
-        session.runtimes.fault(session, language)
+        session.runtimes.fault(session, language, ruling.verdict)
     }
 
     /// The outcome of a warm run, if it ended normally and clear of every limit. Its output has no

@@ -5,31 +5,53 @@ use std::sync::Mutex;
 
 use super::Session;
 use super::session::lock;
+use super::verdict::size;
 use crate::language::Language;
-use crate::model::Ruling;
+use crate::model::{Cause, Ruling, Verdict};
 use crate::sandbox::Exit;
 
-/// For each language that has been tried, its fault if it has one.
+/// For each language that has been tried, how a small correct program did.
 #[derive(Default)]
-pub struct Runtimes(Mutex<HashMap<String, Option<Ruling>>>);
+pub struct Runtimes(Mutex<HashMap<String, Option<SampleRun>>>);
+
+struct SampleRun {
+    /// Its standard error, if it crashed.
+    crash: Option<String>,
+    /// The memory that it took beyond the language's allowance.
+    overhead: u64,
+}
 
 impl Runtimes {
-    /// The judge error to give in place of a crash, if a correct program crashes too.
-    pub fn fault(&self, session: &Session<'_>, id: &str) -> Option<Ruling> {
+    /// The judge error to give in place of `RE` or `MLE`, if a correct program fares no better.
+    pub fn fault(&self, session: &Session<'_>, id: &str, verdict: Verdict) -> Option<Ruling> {
         let language = session.judge.builder.catalog().get(id).ok()?;
         let mut tried = lock(&self.0);
-        let fault = tried.entry(id.to_owned());
-        fault
+        let sample = tried.entry(id.to_owned());
+        let sample = sample
             .or_insert_with(|| try_sample(session, language))
-            .clone()
+            .as_ref()?;
+        if verdict == Verdict::RuntimeError {
+            let reason = format!(
+                "it cannot run a correct program. {}",
+                sample.crash.as_ref()?
+            );
+            return Some(language.broken(reason).ruling());
+        }
+        (sample.overhead > session.problem.limits.memory_bytes / 2).then(|| {
+            let (name, overhead) = (&language.name, size(sample.overhead));
+            let message = format!(
+                "On this host even the smallest {name} program takes {overhead} of the memory limit. Raise the limit."
+            );
+            Ruling::failed(Cause::Host, message)
+        })
     }
 }
 
-fn try_sample(session: &Session<'_>, language: &Language) -> Option<Ruling> {
+fn try_sample(session: &Session<'_>, language: &Language) -> Option<SampleRun> {
     let mut sample = session.tool(&language.sample()?).ok()?;
     let run = sample.run(&[], &Language::SAMPLE_INPUT.into()).ok()?;
-    (run.exit != Exit::Code(0)).then(|| {
-        let reason = format!("it cannot run a correct program. {}", run.stderr.trim());
-        language.broken(reason).ruling()
+    Some(SampleRun {
+        crash: (run.exit != Exit::Code(0)).then(|| run.stderr.trim().to_owned()),
+        overhead: run.memory.saturating_sub(language.allowance()),
     })
 }

@@ -31,6 +31,8 @@ pub struct Tool {
 pub struct ToolRun {
     /// How it ended.
     pub exit: Exit,
+    /// Its peak memory, in bytes.
+    pub memory: u64,
     /// What it printed, to be read from the start.
     pub stdout: File,
     /// The start and the end of its standard error.
@@ -92,6 +94,7 @@ impl Tool {
         let (run, stdout) = attempt().or_else(|_| attempt())?;
         Ok(ToolRun {
             exit: run.facts.exit,
+            memory: run.facts.memory,
             stderr: self.kept_limits(&run)?,
             stdout,
         })

@@ -170,7 +170,7 @@ impl Language {
         self.run.first().is_some_and(|word| word == "{binary}")
     }
 
-    pub(super) fn allowance(&self) -> u64 {
+    pub(crate) fn allowance(&self) -> u64 {
         u64::from(self.allowance_mib) * MIB
     }
 

@@ -48,7 +48,7 @@ impl Stamp {
 }
 
 impl Toolchain {
-    /// The toolchain of `language`. A probe takes up to half a second, so its answer is
+    /// The toolchain of `language`. A probe takes up to a second, so its answer is
     /// kept for as long as nothing that it rests on changes.
     pub(super) fn find(language: &Language, cache: &Cache) -> Result<Self, BuildError> {
         let command = (language.commands.iter())

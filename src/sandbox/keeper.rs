@@ -40,7 +40,7 @@ fn keep(socket: BorrowedFd<'static>) -> Result<()> {
         // SAFETY: `main` has not run, and `read_setup` has dropped the file that it got.
         unsafe { sys::close_inherited_descriptors() }.step("close inherited descriptors")?;
     }
-    process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
+    supervisor::adopt_orphans(&setup)?;
     // SAFETY: `main` has not run, so no thread was started.
     let supervisor = unsafe { sys::fork(|| supervisor::run(socket, &setup)) };
     let supervisor = supervisor.step("start the supervisor")?;

@@ -40,7 +40,7 @@ struct Supervisor<'a> {
 impl<'a> Supervisor<'a> {
     /// The steps of confinement, in an order where each still has the rights that it needs.
     fn set_up(socket: BorrowedFd<'static>, setup: &'a Setup) -> Result<Self> {
-        process::set_child_subreaper(Some(process::getpid())).step("adopt orphans")?;
+        adopt_orphans(setup)?;
         let census = Census::open()?;
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs");
         if setup.has_namespaces() {
@@ -116,6 +116,17 @@ impl<'a> Supervisor<'a> {
     }
 }
 
+/// Has the orphans of its descendants become this process's children, to be found and killed.
+pub fn adopt_orphans(setup: &Setup) -> Result<()> {
+    promised(setup, process::set_child_subreaper(Some(process::getpid()))).step("adopt orphans")
+}
+
+/// The outcome of a step that only a sandbox's promises need. Without those, a kernel that lacks
+/// it, as gVisor may, can still run trusted code.
+fn promised(setup: &Setup, outcome: rustix::io::Result<()>) -> rustix::io::Result<()> {
+    if setup.is_confined() { outcome } else { Ok(()) }
+}
+
 fn enter_workspace(setup: &Setup) -> Result<()> {
     let folder = setup.workspace.as_ref().map_or(Path::new("/"), Path::new);
     process::chdir(folder).step("enter the working folder")
@@ -143,10 +154,15 @@ fn limit_resources(setup: &Setup) -> Result<()> {
             Resource::Stack => hard_limits::stack(),
             _ => current,
         };
-        process::setrlimit(resource, Rlimit { current, maximum }).step("limit resources")?;
+        let outcome = process::setrlimit(resource, Rlimit { current, maximum });
+        match resource {
+            Resource::Sigpending => promised(setup, outcome),
+            _ => outcome,
+        }
+        .step("limit resources")?;
     }
     // Huge pages would round a small program up, and let a hog outrun the watcher.
-    thread::disable_transparent_huge_pages(true).step("switch huge pages off")
+    promised(setup, thread::disable_transparent_huge_pages(true)).step("switch huge pages off")
 }
 
 fn lay_out_memory(setup: &Setup) {

@@ -77,10 +77,19 @@ compiles() {
     "$cc" -x "$1" -Werror "$2" -fsyntax-only /dev/null > /dev/null 2>&1
 }
 
+# trial_object [libstdc++]: a program for `links` to try. Some builds of that library lose their
+# threads in a static link.
+trial_object() {
+    if [ -n "$1" ]; then
+        printf '#include <thread>\nint main() { std::thread([] {}).join(); }\n' | "$cc" -xc++ -c - -o "$TMPDIR/trial.o"
+    else
+        echo 'int main(void) { return 0; }' | "$cc" -xc -c - -o "$TMPDIR/trial.o"
+    fi
+}
+
 # links FLAG...: whether $cc links a program that runs with these.
 links() {
-    echo 'int main(void) { return 0; }' > "$TMPDIR/trial.c"
-    "$cc" "$TMPDIR/trial.c" "$@" -s -lm -o "$TMPDIR/trial" > /dev/null 2>&1 || return
+    "$cc" "$TMPDIR/trial.o" "$@" -s -lm -o "$TMPDIR/trial" > /dev/null 2>&1 || return
     # Where nothing in the cache can run, there is nothing more to learn.
     [ ! -x "$TMPDIR/trial" ] || "$TMPDIR/trial" 2> /dev/null
 }
@@ -139,10 +148,10 @@ c_linker() {
     usual=${found%/*}
 
     static='-static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive'
-    library=${2:+-l${2#lib}}
+    trial_object "$2"
     # Before glibc 2.34, threads crash unless all of libpthread is linked.
     # shellcheck disable=SC2086
-    if links $library $static; then
+    if links $static; then
         say rust_static -Ctarget-feature=+crt-static -Crelocation-model=static
     else
         static=-pthread
@@ -157,7 +166,7 @@ c_linker() {
     # A gold from another folder belongs to another toolchain.
     gold=$(command -v "$("$cc" -print-prog-name=ld.gold)")
     # shellcheck disable=SC2086
-    if [ "${gold%/*}" = "$usual" ] && links -fuse-ld=gold $library $static; then
+    if [ "${gold%/*}" = "$usual" ] && links -fuse-ld=gold $static; then
         program "$gold"
         say linker -fuse-ld=gold
     else

@@ -45,6 +45,23 @@ fn a_runtime_that_runs_nothing_is_the_judges_fault() {
 }
 
 #[test]
+fn a_runtime_that_fills_the_memory_by_itself_is_the_judges_fault() {
+    if !installed("python3") {
+        return;
+    }
+    let desk = Desk::with_own_host();
+    desk.judge("a.py", "kept = b'x' * (90 << 20)", "MLE");
+    desk.configure(
+        "[python]\nwarm_start = 'none'\nrun = ['{tool}', '-c', 'kept = b\"x\" * (90 << 20)']",
+    );
+    says(
+        &desk.expect(&["a.py"], "JE"),
+        "/message",
+        "even the smallest",
+    );
+}
+
+#[test]
 fn a_compiler_that_the_host_lets_down_is_the_judges_fault() {
     let desk = Desk::with_own_host();
     for (failure, expected) in [

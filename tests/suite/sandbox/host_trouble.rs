@@ -1,13 +1,14 @@
 //! What the host does to pourjudge costs no student a mark.
 
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::Value;
 
 use super::hosts::{PLAIN, Site, on_every_host};
+use super::leftovers::{descendants, eventually, signal};
 use super::limits::LIMITS;
 
 /// `pourjudge run problem`, from a shell that has run `ulimit` with `setting`.
@@ -108,68 +109,48 @@ fn a_failure_that_a_hard_limit_may_have_caused_is_the_hosts() {
     }
 }
 
-/// `pid` and all of its descendants, parents first.
-fn family(pid: Pid) -> Vec<Pid> {
-    let tasks = fs::read_dir(format!("/proc/{}/task", pid.as_raw_pid()));
-    let lists = tasks.into_iter().flatten().flatten();
-    let lists: String = lists
-        .flat_map(|task| fs::read_to_string(task.path().join("children")))
-        .collect();
-    let children = lists
-        .split_whitespace()
-        .filter_map(|it| Pid::from_raw(it.parse().unwrap()));
-    [pid].into_iter().chain(children.flat_map(family)).collect()
-}
-
 /// The verdict of a right program, if `disturb` gets all processes and the run while that runs.
-fn verdict_after(disturb: impl Fn(&[Pid], Pid)) -> Option<Value> {
+fn verdict_after(disturb: impl Fn(&[i32], i32)) -> Option<Value> {
     let site = Site::on(PLAIN)?;
     site.problem(&[("1".into(), "sleep 1000".into())], "done");
     site.compile("strain");
     let mut command = site.pourjudge();
     command.args(["run", "problem", "strain", "--format=json", LIMITS[0]]);
     let judge = command.stdout(Stdio::piped()).spawn().unwrap();
-    let is_run = |pid: &&Pid| {
-        fs::read(format!("/proc/{}/comm", pid.as_raw_pid())).is_ok_and(|it| it == b"program.out\n")
-    };
-    let found = (0..2000).find_map(|_| {
-        thread::sleep(Duration::from_millis(10));
-        let all = family(Pid::from_child(&judge));
-        all.iter().find(is_run).copied().map(|run| (all, run))
+    let (all, run) = eventually("the run", || {
+        let others = descendants(&judge);
+        let run = others.iter().find(|it| it.name == "program.out")?.pid;
+        let all = [judge.id() as i32]
+            .into_iter()
+            .chain(others.iter().map(|it| it.pid));
+        Some((all.collect::<Vec<_>>(), run))
     });
-    let (all, run) = found.expect("the run starts");
     disturb(&all, run);
     let results: Value = serde_json::from_slice(&judge.wait_with_output().unwrap().stdout).unwrap();
     Some(results["submissions"][0]["verdict"].clone())
 }
 
-fn send(processes: &[Pid], signal: Signal) {
-    for &pid in processes {
-        // One of the probe's may have ended since.
-        let _ = kill_process(pid, signal);
-    }
-}
-
 #[test]
 fn a_suspended_judge_goes_on_where_it_was() {
-    let verdict = verdict_after(|all, _| {
-        send(all, Signal::STOP);
+    let verdict = verdict_after(|all, run| {
+        all.iter().for_each(|&pid| signal(pid, Signal::STOP));
         thread::sleep(Duration::from_secs(3));
         // The supervisor wakes well before the run.
-        send(&all[..all.len() - 1], Signal::CONT);
+        let others = all.iter().filter(|&&pid| pid != run);
+        others.for_each(|&pid| signal(pid, Signal::CONT));
         thread::sleep(Duration::from_millis(100));
-        send(all, Signal::CONT);
+        signal(run, Signal::CONT);
     });
     assert!(verdict.as_ref().is_none_or(|it| it == "AC"), "{verdict:?}");
 }
 
 #[test]
 fn a_run_that_somebody_else_signals_is_repeated() {
-    for signal in [Signal::STOP, Signal::TERM, Signal::KILL] {
-        let verdict = verdict_after(|_, run| send(&[run], signal));
+    for sent in [Signal::STOP, Signal::TERM, Signal::KILL] {
+        let verdict = verdict_after(|_, run| signal(run, sent));
         assert!(
             verdict.as_ref().is_none_or(|it| it == "AC"),
-            "{signal:?}: {verdict:?}"
+            "{sent:?}: {verdict:?}"
         );
     }
 }

@@ -15,10 +15,10 @@ const SLOW_BUILD: &str =
     "#if __INCLUDE_LEVEL__ < 32\n#include __FILE__\n#include __FILE__\n#endif\n";
 
 #[derive(Clone, Debug)]
-struct Process {
-    pid: i32,
+pub struct Process {
+    pub pid: i32,
     parent: i32,
-    name: String,
+    pub name: String,
 }
 
 fn living() -> Vec<Process> {
@@ -40,7 +40,8 @@ fn living() -> Vec<Process> {
         .collect()
 }
 
-fn descendants(root: &Child) -> Vec<Process> {
+/// Parents come before their children.
+pub fn descendants(root: &Child) -> Vec<Process> {
     let all = living();
     let mut found: Vec<Process> = Vec::new();
     let mut parents = vec![root.id() as i32];
@@ -53,7 +54,7 @@ fn descendants(root: &Child) -> Vec<Process> {
     found
 }
 
-fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let mut tries = (0..3000).filter_map(|_| {
         look().or_else(|| {
             sleep(Duration::from_millis(20));
@@ -65,7 +66,7 @@ fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
         .unwrap_or_else(|| panic!("waited in vain for {what}"))
 }
 
-fn signal(pid: i32, signal: Signal) {
+pub fn signal(pid: i32, signal: Signal) {
     let _ = kill_process(Pid::from_raw(pid).unwrap(), signal);
 }
 

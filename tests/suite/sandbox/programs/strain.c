@@ -36,8 +36,8 @@ static void *doze(void *unused) { return sleep(2) ? unused : NULL; }
 
 static long descend(long depth) {
     volatile char frame[1000];
-    frame[0] = 1;
-    return depth ? descend(depth - 1) + frame[0] : 0;
+    frame[depth % 1000] = 1; /* With a fixed index, Clang keeps only that byte. */
+    return depth ? descend(depth - 1) + frame[depth % 1000] : 0;
 }
 
 static void in_threads(int count, void *(*work)(void *), long argument) {
