@@ -51,6 +51,13 @@ pub fn descendants(root: &Child) -> Vec<Process> {
             found.push(child.clone());
         }
     }
+    // Clang does the work of GCC's `cc1` by starting itself again.
+    for process in &mut found {
+        let command = fs::read(format!("/proc/{}/cmdline", process.pid)).unwrap_or_default();
+        if command.split(|&byte| byte == 0).nth(1) == Some(b"-cc1") {
+            process.name = "cc1".into();
+        }
+    }
     found
 }
 
