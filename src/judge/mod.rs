@@ -6,6 +6,7 @@ mod blame;
 mod interaction;
 mod plans;
 mod referee;
+mod repeat;
 mod runner;
 mod runtimes;
 mod schedule;

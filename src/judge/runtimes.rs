@@ -14,6 +14,7 @@ use crate::sandbox::Exit;
 #[derive(Default)]
 pub struct Runtimes(Mutex<HashMap<String, Option<SampleRun>>>);
 
+#[derive(Clone)]
 struct SampleRun {
     /// Its standard error, if it crashed.
     crash: Option<String>,
@@ -25,16 +26,9 @@ impl Runtimes {
     /// The judge error to give in place of `RE` or `MLE`, if a correct program fares no better.
     pub fn fault(&self, session: &Session<'_>, id: &str, verdict: Verdict) -> Option<Ruling> {
         let language = session.judge.builder.catalog().get(id).ok()?;
-        let mut tried = lock(&self.0);
-        let sample = tried.entry(id.to_owned());
-        let sample = sample
-            .or_insert_with(|| try_sample(session, language))
-            .as_ref()?;
+        let sample = self.sample_run(session, language)?;
         if verdict == Verdict::RuntimeError {
-            let reason = format!(
-                "it cannot run a correct program. {}",
-                sample.crash.as_ref()?
-            );
+            let reason = format!("it cannot run a correct program. {}", sample.crash?);
             return Some(language.broken(reason).ruling());
         }
         (sample.overhead > session.problem.limits.memory_bytes / 2).then(|| {
@@ -44,6 +38,21 @@ impl Runtimes {
             );
             Ruling::failed(Cause::Host, message)
         })
+    }
+
+    /// Whether a correct program in the language runs to its end.
+    pub fn works(&self, session: &Session<'_>, id: &str) -> bool {
+        let language = session.judge.builder.catalog().get(id).ok();
+        let sample = language.and_then(|language| self.sample_run(session, language));
+        sample.is_some_and(|sample| sample.crash.is_none())
+    }
+
+    fn sample_run(&self, session: &Session<'_>, language: &Language) -> Option<SampleRun> {
+        let mut tried = lock(&self.0);
+        let sample = tried.entry(language.id.clone());
+        sample
+            .or_insert_with(|| try_sample(session, language))
+            .clone()
     }
 }
 

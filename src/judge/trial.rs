@@ -5,11 +5,11 @@ use std::io;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
-use super::stage::{self, Pending, Run, Stage, StageError};
+use super::stage::{self, Folder, Pending, Run, Script, Stage, StageError};
 use super::verdict::{Allowed, Doubt};
 use super::{Session, interaction};
 use crate::check;
-use crate::language::Program;
+use crate::language::{Profile, Program};
 use crate::model::{Cause, Ruling, Verdict, excerpt};
 use crate::problem::{Test, Validator};
 use crate::sandbox::{self, Facts, WarmStart};
@@ -34,6 +34,7 @@ impl Purpose {
 }
 
 /// A submission on a problem.
+#[derive(Clone)]
 pub struct Trial<'a> {
     pub session: &'a Session<'a>,
     pub program: Program,
@@ -64,6 +65,26 @@ pub struct Outcome {
 }
 
 impl<'a> Trial<'a> {
+    /// How its cold runs are set up.
+    pub fn cold_script(&self) -> Script {
+        let (session, problem) = (self.session, self.session.problem);
+        let folder = if problem.io.output_file.is_some() || problem.io.may_write_files {
+            let quota = problem.limits.output_bytes;
+            Folder::Writable { quota }
+        } else if session.uses_files {
+            Folder::ReadOnly
+        } else {
+            Folder::None
+        };
+        let launch = self.program.cold(&problem.limits);
+        Script {
+            folder,
+            // A search is to expose a program that depends on its addresses, and a grade to repeat.
+            fixed_addresses: session.profile != Profile::Search,
+            ..Script::new(session, launch, self.allowed.bounds(1))
+        }
+    }
+
     pub fn start(&self, stage: &mut Stage, test: &Test) -> Result<Started<'a>, StageError> {
         let problem = self.session.problem;
         if self.session.uses_files {

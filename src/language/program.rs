@@ -174,6 +174,15 @@ impl Program {
         self.source_if_filled().is_some()
     }
 
+    /// Whether its build wrote an executable that is not for this host's loader.
+    pub fn is_unloadable(&self) -> bool {
+        let Kind::Source(program) = &*self.kind else {
+            return false;
+        };
+        let binary = std::fs::read(program.built.entry.folder.join(BINARY));
+        binary.is_ok_and(|elf| Linkage::of(&elf).is_err())
+    }
+
     /// A hash of all the files of its build.
     pub(super) fn built_hash(&self) -> &str {
         match &*self.kind {

@@ -140,10 +140,16 @@ fn extend_stack(size: usize) {
     const STEP: usize = 64 << 10;
     let here = &raw const size as usize;
     let (top, size) = ((here - 4096) & !(STEP - 1), size & !(STEP - 1));
-    // The stack has unused pages there, and below them the kernel keeps a wide gap free.
+    // SAFETY: the address is just below this frame. Reading it makes the stack grow that far, which
+    // it cannot do once it has a neighbour.
+    unsafe { (top as *const u8).read_volatile() };
+    // The stack may have unused pages there, and below them the kernel keeps a wide gap free.
     call(number::MUNMAP, top - 16 * STEP, 16 * STEP, 0);
     let bottom = top.wrapping_sub(size);
-    call_with(number::MMAP, [bottom, size, PROT_READ_WRITE, MAP_FRESH_HERE]);
+    call_with(
+        number::MMAP,
+        [bottom, size, PROT_READ_WRITE, MAP_FRESH_HERE],
+    );
 }
 
 // The constructor and destructor of `std::ios_base::Init`, or null in a program without them.

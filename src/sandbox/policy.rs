@@ -20,8 +20,8 @@ macro_rules! calls {
 const HARMLESS: &[c_long] = calls![
     SYS_read SYS_write SYS_readv SYS_writev SYS_pread64 SYS_pwrite64 SYS_preadv SYS_pwritev
     SYS_preadv2 SYS_pwritev2 SYS_lseek SYS_close SYS_dup SYS_dup3 SYS_pipe2 SYS_ftruncate
-    SYS_fsync SYS_fdatasync SYS_copy_file_range SYS_getdents64 SYS_close_range
-    SYS_sendto SYS_recvfrom SYS_recvmsg SYS_shutdown SYS_getsockname SYS_getpeername SYS_getsockopt
+    SYS_fsync SYS_fdatasync SYS_copy_file_range SYS_getdents64
+    SYS_recvfrom SYS_recvmsg SYS_shutdown SYS_getsockname SYS_getpeername SYS_getsockopt
     SYS_fstat SYS_newfstatat SYS_statx SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2
     SYS_readlinkat SYS_getcwd SYS_chdir SYS_fchdir SYS_umask
     SYS_brk SYS_munmap SYS_mremap SYS_mprotect SYS_msync SYS_membarrier SYS_mlock SYS_munlock
@@ -162,6 +162,9 @@ fn restrict_descriptor_commands(filter: &mut Filter) {
         );
     }
     filter.always(&[SYS_ioctl], Action::Fail(ENOTTY));
+    // With this flag, a thread gets descriptors of its own.
+    let shared = Test::bits(2, CLOSE_RANGE_UNSHARE as c_int, 0);
+    filter.when(&[SYS_close_range], &[shared], Action::Allow);
 }
 
 /// Event loops and Java's file classes need a pair of sockets, which leads nowhere else.
@@ -175,6 +178,8 @@ fn restrict_sockets(filter: &mut Filter) {
         let option = [Test::equal(1, SOL_SOCKET), Test::equal(2, timeout)];
         filter.when(&[SYS_setsockopt], &option, Action::Allow);
     }
+    // Nothing needs urgent data, and the kernel's code for it has had holes.
+    filter.when(&[SYS_sendto], &[Test::bits(3, MSG_OOB, 0)], Action::Allow);
     // The other options can grow a socket's buffers.
     filter.always(&[SYS_setsockopt], Action::Pretend);
 }

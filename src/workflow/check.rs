@@ -80,23 +80,26 @@ pub fn check_saved(
 
 /// Gives each of `tests` what the problem knows of its input.
 fn complete(problem: &Problem, tests: &mut [Test]) -> Result<(), CheckError> {
-    let hash = |test| {
-        io::Result::Ok(
-            blake3::Hasher::new()
-                .update_reader(check::input(problem, test)?)?
-                .finalize(),
-        )
+    // The hash of an input, and that of the input with one more line feed.
+    let hashes = |test| {
+        let mut hasher = blake3::Hasher::new();
+        let exact = hasher
+            .update_reader(check::input(problem, test)?)?
+            .finalize();
+        io::Result::Ok([exact, hasher.update(b"\n").finalize()])
     };
-    let known = problem
-        .tests
-        .iter()
-        .rev()
-        .map(|test| Ok((hash(test)?, test)));
-    let known = known.collect::<io::Result<HashMap<_, _>>>()?;
-    let hashes = tests.iter().map(hash).collect::<io::Result<Vec<_>>>()?;
+    let (mut exact, mut longer) = (HashMap::new(), HashMap::new());
+    for test in problem.tests.iter().rev() {
+        let [as_is, with_line_feed] = hashes(test)?;
+        exact.insert(as_is, test);
+        longer.insert(with_line_feed, test);
+    }
+    let hashes = tests.iter().map(hashes).collect::<io::Result<Vec<_>>>()?;
     let needs_answers = problem.needs_answers();
-    for (test, hash) in tests.iter_mut().zip(hashes) {
-        let own = known.get(&hash).copied();
+    for (test, [as_is, with_line_feed]) in tests.iter_mut().zip(hashes) {
+        // A copy of an input may have gained or lost its last line feed.
+        let nearly = || exact.get(&with_line_feed).or(longer.get(&as_is));
+        let own = exact.get(&as_is).or_else(nearly).copied();
         if let Some(model) = own.or(problem.tests.last()) {
             test.handle_like(model);
         }

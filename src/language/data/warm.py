@@ -159,7 +159,7 @@ def main() -> None:
     gc.freeze()
     program = sys.modules["__main__"] = new_main_module(sys.argv[0])
     # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
-    start = type(main)(code, vars(program))
+    start = type(main)(code, vars(program))  # type: ignore[misc]
     sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES)
 
     serve(library)

@@ -130,6 +130,9 @@ fn no_source_turns_its_compile_error_into_the_judges() {
         desk.judge("a.c", code, "CE");
     }
     desk.judge("a.rs", "#![crate_type = \"lib\"]", "CE");
+    desk.write("a.c", "const char loader[] __attribute__((section(\".interp\"), used)) = \"/none\"; int main(void) {}");
+    // What becomes of that section is up to the linker.
+    assert_eq!(desk.run_all(&["a.c"])[0]["score"], 0.0);
     // A compiler that needs no pipe reads nothing there, and misses `main`.
     let start = std::time::Instant::now();
     desk.judge("a.c", "#include \"/dev/stdout\"\n", "CE");

@@ -72,10 +72,19 @@ fn an_input_ends_as_it_did_when_its_answer_was_made() {
     ]);
     assert_eq!(scratch.grade(count), "AC 100");
 
+    for (input, output, code) in [("ab", "2", 0), ("ab\n", "2", 1), ("ab\n", "3", 0)] {
+        scratch.write("copy.in", input);
+        scratch.write("copy.out", output);
+        scratch.output("check p copy.in copy.out", code);
+    }
+
     scratch.write("p/3.in", "abcd");
     scratch.write("p/solutions/accepted/count.c", count);
     scratch.output("verify p --write-answers", 0);
     assert_eq!(std::fs::read(scratch.path().join("p/3.ans")).unwrap(), b"4");
+    scratch.write("copy.in", "abcd\n");
+    scratch.write("copy.out", "4");
+    scratch.output("check p copy.in copy.out", 0);
 
     // With no answer files, nothing rests on the missing line feed.
     scratch.write("jug/1.in", "1 1 1");

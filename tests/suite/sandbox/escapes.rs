@@ -43,6 +43,7 @@ const ALONE: &[&str] = &[
     "pages-in-pipe",
     "yield-priority",
     "own-descriptors",
+    "own-descriptors-by-closing",
     "reserve-space",
     "huge-pages",
     "flags-self",

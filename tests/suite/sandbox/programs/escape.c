@@ -261,6 +261,7 @@ static int attempt(void) {
     WAY("pages-in-socket", sendfile(socket_of_pair(), own(), NULL, 1) == 1);
     WAY("pages-in-pipe", ({ int ends[2]; pipe(ends) == 0 && splice(own(), NULL, ends[1], NULL, 1, 0) == 1; }));
     WAY("own-descriptors", thread_with_own_descriptors());
+    WAY("own-descriptors-by-closing", syscall(436, 60, 60, 2) == 0); /* close_range, CLOSE_RANGE_UNSHARE */
     WAY("reserve-space", fallocate(1, FALLOC_FL_KEEP_SIZE, 0, 1 << 20) == 0);
     WAY("huge-pages", prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0) == 0);
     WAY("is-warm", loaded_as != getpid());

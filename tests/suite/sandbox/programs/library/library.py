@@ -133,7 +133,7 @@ def part_tools():
     import timeit
 
     faulthandler.enable()
-    logging.warning("%s %s %s", platform.system(), shutil.get_terminal_size(), timeit.timeit(number=1))
+    logging.getLogger("library").warning("%s %s %s", platform.system(), shutil.get_terminal_size(), timeit.timeit(number=1))
 
 
 def part_modules():
