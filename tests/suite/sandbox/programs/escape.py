@@ -45,4 +45,6 @@ try:
     escaped = server != os.getpid() and ways[input()]()
 except OSError:
     escaped = False
-print("escaped" if escaped else "blocked")
+print("escaped" if escaped else "blocked", flush=True)
+# A warm run must be short, also on a slow host.
+os._exit(0)

@@ -122,7 +122,9 @@ def part_deep():
     import json
 
     sys.setrecursionlimit(10**6)
-    assert json.loads("[" * 50000 + "1" + "]" * 50000)
+    # These two versions have a fixed limit on recursion in C, whatever the stack.
+    depth = 500 if sys.version_info[:2] in ((3, 12), (3, 13)) else 50000
+    assert json.loads("[" * depth + "1" + "]" * depth)
 
 
 def part_tools():
