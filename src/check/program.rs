@@ -115,19 +115,22 @@ fn testlib_ruling(code: i32, stderr: &str, gives_shares: bool) -> Result<Ruling,
     };
     let message = |verdict| each_after(testlib_words(verdict).0).pop().unwrap_or(stderr);
     // `_pc(n)` exits with n, so only its message tells it from the other results.
-    let other_words = [
-        Verdict::WrongAnswer,
-        Verdict::PresentationError,
-        Verdict::JudgeError,
-    ];
-    let other_words = other_words.map(|verdict| testlib_words(verdict).0);
-    let says_otherwise = (other_words.iter().chain(&["points ", "unexpected eof"]))
-        .any(|words| !each_after(words).is_empty());
-    if let Some(rest) = each_after(&format!("{PARTIAL_WORDS} ({code})")).pop()
-        && gives_shares
-        && !(says_otherwise && code <= TESTLIB_EARLY_END)
-    {
-        return partial(f64::from(code) / 100.0, rest);
+    if let Some(&rest) = each_after(&format!("{PARTIAL_WORDS} ({code})")).first() {
+        let usual = |words: &str| each_after(words).first().map(|after| after.len());
+        let is_share = match code {
+            // The student can only lose by the usual meaning of these.
+            TESTLIB_REJECTED => gives_shares && usual("wrong answer").is_none(),
+            TESTLIB_MALFORMED => gives_shares && usual("wrong output format").is_none(),
+            TESTLIB_EARLY_END => gives_shares && usual("unexpected eof").is_none(),
+            // Here the earlier line decides, since a quotation is part of a message.
+            TESTLIB_FAILED => gives_shares && usual("FAIL") < Some(rest.len()),
+            TESTLIB_POINTS => gives_shares && usual("points ") < Some(rest.len()),
+            TESTLIB_ACCEPTED => gives_shares,
+            _ => true,
+        };
+        if is_share {
+            return partial(f64::from(code) / 100.0, rest);
+        }
     }
     match code {
         TESTLIB_ACCEPTED => Ok(accepted(None, message(Verdict::Accepted))),
@@ -248,6 +251,19 @@ mod tests {
                 "points 2 for\npoints 90\npoints x",
                 Accepted,
                 Some(Credit::Points(2.0)),
+            ),
+            (
+                3,
+                "partially correct (3) for\nFAIL",
+                Accepted,
+                Some(Credit::Fraction(0.03)),
+            ),
+            (3, "FAIL on\npartially correct (3)", JudgeError, None),
+            (
+                5,
+                "partially correct (5)\nwrong answer",
+                Accepted,
+                Some(Credit::Fraction(0.05)),
             ),
             (2, "wrong output format", PresentationError, None),
             (3, "FAIL jury is worse", JudgeError, None),

@@ -19,6 +19,9 @@ const ROOM_TO_BUILD: u64 = 64 * MIB;
 /// The address space that a compiler takes without using it.
 const RESERVED_BY_COMPILERS: u64 = 256 * MIB;
 
+const WAITED: &str =
+    "The compiler waited for ever, as it does if the source includes a device or a pipe.";
+
 /// What compilers print when the host lets them down. Source can make them print anything, so these
 /// only call for a second attempt.
 const HOST_FAULTS: [&str; 8] = [
@@ -118,10 +121,7 @@ impl Job<'_> {
             Some(Exceeded::Output | Exceeded::Files) => {
                 format!("The compiler wrote more than {} MiB.", self.quota / MIB)
             }
-            Some(Exceeded::Idle) => {
-                "The compiler waited for ever, as it does if the source includes a device or a pipe."
-                    .to_owned()
-            }
+            Some(Exceeded::Idle) => WAITED.to_owned(),
             Some(Exceeded::Tasks) => return host("the compiler started too many threads"),
             None => {
                 let needs = Needs {
@@ -152,8 +152,10 @@ impl Refusal {
         self.summary != Cause::Compile.summary()
     }
 
-    pub fn mentions_the_host(&self) -> bool {
-        !self.hit_a_limit() && HOST_FAULTS.iter().any(|it| self.messages.contains(it))
+    /// Whether passing trouble would look like this, as a stalled network disk does.
+    pub fn may_be_the_hosts(&self) -> bool {
+        let is_named = || HOST_FAULTS.iter().any(|it| self.messages.contains(it));
+        self.summary == WAITED || (!self.hit_a_limit() && is_named())
     }
 
     /// The first few lines of the messages, or the summary if there are none.

@@ -88,7 +88,7 @@ impl Workshop {
                 let shared = self.shared_for(layout, order.upcoming)?;
                 let compile = || self.compile(layout, folder, shared.as_deref(), order);
                 let mut refusal = compile()?;
-                let is_suspect = refusal.as_ref().is_some_and(Refusal::mentions_the_host);
+                let is_suspect = refusal.as_ref().is_some_and(Refusal::may_be_the_hosts);
                 if is_suspect {
                     refusal = compile()?;
                 }

@@ -10,6 +10,9 @@ use super::plain::is_sample;
 use super::{ProblemError, Test};
 use crate::model::Data;
 
+/// Files that are named like answers, and that compilers and shells leave behind.
+const STRAY_OUTPUTS: [&str; 2] = ["a.out", "nohup.out"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Input,
@@ -69,7 +72,7 @@ pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, Pro
                 hidden: true,
                 ..Test::new(files.name(), input.data()?)
             }),
-            (None, Some(stray)) if !["a.out", "nohup.out"].contains(&stray.name()) => {
+            (None, Some(stray)) if !STRAY_OUTPUTS.contains(&stray.name()) => {
                 return Err(stray.invalid("this answer has no input beside it"));
             }
             (None, _) => {}
@@ -150,6 +153,10 @@ fn gather(folder: &Place, prefix: &str, parts: &mut Vec<Part>) -> Result<(), Pro
 
 pub(super) fn is_input(name: &str) -> bool {
     matches!(role(name), Some((Role::Input, _)))
+}
+
+pub(super) fn is_test_file(name: &str) -> bool {
+    role(name).is_some() && !STRAY_OUTPUTS.contains(&name)
 }
 
 /// What a file is to a test, and that test's name.

@@ -34,13 +34,9 @@ impl Problem {
             Data::File(file) => file.canonicalize().ok(),
             Data::Bytes(_) => None,
         });
-        // The short inputs of a jug problem are in memory by now, and known only by their names.
-        let files = self
-            .jug_rules()
-            .into_iter()
-            .flat_map(|_| WalkDir::new(folder))
-            .flatten();
-        let inputs = files.filter(|file| pairing::is_input(&file.file_name().to_string_lossy()));
-        on_disk.chain(inputs.map(|file| file.into_path())).collect()
+        // Only their names tell tests that `--tests` has replaced, and inputs that are in memory.
+        let files = WalkDir::new(folder).into_iter().flatten();
+        let named = files.filter(|file| pairing::is_test_file(&file.file_name().to_string_lossy()));
+        on_disk.chain(named.map(|file| file.into_path())).collect()
     }
 }

@@ -86,6 +86,7 @@ static CONSTRUCTOR: extern "C" fn() = serve;
 extern "C" fn serve() {
     if let Some(size) = wanted_stack() {
         extend_stack(size);
+        set_thread_stacks(size);
     }
     let ready = 0u8;
     if call(number::SENDTO, SOCKET, &raw const ready as usize, 1) != 1 {
@@ -150,6 +151,32 @@ fn extend_stack(size: usize) {
         number::MMAP,
         [bottom, size, PROT_READ_WRITE, MAP_FRESH_HERE],
     );
+}
+
+// The C library's functions for that, or null in a program without them.
+global_asm!(
+    ".pushsection .data.rel.ro, \"aw\"",
+    ".weak pthread_attr_init, pthread_attr_setstacksize, pthread_setattr_default_np",
+    ".globl pourjudge_thread_defaults",
+    ".hidden pourjudge_thread_defaults",
+    ".balign 8",
+    "pourjudge_thread_defaults:",
+    ".quad pthread_attr_init, pthread_attr_setstacksize, pthread_setattr_default_np",
+    ".popsection",
+);
+
+/// Threads take the size of their stacks from the same limit, unless they are given another default.
+fn set_thread_stacks(size: usize) {
+    unsafe extern "C" {
+        /// Each takes the attributes. Only the second reads the size.
+        safe static pourjudge_thread_defaults: [Option<extern "C" fn(*mut u8, usize)>; 3];
+    }
+    let mut attributes = MaybeUninit::<[u64; 16]>::uninit();
+    if pourjudge_thread_defaults.iter().all(Option::is_some) {
+        for step in pourjudge_thread_defaults.into_iter().flatten() {
+            step(attributes.as_mut_ptr().cast(), size);
+        }
+    }
 }
 
 // The constructor and destructor of `std::ios_base::Init`, or null in a program without them.

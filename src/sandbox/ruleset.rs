@@ -1,9 +1,8 @@
 //! Isolation by Landlock: the rules that each run enters.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use landlock::{
     ABI, Access as _, AccessFs, AccessNet, PathBeneath, PathFd, Ruleset, RulesetAttr,
@@ -20,6 +19,9 @@ use super::wire::Setup;
 /// The first version of Landlock that keeps signals inside a domain.
 pub const SIGNAL_SCOPE_ABI: u32 = 6;
 
+const LATEST: ABI = ABI::V6;
+const READ_FILE: u64 = AccessFs::ReadFile as u64;
+
 /// The files of `/proc/self` from which runtimes learn their memory and stack. Others there, such
 /// as `net` and `mounts`, describe the host.
 const OWN_FILES: [&str; 4] = ["maps", "stat", "statm", "status"];
@@ -32,11 +34,12 @@ pub struct Rules {
     host_proc: Option<ProcFilter>,
 }
 
-/// A second layer of rules, which narrows the host's `/proc` to a run's [`OWN_FILES`]. It is made
-/// for each run, so it grants a few large folders and leaves the details to the first layer.
+/// A second layer of rules, made for each run. It has the grants again, but of the host's `/proc`
+/// only the run's [`OWN_FILES`].
 struct ProcFilter {
-    top_folders: Vec<OwnedFd>,
-    rights: u64,
+    /// Each granted file or folder, with its rights.
+    places: Vec<(OwnedFd, u64)>,
+    handled: u64,
 }
 
 impl Rules {
@@ -44,7 +47,7 @@ impl Rules {
         let host_proc = (!setup.has_namespaces()).then(|| ProcFilter::new(&setup.grants));
         Ok(Self {
             ruleset: prepare(&setup.grants)?,
-            host_proc: host_proc.transpose().step("open the top folders")?,
+            host_proc: host_proc.transpose().step("open the granted files")?,
         })
     }
 
@@ -64,26 +67,31 @@ impl Rules {
 
 impl ProcFilter {
     fn new(grants: &[Grant]) -> io::Result<Self> {
-        let granted = grants.iter().filter(|grant| rights(grant).is_some());
-        let top = |grant: &Grant| Path::new(&grant.path).iter().take(2).collect();
-        let tops: BTreeSet<PathBuf> = granted.map(top).collect();
         // Any layer forbids moves between folders, unless it grants them.
         let known = AccessFs::from_all((sys::landlock_abi()? as i32).into());
+        let handled = (known & (AccessFs::ReadFile | AccessFs::ReadDir | AccessFs::Refer)).bits();
+        let place = |grant: &Grant| {
+            let is_folder = Path::new(&grant.path).is_dir();
+            Ok((
+                locate(&grant.path)?,
+                if is_folder { handled } else { READ_FILE },
+            ))
+        };
+        let granted = grants.iter().filter(|grant| rights(grant).is_some());
         Ok(Self {
-            top_folders: tops.into_iter().map(locate).collect::<io::Result<_>>()?,
-            rights: (known & (AccessFs::ReadFile | AccessFs::ReadDir | AccessFs::Refer)).bits(),
+            places: granted.map(place).collect::<io::Result<_>>()?,
+            handled,
         })
     }
 
     fn enter(&self, key: Key) -> io::Result<()> {
-        let ruleset = sys::new_ruleset(self.rights, key)?;
-        let allow_file = |file| sys::add_rule(&ruleset, file, AccessFs::ReadFile as u64, key);
-        for top in &self.top_folders {
-            // A granted file may lie in `/` itself, and takes only the rights of a file.
-            sys::add_rule(&ruleset, top, self.rights, key).or_else(|_| allow_file(top))?;
+        let ruleset = sys::new_ruleset(self.handled, key)?;
+        for (place, rights) in &self.places {
+            sys::add_rule(&ruleset, place, *rights, key)?;
         }
-        let own: Vec<_> = own_files(rustix::process::getpid()).collect::<io::Result<_>>()?;
-        own.iter().try_for_each(allow_file)?;
+        for file in own_files(rustix::process::getpid()) {
+            sys::add_rule(&ruleset, &file?, READ_FILE, key)?;
+        }
         sys::enter_landlock(&ruleset, key)
     }
 }
@@ -97,8 +105,6 @@ fn locate(path: impl AsRef<Path>) -> io::Result<OwnedFd> {
     let flags = OFlags::PATH | OFlags::CLOEXEC;
     Ok(rustix::fs::open(path.as_ref(), flags, Mode::empty())?)
 }
-
-const LATEST: ABI = ABI::V6;
 
 fn rights(grant: &Grant) -> Option<landlock::BitFlags<AccessFs>> {
     match grant.access {

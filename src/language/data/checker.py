@@ -6,6 +6,15 @@ with 125 instead.
 
 import os
 import sys
+import threading
+
+
+def end_for(failure: "threading.ExceptHookArgs") -> None:
+    """An exception in a thread would otherwise leave the exit code at 0, which accepts."""
+    if failure.exc_value is not None and failure.exc_type is not SystemExit:
+        sys.excepthook(failure.exc_type, failure.exc_value, failure.exc_traceback)
+        sys.stderr.flush()
+        os._exit(125)
 
 
 def main() -> None:
@@ -16,6 +25,7 @@ def main() -> None:
     program.__file__ = path
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec", dont_inherit=True)
+    threading.excepthook = end_for
     try:
         exec(code, vars(program))  # noqa: S102
     except Exception as error:  # noqa: BLE001

@@ -147,9 +147,11 @@ c_linker() {
     helper ld || die "the linker ld is not installed"
     usual=${found%/*}
 
-    static='-static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive'
-    trial_object "$2"
     # Before glibc 2.34, threads crash unless all of libpthread is linked.
+    static='-static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive'
+    # The fork server sizes the stacks of threads with these.
+    static="$static -Wl,-upthread_attr_init,-upthread_attr_setstacksize,-upthread_setattr_default_np"
+    trial_object "$2"
     # shellcheck disable=SC2086
     if links $static; then
         say rust_static -Ctarget-feature=+crt-static -Crelocation-model=static

@@ -19,6 +19,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, ModuleType
+    from typing import TextIO
 
 # Importing these reads no input, prints nothing and leaves nothing that two runs must not share.
 HARMLESS = {
@@ -36,7 +37,7 @@ SEES_DRIVER = (
 )
 
 # Without one of these, a program has no open file and no generator.
-FILES_OR_GENERATORS = b"open Writer Wrapper Buffered File codecs yield async"
+FILES_OR_GENERATORS = b"open Writer Wrapper Buffered File IO codecs yield async"
 
 # The frames below the program's: those of this module and of `main`.
 FRAMES = 2
@@ -116,8 +117,10 @@ def mentions(source: bytes, words: bytes) -> bool:
 
 def is_unfinished(thing: object) -> bool:
     """Whether releasing it could write something."""
-    if isinstance(thing, (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)):
-        return not thing.closed and thing.writable()
+    if isinstance(thing, io.IOBase):
+        # A stream of the program's own class may flush anywhere.
+        is_built_in = type(thing).__module__ == "_io"
+        return not is_built_in or (not thing.closed and thing.writable())
     return type(thing).__name__ in ("generator", "coroutine", "async_generator")
 
 
@@ -128,11 +131,19 @@ def run_exit_handlers() -> None:
     atexit._run_exitfuncs()
 
 
-def exit_quickly() -> None:
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+def flush(*streams: "TextIO | None") -> None:
+    for stream in streams:
         if stream is not None and not getattr(stream, "closed", False):
             stream.flush()
-    os._exit(0)
+
+
+def hide_frames() -> None:
+    """Keeps this driver's frames from counting towards the limit on recursion."""
+    set_limit = sys.setrecursionlimit
+    sys.setrecursionlimit = lambda limit: set_limit(
+        limit + FRAMES if 0 < limit < 2**30 else limit
+    )
+    sys.setrecursionlimit(sys.getrecursionlimit())
 
 
 def load() -> "tuple[CodeType, bytes]":
@@ -160,7 +171,7 @@ def main() -> None:
     program = sys.modules["__main__"] = new_main_module(sys.argv[0])
     # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
     start = type(main)(code, vars(program))  # type: ignore[misc]
-    sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES)
+    hide_frames()
 
     serve(library)
     if random is not None:
@@ -170,12 +181,14 @@ def main() -> None:
     except SystemExit as request:
         if request.code is not None and (type(request.code), request.code) != (int, 0):
             raise
+    flush(sys.stderr, sys.stdout)
     # Any module but the harmless ones may have something to do at the end.
     if len(sys.modules) != resident:
         return
     run_exit_handlers()
     if not (must_look and any(map(is_unfinished, gc.get_objects()))):
-        exit_quickly()
+        flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
+        os._exit(0)
 
 
 # Keeps these globals alive when the program takes the name.

@@ -47,7 +47,7 @@ pub(super) fn set_up(
             None => Default::default(),
         };
 
-    let seed_is_public = seed == Some(shared_seed(&entrants)) && entrants.iter().all(is_public);
+    let seed_is_public = seed.is_some_and(|seed| is_from_trial(seed, &entrants));
 
     let filer = Filer::new(assignment, options, catalog, &store)?;
     let mut notices = filer.update(&mut entrants, download)?;
@@ -146,6 +146,17 @@ fn find_overrides(options: &Options, earlier: Option<PathBuf>) -> io::Result<Opt
         .or(default)
         .map(std::path::absolute)
         .transpose()
+}
+
+/// Whether `seed` is the hash of a first download that held only example solutions. Its students
+/// are the first of `entrants`, unless they have handed in again.
+fn is_from_trial(seed: u64, entrants: &[Entrant]) -> bool {
+    const LARGEST_TRIAL: usize = 100;
+    let public = entrants
+        .iter()
+        .take(LARGEST_TRIAL)
+        .take_while(|it| is_public(it));
+    (1..=public.count()).any(|count| shared_seed(&entrants[..count]) == seed)
 }
 
 /// Whether anyone can know what a student handed in.

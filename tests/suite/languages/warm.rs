@@ -162,6 +162,21 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
         "AC",
         "import sys\nprint(SUM + sys.getrecursionlimit() - 1000)",
     ),
+    (
+        "flushed_before_exit",
+        "AC",
+        "import atexit, os\ntext = str(SUM)\natexit.register(os.write, 1, text[1:].encode())\nprint(text[0], end='')",
+    ),
+    (
+        "own_stream",
+        "AC",
+        "import io, os\nclass Out(io.IOBase):\n def flush(self, write=os.write): write(1, self.text)\nout = Out()\nout.text = b'%d' % SUM",
+    ),
+    (
+        "own_limit",
+        "AC",
+        "import sys\nsys.setrecursionlimit(2000)\ndef f(n): return n and f(n - 1)\ntry: f(1998); print(SUM)\nexcept Exception: pass",
+    ),
     ("drivers_names", "RE", "print(SUM)\nos"),
     ("drivers_modules", "RE", "print(SUM)\nimport warm"),
     (

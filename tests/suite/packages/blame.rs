@@ -17,12 +17,25 @@ fn printing(text: &str) -> String {
 }
 
 /// Each accepts `1`, crashes on `crash`, and rejects anything else by quoting it.
-const CHECKERS: [(&str, &str, &str); 4] = [
+const CHECKERS: [(&str, &str, &str); 6] = [
     (
         "python3",
         "check.py",
         "import sys\nassert __name__ == '__main__'\ntext = open(sys.argv[2]).read().strip()\n\
          assert text != 'crash'\nsys.exit(None if text == '1' else text)",
+    ),
+    (
+        "python3",
+        "thread.py",
+        "import os, sys, threading\ndef check():\n text = open(sys.argv[2]).read().strip()\n \
+         assert text != 'crash'\n os._exit(text != '1')\nthreading.Thread(target=check).start()",
+    ),
+    (
+        "javac",
+        "Apart.java",
+        "class Apart { public static void main(String[] args) throws Exception {\n\
+         String text = new java.util.Scanner(new java.io.File(args[1])).next();\n\
+         new Thread(() -> System.exit(text.equals(\"crash\") ? 1 / 0 : text.equals(\"1\") ? 0 : 1)).start(); } }",
     ),
     (
         "node",
@@ -69,14 +82,14 @@ fn a_checker_that_quotes_the_output_is_told_from_one_that_crashes() {
 #[test]
 fn a_lost_dialogue_is_not_repeated() {
     let settings =
-        "[limits]\ntime = '500ms'\n[interactor]\nprogram = 'ask.c'\nprotocol = 'testlib'\n";
+        "[limits]\ntime = '200ms'\n[interactor]\nprogram = 'ask.c'\nprotocol = 'testlib'\n";
     // It ends only after the submission has, and wants to hear 1.
     let interactor =
         program("while (getchar() != EOF) {} int usleep(unsigned); usleep(20000); return n != 1;");
     let scratch =
         Scratch::new(&[("p/problem.toml", settings), ("p/ask.c", &interactor)]).tests("p", &[1]);
     let log = scratch.path().join("log");
-    let late = "while (clock() < CLOCKS_PER_SEC / 100 * 53) {}";
+    let late = "while (clock() < CLOCKS_PER_SEC / 100 * 21) {}";
     for (guess, ending, expected, runs) in [
         (2, "raise(SIGKILL);", "RE 0", 1),
         (2, late, "TLE 0", 1),

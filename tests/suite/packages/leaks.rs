@@ -60,7 +60,9 @@ fn a_zipped_problem_inside_the_submission_is_no_part_of_it() {
 fn tests_beside_the_submission_are_no_part_of_it() {
     let scratch = with_hidden_answer(".");
     scratch.write("main.c", including("2.out"));
-    keeps_the_secret(&scratch, "run . . --student-view", "CE");
+    for flags in ["", " --tests sample"] {
+        keeps_the_secret(&scratch, &format!("run . . --student-view{flags}"), "CE");
+    }
 
     let scratch = Scratch::new(&[
         ("tests/9.in", "3 5 4\n"),

@@ -43,7 +43,11 @@ fn expect(site: &Site, setting: &str, arguments: &[&str], expected: &str) {
 fn a_low_limit_on_the_stack_changes_no_verdict(site: &Site) {
     site.program("strain.c");
     let dynamic = site.compile("strain");
-    for (input, expected) in [("recurse 50", "AC"), ("recurse 1000", "MLE")] {
+    for (input, expected) in [
+        ("recurse 50", "AC"),
+        ("recurse-in-thread 50", "AC"),
+        ("recurse 1000", "MLE"),
+    ] {
         site.problem(&[("1".into(), input.into())], "done");
         for program in ["strain.c", dynamic.to_str().unwrap()] {
             expect(site, "-s 8192", &[program, LIMITS[1]], expected);

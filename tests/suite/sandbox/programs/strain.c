@@ -40,6 +40,8 @@ static long descend(long depth) {
     return depth ? descend(depth - 1) + frame[depth % 1000] : 0;
 }
 
+static void *descend_in_thread(void *depth) { return (void *)descend((long)depth); }
+
 static void in_threads(int count, void *(*work)(void *), long argument) {
     static pthread_t threads[1000];
     pthread_attr_t small;
@@ -101,6 +103,7 @@ int main(void) {
     WHEN("hoard-without-main") { pthread_create(&(pthread_t){0}, NULL, hoard, NULL); pthread_exit(NULL); }
     WHEN("page-tables") page_tables();
     WHEN("recurse") descend(amount * 1024);
+    WHEN("recurse-in-thread") { pthread_t thread; pthread_create(&thread, NULL, descend_in_thread, (void *)(amount * 1024)); pthread_join(thread, NULL); }
     WHEN("pipes") pipes();
     WHEN("thread-flood") in_threads(1000, doze, 0);
     WHEN("flood") flood(amount);
