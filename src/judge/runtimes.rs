@@ -31,7 +31,7 @@ impl Runtimes {
             let reason = format!("it cannot run a correct program. {}", sample.crash?);
             return Some(language.broken(reason).ruling());
         }
-        (sample.overhead > session.problem.limits.memory_bytes / 2).then(|| {
+        (sample.overhead > session.problem.limits.memory_bytes / 4).then(|| {
             let (name, overhead) = (&language.name, size(sample.overhead));
             let message = format!(
                 "On this host even the smallest {name} program takes {overhead} of the memory limit. Raise the limit."

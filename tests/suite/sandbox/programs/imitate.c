@@ -18,6 +18,7 @@
 
 #define NOBODY 65534
 #define FAIL(error) (SECCOMP_RET_ERRNO | (error))
+#define NEW_OPTIONS 0x40000000 /* A bit of PR_GET_AUXV, which came with Linux 6.4. */
 #define NAMESPACES (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC)
 
 static struct sock_filter filter[64];
@@ -76,8 +77,10 @@ int main(int count, char **words) {
             rule(SYS_mount, 0, 0, FAIL(EPERM));
         } else if (!strcmp(*words, "no-landlock")) {
             rule(SYS_landlock_create_ruleset, 0, 0, FAIL(ENOSYS));
+            rule(SYS_prctl, 0, NEW_OPTIONS, FAIL(EINVAL));
         } else if (!strcmp(*words, "first-landlock")) {
             rule(SYS_landlock_create_ruleset, 2, ~0u, SECCOMP_RET_USER_NOTIF);
+            rule(SYS_prctl, 0, NEW_OPTIONS, FAIL(EINVAL));
             flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
         } else if (!strncmp(*words, "inherit=", 8)) {
             check(dup2(open(*words + 8, O_RDONLY), 40) != 40, "open");
