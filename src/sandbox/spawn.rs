@@ -144,7 +144,11 @@ fn environment(setup: &Setup) -> Result<Vec<CString>, std::ffi::NulError> {
     });
     let entry =
         |(name, value): (OsString, OsString)| [name.into_vec(), value.into_vec()].join(&b'=');
+    // Under Landlock alone, libraries would find programs on the default path and fail to use them.
+    let has_path = !setup.is_confined() || setup.env.iter().any(|(name, _)| name == "PATH");
+    let empty_path = (!has_path).then(|| ("PATH".into(), "/nonexistent".into()));
     given
+        .chain(empty_path)
         .chain(inherited)
         .map(entry)
         .map(CString::new)

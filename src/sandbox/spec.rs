@@ -17,7 +17,7 @@ pub struct Spec {
     pub private: Vec<PathBuf>,
     /// The working folder. Without one, runs start in `/`.
     pub workspace: Option<Workspace>,
-    /// The whole environment.
+    /// The whole environment. If it has no `PATH`, that leads nowhere.
     pub env: Vec<(String, String)>,
     /// When a run is stopped.
     pub bounds: Bounds,
