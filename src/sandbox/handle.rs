@@ -123,6 +123,8 @@ pub fn memory_file() -> io::Result<File> {
 
 /// Makes a [`memory_file`] read-only for good, so that a run cannot store anything in its input.
 pub fn seal(file: &File) -> io::Result<()> {
-    let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
-    Ok(rustix::fs::fcntl_add_seals(file, seals)?)
+    let fixed = SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
+    let add = |no_writing| rustix::fs::fcntl_add_seals(file, fixed | no_writing);
+    // Under `WRITE`, older kernels refuse even a read-only shared map. The oldest have no other.
+    Ok(add(SealFlags::FUTURE_WRITE).or_else(|_| add(SealFlags::WRITE))?)
 }
