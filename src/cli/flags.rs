@@ -147,7 +147,9 @@ impl ProgramFlags {
         output: &OutputFlags,
     ) -> Result<Source, ArchiveError> {
         // A student who made this link could have any of the user's files quoted back to them.
-        if let Some(link) = link_on_the_way(path).filter(|_| output.is_for_students()) {
+        if output.is_for_students()
+            && let Some(link) = link_on_the_way(path)
+        {
             return Err(ArchiveError::NamedLink(link.display().to_string()));
         }
         Ok(Source {

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use super::stage::{Folder, Stage};
 use super::trial::{Outcome, Purpose, Trial};
 use super::verdict::size;
-use crate::check;
 use crate::model::{Cause, MIB, Ruling, Verdict};
 use crate::problem::{Problem, Test};
+use crate::{check, sandbox};
 
 /// The judge error to give in place of a failed run's verdict, if the facts show another cause.
 pub fn elsewhere(
@@ -20,9 +20,10 @@ pub fn elsewhere(
         return None;
     }
     match outcome.ruling.verdict {
-        Verdict::OutputLimit => answer_over_limit(trial.session.problem, test)
-            // A search packs many jug cases into one run, and splits one that writes too much.
-            .filter(|_| trial.purpose == Purpose::Grade || test.answer.is_some()),
+        // A search packs many jug cases into one run, and splits one that writes too much.
+        Verdict::OutputLimit if trial.purpose == Purpose::Grade || test.answer.is_some() => {
+            answer_over_limit(trial.session.problem, test)
+        }
         Verdict::RuntimeError | Verdict::MemoryLimit => low_hard_limit(trial, outcome),
         _ => None,
     }
@@ -42,10 +43,9 @@ fn full_disk(stage: &mut Stage) -> Option<Ruling> {
     let Folder::Writable { .. } = stage.script.folder else {
         return None;
     };
-    let disk = rustix::fs::statvfs(stage.folder().ok()?).ok()?;
+    let is_full = sandbox::lacks_room(stage.folder().ok()?, MIB).ok()?;
     let message = "The disk of the temporary folder is full. Make room, or set TMPDIR.";
-    (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < MIB)
-        .then(|| Ruling::failed(Cause::Host, message))
+    is_full.then(|| Ruling::failed(Cause::Host, message))
 }
 
 fn answer_over_limit(problem: &Problem, test: &Test) -> Option<Ruling> {

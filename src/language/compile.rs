@@ -136,8 +136,7 @@ impl Job<'_> {
                 if let Exit::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT) = facts.exit {
                     return host("the compiler was killed from outside");
                 }
-                let disk = rustix::fs::statvfs(self.folder).map_err(std::io::Error::from)?;
-                if disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < ROOM_TO_BUILD {
+                if sandbox::lacks_room(self.folder, ROOM_TO_BUILD)? {
                     return host("the disk that holds the build cache is full");
                 }
                 Cause::Compile.summary().to_owned()

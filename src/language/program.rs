@@ -246,7 +246,7 @@ impl Program {
     /// Has the fork server make the stack, if the host's is too small, and says whether it is.
     fn ask_for_stack(&self, launch: &mut Launch, limits: &Limits) -> bool {
         let stack = self.stack(limits);
-        let is_short = hard_limits::stack().is_some_and(|most| most < stack);
+        let is_short = hard_limits::refuses_stack(stack);
         let setting = (hard_limits::STACK_VARIABLE.to_owned(), stack.to_string());
         launch.env.extend(is_short.then_some(setting));
         is_short

@@ -153,7 +153,7 @@ fn extend_stack(size: usize) {
     );
 }
 
-// The C library's functions for that, or null in a program without them.
+// The C library's functions for `set_thread_stacks`, or null in a program without them.
 global_asm!(
     ".pushsection .data.rel.ro, \"aw\"",
     ".weak pthread_attr_init, pthread_attr_setstacksize, pthread_setattr_default_np",

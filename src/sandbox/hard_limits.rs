@@ -81,6 +81,11 @@ pub fn stack() -> Option<u64> {
     process::getrlimit(Resource::Stack).maximum
 }
 
+/// Whether the kernel refuses a stack of `bytes`, so that the fork server must make it.
+pub fn refuses_stack(bytes: u64) -> bool {
+    clamp(Resource::Stack, bytes) < bytes
+}
+
 /// As much of `wanted` as can be had.
 pub(super) fn clamp(resource: Resource, wanted: u64) -> u64 {
     wanted.min(process::getrlimit(resource).maximum.unwrap_or(u64::MAX))

@@ -1,7 +1,8 @@
 //! What this host can isolate.
 
+use std::path::Path;
 use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, io, thread};
 
 use super::{Bounds, Role, Sandbox, SandboxError, Spec, sys};
 use crate::model::Isolation;
@@ -69,6 +70,12 @@ impl Host {
             }),
         }
     }
+}
+
+/// Whether the disk of `folder` has less than `bytes` free. One that reports no size never has.
+pub fn lacks_room(folder: &Path, bytes: u64) -> io::Result<bool> {
+    let disk = rustix::fs::statvfs(folder)?;
+    Ok(disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < bytes)
 }
 
 /// How many processes the kernel has killed for lack of memory since it started.

@@ -52,7 +52,7 @@ mod wire;
 pub use error::SandboxError;
 pub use grants::withheld;
 pub use handle::{Sandbox, memory_file, seal};
-pub use host::{Host, Probe, out_of_memory_kills};
+pub use host::{Host, Probe, lacks_room, out_of_memory_kills};
 pub use spec::*;
 
 /// The fork server as an object file, to link into a static binary.

@@ -4,10 +4,13 @@
 use libc::*;
 
 use super::bpf::{Action, Filter, Test};
-use super::spawn::RUN_DESCRIPTORS;
 use super::sys::Key;
 use super::wire::Setup;
 use super::{Role, WarmStart, hard_limits};
+
+/// Few enough that pipes, sockets and epoll watches cannot hide much memory. The filter needs it
+/// to be a power of two.
+pub const RUN_DESCRIPTORS: u64 = 64;
 
 /// Lists calls; those after the semicolon exist only on x86-64.
 macro_rules! calls {

@@ -20,9 +20,6 @@ use super::{Role, SandboxError, hard_limits, keeper, policy, ruleset};
 
 const STACK_WORDS: usize = 8 << 10;
 
-/// Few enough that pipes, sockets and epoll watches cannot hide much memory. The filter needs it
-/// to be a power of two.
-pub const RUN_DESCRIPTORS: u64 = 64;
 const BUILD_DESCRIPTORS: u64 = 1024;
 
 /// A binary is busy while a fork elsewhere in pourjudge holds the descriptor that wrote it.
@@ -112,7 +109,7 @@ impl Spawner {
 /// has in transit against the limit of whoever sends one more.
 fn own_limits(setup: &Setup) -> Vec<(Resource, u64)> {
     let mut limits = match setup.role {
-        Role::Run | Role::Warm(_) => vec![(Resource::Nofile, RUN_DESCRIPTORS)],
+        Role::Run | Role::Warm(_) => vec![(Resource::Nofile, policy::RUN_DESCRIPTORS)],
         // The CPU limit ends a compiler's children even if supervisor and keeper are both killed.
         Role::Build => vec![
             (Resource::Nofile, BUILD_DESCRIPTORS),

@@ -170,7 +170,7 @@ fn lay_out_memory(setup: &Setup) {
         sys::add_personality(libc::ADDR_NO_RANDOMIZE);
     }
     // This keeps libraries away from below the stack, where the fork server extends it.
-    if hard_limits::stack().is_some_and(|most| most < setup.bounds.stack()) {
+    if hard_limits::refuses_stack(setup.bounds.stack()) {
         sys::add_personality(libc::ADDR_COMPAT_LAYOUT);
     }
 }

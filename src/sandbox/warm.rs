@@ -8,7 +8,7 @@ use rustix::event::PollFlags;
 use rustix::process::Pid;
 
 use super::error::{Result, Step};
-use super::spawn::{RUN_DESCRIPTORS, Spawner};
+use super::spawn::Spawner;
 use super::sys::CpuClock;
 use super::watch::{self, Ending, Subject, Watcher};
 use super::{Facts, SandboxError, WarmStart, bpf, policy, wire};
@@ -39,7 +39,7 @@ impl ForkServer {
         watcher: &mut Watcher<'_>,
     ) -> Result<Self> {
         let (socket, far_end) = wire::pair()?;
-        let socket = rustix::io::fcntl_dupfd_cloexec(socket, RUN_DESCRIPTORS as i32);
+        let socket = rustix::io::fcntl_dupfd_cloexec(socket, policy::RUN_DESCRIPTORS as i32);
         let socket = socket.step("make a socket")?;
         // A server that does not keep up is given up on, never waited for.
         rustix::io::ioctl_fionbio(&socket, true).step("make a socket")?;
