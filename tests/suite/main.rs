@@ -6,4 +6,5 @@ mod jugs;
 mod languages;
 mod packages;
 mod sandbox;
+mod scratch;
 mod support;

@@ -41,9 +41,9 @@ fn a_link_may_lead_only_inside_the_program() {
     let course = Course::new();
     course.write("package/testlib.h", "x");
     course.write("package/checker/check.cpp", "x");
-    symlink("../testlib.h", course.path("package/checker/testlib.h")).unwrap();
-    let checker = course.path("package/checker");
-    let whole = read_program(course.path("package")).unwrap();
+    symlink("../testlib.h", course.join("package/checker/testlib.h")).unwrap();
+    let checker = course.join("package/checker");
+    let whole = read_program(course.join("package")).unwrap();
     assert_eq!(
         paths(whole),
         ["checker/check.cpp", "checker/testlib.h", "testlib.h"]
@@ -74,7 +74,7 @@ fn a_package_keeps_its_links_and_is_removed_afterwards() {
 fn a_package_that_leaves_its_folder_or_its_limits_is_refused() {
     let course = Course::new();
     let outside = course.write("outside/kept", "kept");
-    let to_outside = format!("-> {}", course.path("outside").display());
+    let to_outside = format!("-> {}", course.join("outside").display());
     let limits = ArchiveLimits {
         bytes: 1000,
         files: 5,

@@ -13,9 +13,9 @@ fn bad_files_spoil_only_their_owner() {
         ("huge/a.c", RIGHT),
     ]);
     let outside = course.write("outside.c", RIGHT);
-    symlink(&outside, course.path("class/linked/main.c")).unwrap();
-    symlink("good.c", course.path("class/copycat.c")).unwrap();
-    File::create(course.path("class/huge/data"))
+    symlink(&outside, course.join("class/linked/main.c")).unwrap();
+    symlink("good.c", course.join("class/copycat.c")).unwrap();
+    File::create(course.join("class/huge/data"))
         .unwrap()
         .set_len(1 << 30)
         .unwrap();
@@ -68,7 +68,7 @@ fn bad_files_spoil_only_their_owner() {
             student["message"]
         );
     }
-    assert!(!course.path("escaped.c").exists());
+    assert!(!course.join("escaped.c").exists());
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn names_stay_text() {
     assert!(output.status.success() && !output.stdout.contains(&0x1b));
     assert!(course.read("out/grades.csv").contains("\n'=1+1,'=1+1,AC"));
     assert!(!course.read("out/index.html").contains("<img src=x>"));
-    let pages = fs::read_dir(course.path("out/feedback")).unwrap();
+    let pages = fs::read_dir(course.join("out/feedback")).unwrap();
     let mut pages: Vec<_> = pages
         .map(|page| page.unwrap().file_name().to_ascii_lowercase())
         .collect();
@@ -170,7 +170,7 @@ fn a_class_that_cannot_be_read_is_an_error() {
     course.refuses("grade double cut.zip --out out", "cannot be unzipped");
     course.write("class/.DS_Store", "");
     course.refuses("grade double class --out out", "no students");
-    assert!(!course.path("out").exists());
+    assert!(!course.join("out").exists());
 }
 
 #[test]
@@ -206,9 +206,9 @@ fn a_damaged_stored_program_is_mended_or_reported_and_never_judged() {
     let course = Course::with_class(&[("ada.c", RIGHT), ("bo.c", &other)]);
     course.grade("");
     let database = "out/store/pourjudge.sqlite";
-    let stored = fs::read(course.path(database)).unwrap();
+    let stored = fs::read(course.join(database)).unwrap();
     course.write(database, patched(stored, b"2 * n", b"3 * n"));
-    fs::remove_file(course.path("class/bo.c")).unwrap();
+    fs::remove_file(course.join("class/bo.c")).unwrap();
     assert_eq!(course.grade("").grades(), ["ada AC 100", "bo AC 100"]);
     assert_eq!(
         course.grade("--time-limit 3s").grades(),

@@ -1,14 +1,11 @@
 //! A scratch course with a small problem, and programs for it.
 
-use std::fs;
-use std::path::PathBuf;
+use std::ops::Deref;
 
-use assert_cmd::Command;
 use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::scratch::Scratch;
 pub use crate::support::zip;
-use crate::support::{self, json, pourjudge};
 
 /// Scores 100 on `double`.
 pub const RIGHT: &str = r#"#include <stdio.h>
@@ -21,12 +18,20 @@ int main(void) { int n; scanf("%d", &n); printf("%d\n", n * n); return 0; }
 /// Does not compile.
 pub const BROKEN: &str = "int main(void) { return }\n";
 
-pub struct Course(TempDir);
+pub struct Course(Scratch);
+
+impl Deref for Course {
+    type Target = Scratch;
+
+    fn deref(&self) -> &Scratch {
+        &self.0
+    }
+}
 
 impl Course {
     /// A folder with the problem `double`, which has four tests.
     pub fn new() -> Self {
-        let course = Self(tempfile::tempdir().unwrap());
+        let course = Self(Scratch::new());
         for (test, n) in [0, 2, 5, 7].into_iter().enumerate() {
             course.write(&format!("double/{test}.in"), format!("{n}\n"));
             course.write(&format!("double/{test}.out"), format!("{}\n", 2 * n));
@@ -43,44 +48,14 @@ impl Course {
         course
     }
 
-    pub fn path(&self, path: &str) -> PathBuf {
-        self.0.path().join(path)
-    }
-
-    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        support::write(self.0.path(), path, content)
-    }
-
-    pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap()
-    }
-
-    /// `pourjudge` in the course's folder, with arguments separated by spaces.
-    pub fn command(&self, arguments: &str) -> Command {
-        let mut command = pourjudge();
-        command
-            .current_dir(self.0.path())
-            .args(arguments.split_whitespace());
-        command
-    }
-
     pub fn run(&self, arguments: &str) -> Outcome {
-        let (code, document) = json(&mut self.command(arguments));
+        let (code, document) = self.json(arguments);
         Outcome { code, document }
     }
 
     /// Grades `class` on `double` into `out`.
     pub fn grade(&self, flags: &str) -> Outcome {
         self.run(&format!("grade double class --out out {flags}"))
-    }
-
-    /// Checks that a command exits with 2 and names `cause`.
-    #[track_caller]
-    pub fn refuses(&self, arguments: &str, cause: &str) {
-        let output = self.command(arguments).output().unwrap();
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(output.status.code(), Some(2), "{arguments}: {stderr}");
-        assert!(stderr.contains(cause), "{arguments}: {stderr}");
     }
 }
 

@@ -68,7 +68,7 @@ fn a_canvas_gradebook_gets_one_column_and_loses_no_mark() {
     );
 
     course.grade("");
-    assert!(!course.path("out/gradebook.csv").exists());
+    assert!(!course.join("out/gradebook.csv").exists());
 }
 
 #[test]

@@ -24,8 +24,8 @@ fn a_plain_class_has_a_file_folder_clone_or_zip_for_each_student() {
         ("both/main.c", HALF),
         ("README.md", "about the class"),
     ]);
-    fs::copy("/bin/true", course.path("class/clone/a.out")).unwrap();
-    fs::create_dir(course.path("class/empty")).unwrap();
+    fs::copy("/bin/true", course.join("class/clone/a.out")).unwrap();
+    fs::create_dir(course.join("class/empty")).unwrap();
     course.write(
         "class/nested.zip",
         zip([("in.zip", zip([("hw/main.c", RIGHT)]))]),
@@ -188,9 +188,9 @@ fn names_outside_utf8_stay_apart() {
     command.env("LC_ALL", "zh_CN.UTF-8").assert().success();
     assert!(course.read("out/grades.csv").contains("学生,学生,AC"));
 
-    fs::create_dir(course.path("disk")).unwrap();
+    fs::create_dir(course.join("disk")).unwrap();
     for (name, program) in [(b"Zo\xeb.c", RIGHT), (b"Zo\xe9.c", HALF)] {
-        fs::write(course.path("disk").join(OsStr::from_bytes(name)), program).unwrap();
+        fs::write(course.join("disk").join(OsStr::from_bytes(name)), program).unwrap();
     }
     assert_eq!(
         course.run("grade double disk --out other").students().len(),

@@ -30,8 +30,8 @@ fn exactly_what_a_change_affects_is_judged_again() {
         ((vec!["ada", "bo"], 2), vec!["bo"])
     );
 
-    fs::rename(course.path("double/3.in"), course.path("double/9.in")).unwrap();
-    fs::rename(course.path("double/3.out"), course.path("double/9.out")).unwrap();
+    fs::rename(course.join("double/3.in"), course.join("double/9.in")).unwrap();
+    fs::rename(course.join("double/3.out"), course.join("double/9.out")).unwrap();
     let outcome = course.grade("");
     assert_eq!(outcome.work().1, 0);
     assert_eq!(outcome.student("bo")["deciding_test"], "9");
@@ -66,7 +66,7 @@ fn exactly_what_a_change_affects_is_judged_again() {
 fn a_changed_checker_affects_everyone_and_a_compiler_only_its_language() {
     let rounded = "#include <stdio.h>\nint main(void) { puts(\"2.001\"); return 0; }";
     let course = Course::with_class(&[("ada.c", rounded)]);
-    fs::copy("/bin/true", course.path("class/bo")).unwrap();
+    fs::copy("/bin/true", course.join("class/bo")).unwrap();
     course.write("near/tests/main/1.in", "");
     course.write("near/tests/main/1.ans", "2\n");
     let grade = |tolerance: f64, flags: &str| {
@@ -78,7 +78,7 @@ fn a_changed_checker_affects_everyone_and_a_compiler_only_its_language() {
             format!("[c]\nflags = [{flags}]"),
         );
         let mut command = course.command("grade near class --out out");
-        let (code, document) = json(command.env("XDG_CONFIG_HOME", course.path("config")));
+        let (code, document) = json(command.env("XDG_CONFIG_HOME", course.join("config")));
         Outcome { code, document }
     };
     assert_eq!(grade(0.0001, "").grades(), ["ada WA 0", "bo WA 0"]);
@@ -101,7 +101,7 @@ fn a_report_that_was_deleted_or_set_back_is_written_again() {
         course.read("out/feedback/ada.html"),
     );
     course.write("out/grades.csv", old);
-    fs::remove_file(course.path("out/feedback/ada.html")).unwrap();
+    fs::remove_file(course.join("out/feedback/ada.html")).unwrap();
     assert_eq!(course.grade("").work().1, 0);
     assert_eq!(course.read("out/grades.csv"), grades);
     assert_eq!(course.read("out/feedback/ada.html"), page);
@@ -110,7 +110,7 @@ fn a_report_that_was_deleted_or_set_back_is_written_again() {
 #[test]
 fn a_student_who_is_absent_from_a_later_download_is_kept_and_regraded() {
     let course = two_students();
-    fs::remove_dir_all(course.path("class")).unwrap();
+    fs::remove_dir_all(course.join("class")).unwrap();
     course.write("class/cy.c", RIGHT);
     let outcome = course.grade("");
     assert_eq!(outcome.grades(), ["ada AC 100", "bo WA 50", "cy AC 100"]);
@@ -136,7 +136,7 @@ fn a_judge_error_has_no_score_and_is_tried_again() {
     let course = Course::with_class(&[("ada.c", RIGHT)]);
     let mut without_compilers = course.command("grade double class --out out");
     without_compilers
-        .env("PATH", course.path("double"))
+        .env("PATH", course.join("double"))
         .assert()
         .code(2);
     assert!(course.read("out/grades.csv").contains("ada,ada,JE,,100"));
@@ -155,8 +155,8 @@ fn files_that_are_not_ours_are_never_overwritten() {
     assert_eq!(course.read("out/grades.csv"), edited);
     assert_eq!(course.read("out/feedback/cy.html"), "mine");
 
-    fs::remove_file(course.path("out/grades.csv")).unwrap();
-    fs::remove_file(course.path("out/feedback/cy.html")).unwrap();
+    fs::remove_file(course.join("out/grades.csv")).unwrap();
+    fs::remove_file(course.join("out/feedback/cy.html")).unwrap();
     let outcome = course.grade("");
     assert_eq!(
         (outcome.code, outcome.work().1, outcome.changed()),
@@ -173,12 +173,12 @@ fn an_output_folder_serves_one_job_and_one_run_at_a_time() {
     course.write("week2/double/1.out", "b\n");
     course.refuses("grade week2/double class --out out", "another problem");
 
-    let held = Store::open_existing(&course.path("out")).unwrap();
+    let held = Store::open_existing(&course.join("out")).unwrap();
     course.refuses("grade double class --out out", "another run");
     drop(held);
-    fs::rename(course.path("double"), course.path("week2/moved")).unwrap();
-    fs::remove_dir_all(course.path("week2/double")).unwrap();
-    fs::rename(course.path("week2/moved"), course.path("week2/double")).unwrap();
+    fs::rename(course.join("double"), course.join("week2/moved")).unwrap();
+    fs::remove_dir_all(course.join("week2/double")).unwrap();
+    fs::rename(course.join("week2/moved"), course.join("week2/double")).unwrap();
     assert_eq!(course.run("grade week2/double class --out out").work().1, 0);
 }
 
@@ -196,7 +196,7 @@ fn a_run_that_is_killed_resumes_to_the_same_grades() {
         let mut child = Command::new(env!("CARGO_BIN_EXE_pourjudge"))
             .args(["grade", "double", "class", "--out", "out"])
             .env("XDG_CACHE_HOME", cache_home())
-            .current_dir(course.path(""))
+            .current_dir(course.join(""))
             .stdout(Stdio::null())
             .spawn()
             .unwrap();
@@ -226,12 +226,12 @@ fn a_store_that_cannot_grow_is_an_error_and_no_grade() {
             "out",
         ])
         .env("XDG_CACHE_HOME", cache_home())
-        .current_dir(course.path(""))
+        .current_dir(course.join(""))
         .output()
         .unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("pourjudge.sqlite"));
-    assert!(!course.path("out/grades.csv").exists());
+    assert!(!course.join("out/grades.csv").exists());
     assert_eq!(course.grade("").grades(), ["ada AC 100"]);
 }
 

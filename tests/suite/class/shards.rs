@@ -66,5 +66,5 @@ fn a_missing_repeated_or_mismatched_shard_is_refused_by_name() {
     ] {
         course.refuses(&format!("merge {folders} --out merged"), cause);
     }
-    assert!(!course.path("merged/grades.csv").exists());
+    assert!(!course.join("merged/grades.csv").exists());
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{self, HOSTILE, SECRET, rendered, submission, test};
 use super::shell::python_with;
+use crate::scratch::Scratch;
 use crate::support::{installed, write};
 
 fn text(results: &Results) -> String {
@@ -225,7 +226,7 @@ fn junitparser_reads_the_junit_report() {
         submission("main.c", tests),
         SubmissionResult::untested("broken.c", compile, 100.0),
     ]);
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let path = write(
         folder.path(),
         "junit.xml",

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use super::shell::{bash, copy};
+use crate::scratch::Scratch;
 use crate::support::{installed, pourjudge, repository, write};
 
 struct Block {
@@ -96,7 +97,7 @@ fn run_block(folder: &Path, block: &Block) -> Result<(), String> {
 }
 
 fn run_page(page: &Path) -> Result<(), String> {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     for name in ["problems", "reference", "examples", "recipes"] {
         copy(name, &folder.path().join(name));
     }
@@ -212,7 +213,7 @@ fn the_links_in_the_manual_lead_to_files() {
 
 #[test]
 fn the_completions_and_man_pages_cover_the_commands() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let script = "source <(pourjudge completions bash)
         COMP_WORDS=(pourjudge run --stud) COMP_CWORD=2
         _pourjudge pourjudge --stud run

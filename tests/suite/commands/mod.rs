@@ -8,3 +8,4 @@ mod recipes;
 mod run;
 mod schemas;
 mod shell;
+mod snapshots;

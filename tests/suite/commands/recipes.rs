@@ -5,10 +5,10 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use serde_json::Value;
-use tempfile::TempDir;
 
 use super::fixture::{RIGHT, WRONG};
 use super::shell::{bash, binary, copy};
+use crate::scratch::Scratch;
 use crate::support::{installed, repository, write};
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -24,8 +24,8 @@ fn text(value: &Value) -> &str {
 }
 
 /// A repository with one right and one wrong solution.
-fn checkout() -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
+fn checkout() -> Scratch {
+    let folder = Scratch::new();
     copy(RIGHT, &folder.path().join("solutions/right.c"));
     copy(WRONG, &folder.path().join("solutions/wrong $(exit).c"));
     folder
@@ -65,7 +65,7 @@ fn actionlint_accepts_the_workflows() {
     if !installed("actionlint") || !installed("shellcheck") {
         return;
     }
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let root = folder.path();
     copy("recipes/github", &root.join(".github/workflows"));
     copy(
@@ -105,7 +105,7 @@ fn the_matrix_exhausts_in_shards_and_merges_them() {
     if !installed("g++") {
         return;
     }
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let (root, workflow) = (folder.path(), "recipes/github/shards.yml");
     copy(
         "reference/pots/accepted/bfs.cpp",
@@ -137,7 +137,7 @@ fn the_gitlab_job_fails_and_leaves_its_report() {
 
 #[test]
 fn the_gradescope_autograder_always_leaves_results() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let root = folder.path();
     copy("recipes/gradescope", &root.join("source"));
     copy(

@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use tempfile::TempDir;
-
 use super::fixture::{RIGHT, SECRET, WRONG};
 use super::shell::{bash, copy};
+use crate::scratch::Scratch;
 use crate::support::{installed, json, pourjudge, repository, write};
 
 const REPORTS: [&str; 5] = ["json", "junit", "html", "markdown", "gradescope"];
@@ -41,8 +40,8 @@ fn all_reports() -> [String; 5] {
 }
 
 /// A folder with `right.c`, `wrong.c`, `echo.c` and the problem `plain`, whose test is `input`.
-fn workspace(input: &str) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
+fn workspace(input: &str) -> Scratch {
+    let folder = Scratch::new();
     copy(RIGHT, &folder.path().join("right.c"));
     copy(WRONG, &folder.path().join("wrong.c"));
     write(folder.path(), "echo.c", ECHO);
@@ -255,7 +254,7 @@ fn a_terminal_gets_colour_and_progress() {
 
 #[test]
 fn many_jobs_fit_in_a_low_limit_on_open_files() {
-    let folder = TempDir::new().unwrap();
+    let folder = Scratch::new();
     copy(
         "reference/pots/accepted/bfs.c",
         &folder.path().join("bfs.c"),

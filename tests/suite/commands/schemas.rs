@@ -8,6 +8,7 @@ use pourjudge::{problem, report};
 
 use super::fixture::{self, rendered};
 use super::shell::{bash, copy};
+use crate::scratch::Scratch;
 use crate::support::{installed, repository, write};
 
 const RESULTS: &str = "schemas/results.schema.json";
@@ -41,7 +42,7 @@ fn a_validator_accepts_the_results_of_every_command() {
     if !installed("check-jsonschema") {
         return;
     }
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let root = folder.path();
     copy(fixture::RIGHT, &root.join("class/right.c"));
     copy(fixture::WRONG, &root.join("class/wrong.c"));
@@ -81,7 +82,7 @@ fn a_validator_accepts_the_bundled_problems() {
     let problems = fs::read_dir(repository("problems")).unwrap();
     let files = problems.map(|entry| entry.unwrap().path().join("problem.toml"));
     validator(PROBLEM).args(files).assert().success();
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     let wrong = write(folder.path(), "problem.toml", "[limits]\ntme = \"1s\"\n");
     validator(PROBLEM).arg(wrong).assert().code(1);
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{PROBLEMS, example};
+use crate::scratch::Scratch;
 use crate::support::{can_run, json, pourjudge, repository, write};
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -88,7 +89,7 @@ fn a_program_that_ignores_its_input_scores_nothing() {
                     .stdout
             })
             .collect();
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Scratch::new();
         let programs = answers.iter().enumerate().map(|(index, answer)| {
             let answer = str::from_utf8(answer).unwrap();
             let source = format!("#include <stdio.h>\nint main(void) {{ puts({answer:?}); }}");

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use tempfile::tempdir;
 
 use super::{example, judged, pots_after, text, water_after};
+use crate::scratch::Scratch;
 use crate::support::{cache_home, pourjudge, write};
 
 const POTS: [&str; 2] = ["exhaust", "pots"];
@@ -43,7 +43,7 @@ fn a_right_program_passes_the_whole_requested_domain() {
 
 #[test]
 fn one_wrong_input_is_found_with_any_number_of_jobs_and_saved_as_a_test() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let program = pots_after(folder.path(), "if (a == 8 && b == 8 && c == 8) c = 1;");
     let saved = folder.path().join("saved");
     for jobs in ["1", "3"] {
@@ -60,7 +60,7 @@ fn one_wrong_input_is_found_with_any_number_of_jobs_and_saved_as_a_test() {
 
 #[test]
 fn a_failed_pack_is_narrowed_to_its_first_case_at_fault() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let program = water_after(folder.path(), "if (b == 11 && a >= 4 && c >= 7) abort();");
     let (_, result) = judged(WATER, &program, &[]);
     assert_eq!(result["verdict"], "RE");
@@ -70,7 +70,7 @@ fn a_failed_pack_is_narrowed_to_its_first_case_at_fault() {
 
 #[test]
 fn state_that_is_left_over_is_narrowed_to_the_cases_that_it_takes() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     for (fault, verdict) in [
         ("c = 1", "WA"),
         ("for (;;) puts(\"fill A\")", "OLE"),
@@ -93,7 +93,7 @@ fn state_that_is_left_over_is_narrowed_to_the_cases_that_it_takes() {
 
 #[test]
 fn packing_breaks_no_limit() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let flags = ["--up-to", "6", "--output-limit", "150B"];
     let (code, result) = judged(WATER, &example("pour-water/accepted/bfs.c"), &flags);
     assert_eq!((code, &result["complete"]), (0, &json!(true)), "{result}");
@@ -106,7 +106,7 @@ fn packing_breaks_no_limit() {
 
 #[test]
 fn keep_going_counts_the_failures_by_kind() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let statements = "if (a == 3 && b == 5) abort(); if (b == 7 && c == 2) puts(\"?\");";
     let flags = ["--up-to", "8", "--keep-going"];
     let (_, result) = judged(POTS, &pots_after(folder.path(), statements), &flags);
@@ -120,7 +120,7 @@ fn keep_going_counts_the_failures_by_kind() {
 
 #[test]
 fn a_failure_that_does_not_repeat_is_flaky() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let toss = "struct timespec now; clock_gettime(CLOCK_REALTIME, &now); \
                 if (now.tv_nsec / 1000 % 11 == 0) abort();";
     let (code, result) = judged(POTS, &pots_after(folder.path(), toss), &["--cold"]);
@@ -133,7 +133,7 @@ fn a_failure_that_does_not_repeat_is_flaky() {
 
 #[test]
 fn a_program_that_does_not_compile_and_a_problem_with_no_domain_do_not_pass() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let program = pots_after(folder.path(), "?");
     let (code, result) = judged(POTS, &program, &[]);
     assert_eq!(
@@ -170,7 +170,7 @@ fn stopped_by(signal: Signal, after: Duration, program: &Path, out: &Path) -> st
 
 #[test]
 fn an_interrupted_search_claims_nothing_and_resumes() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let (program, out) = (example("pots/accepted/chains.c"), folder.path().join("out"));
     let interrupt = |after| {
         let output = stopped_by(Signal::INT, after, &program, &out);
@@ -196,7 +196,7 @@ fn an_interrupted_search_claims_nothing_and_resumes() {
 
 #[test]
 fn a_finished_search_stands_until_the_program_changes() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let out = folder.path().join("out");
     let flags = ["--up-to", "3", "--out", text(&out)];
     let clock = "if (a == 3) printf(\"%ld\\n\", (long) &a);";
@@ -229,7 +229,7 @@ fn merged_shards_equal_a_single_run() {
         (WATER, wrong, "--cold"),
         (WATER, wrong, "--keep-going"),
     ] {
-        let folder = tempdir().unwrap();
+        let folder = Scratch::new();
         let (folder, up_to) = (folder.path(), if command == POTS { "9" } else { "14" });
         let spoil = if command == POTS {
             pots_after
@@ -263,7 +263,7 @@ fn merged_shards_equal_a_single_run() {
 
 #[test]
 fn shards_of_different_searches_are_not_merged() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     for (name, shard, program) in [("a", "1/2", "bfs.c"), ("b", "2/2", "chains.c")] {
         let (program, out) = (
             example("pots/accepted").join(program),

@@ -6,10 +6,10 @@ use pourjudge::judge::{Judge, Settings};
 use pourjudge::problem;
 use pourjudge::workflow::counterexample::add_random_tests;
 use serde_json::json;
-use tempfile::tempdir;
 
 use super::stress::{GENERATOR, c_program, sum_below};
 use super::{PROBLEMS, example, judged, text};
+use crate::scratch::Scratch;
 use crate::support::{json, pourjudge, repository, write};
 
 #[test]
@@ -26,7 +26,7 @@ fn a_program_that_knows_the_stored_tests_by_heart_fails() {
         let answer = String::from_utf8(answer).unwrap();
         body += &format!("\nif (IS({numbers})) puts({answer:?});");
     }
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let program = c_program(folder.path(), "by_heart.c", &body);
     assert_eq!(judged(["run", "pots"], &program, &[]).1["score"], 100.0);
     let (code, result) = judged(
@@ -109,7 +109,7 @@ fn sums(folder: &std::path::Path) -> &str {
 
 #[test]
 fn another_problem_uses_its_generator_and_its_validator() {
-    let (folder, outside) = (tempdir().unwrap(), tempdir().unwrap());
+    let (folder, outside) = (Scratch::new(), Scratch::new());
     let problem = sums(folder.path());
     let wrong = c_program(outside.path(), "wrong.c", &sum_below(900));
     let flags = ["--random", "8", "--seed", "1"];

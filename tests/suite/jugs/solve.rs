@@ -1,6 +1,7 @@
 //! `solve`.
 
 use super::{PROBLEMS, text};
+use crate::scratch::Scratch;
 use crate::support::{json, pourjudge, repository, write};
 
 fn solve(problem: &str, input: &str) -> String {
@@ -35,7 +36,7 @@ fn json_gives_the_length_of_each_case() {
 
 #[test]
 fn check_accepts_what_it_prints() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Scratch::new();
     for problem in PROBLEMS {
         let input = repository(&format!("problems/{problem}/tests/long/05.in"));
         let input = if input.exists() {

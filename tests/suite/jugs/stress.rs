@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tempfile::tempdir;
 
 use super::{example, judged, text};
+use crate::scratch::Scratch;
 use crate::support::{json, pourjudge, write};
 
 fn numbers(input: &serde_json::Value) -> Vec<u32> {
@@ -73,7 +73,7 @@ pub(super) fn sum_below(bound: u32) -> String {
 
 #[test]
 fn another_problem_takes_its_generator_and_solution_from_flags() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let (folder, tests) = (folder.path(), folder.path().join("tests"));
     write(&tests, "1.in", "1\n5\n");
     write(&tests, "1.ans", "5\n");
@@ -126,7 +126,7 @@ fn another_problem_takes_its_generator_and_solution_from_flags() {
 
 #[test]
 fn the_small_input_for_feedback_is_never_a_hidden_test() {
-    let folder = tempdir().unwrap();
+    let folder = Scratch::new();
     let (class, out) = (folder.path().join("class"), folder.path().join("out"));
     for name in ["capped_depth", "equal_pots", "hundred_columns"] {
         let program = std::fs::read(example(&format!("pots/wrong_answer/{name}.c"))).unwrap();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use super::{Desk, SUM_C, SUM_PY, says};
+use super::{SUM_C, SUM_PY, Workspace, says};
 use crate::support::installed;
 
 const SUM_JAVA: &str =
@@ -28,7 +28,7 @@ fn saved_forms(comment: &str, code: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn source_builds_however_it_was_saved() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     for (tool, name, comment, code) in [
         (
             "cc",
@@ -58,7 +58,7 @@ fn source_builds_however_it_was_saved() {
     ] {
         if installed(tool) {
             for form in saved_forms(comment, &code) {
-                desk.judge(name, form, "AC");
+                workspace.judge(name, form, "AC");
             }
         }
     }
@@ -66,21 +66,21 @@ fn source_builds_however_it_was_saved() {
         let declared = encoding_rs::GBK
             .encode("# coding: gbk\n和 = len('一二三四五')\nprint(和)\n")
             .0;
-        desk.judge("c.py", declared, "AC");
+        workspace.judge("c.py", declared, "AC");
     }
 }
 
 #[test]
 fn online_judge_is_defined() {
-    let desk = Desk::new();
-    desk.judge("a.c", format!("#ifdef ONLINE_JUDGE\n{SUM_C}#endif\n"), "AC");
-    desk.judge(
+    let workspace = Workspace::new();
+    workspace.judge("a.c", format!("#ifdef ONLINE_JUDGE\n{SUM_C}#endif\n"), "AC");
+    workspace.judge(
         "a.rs",
         "#[cfg(ONLINE_JUDGE)] fn main() { println!(\"5\") }",
         "AC",
     );
     if installed("python3") {
-        desk.judge(
+        workspace.judge(
             "a.py",
             "import os\nif os.environ['ONLINE_JUDGE']: print(5)",
             "AC",
@@ -91,87 +91,95 @@ fn online_judge_is_defined() {
             "System.out",
             "if (Boolean.getBoolean(\"ONLINE_JUDGE\")) System.out",
         );
-        desk.judge("a.java", code, "AC");
+        workspace.judge("a.java", code, "AC");
     }
 }
 
 #[test]
 fn a_compile_error_names_the_students_own_file() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     for name in ["first.c", "second.c"] {
-        let result = desk.judge(name, "#include <conio.h>\n", "CE");
+        let result = workspace.judge(name, "#include <conio.h>\n", "CE");
         says(&result, "/detail/stderr", &format!("{name}:1"));
         says(&result, "/detail/hint", "only on Windows");
         assert_eq!(result["score"], 0.0);
     }
-    says(&desk.judge("empty.c", "", "CE"), "/detail/hint", "no main");
-    let result = desk.judge("words.c", "int n = domain.count;", "CE");
+    says(
+        &workspace.judge("empty.c", "", "CE"),
+        "/detail/hint",
+        "no main",
+    );
+    let result = workspace.judge("words.c", "int n = domain.count;", "CE");
     says(&result, "/detail/stderr", "domain.count");
     if installed("python3") {
-        let result = desk.judge("old.py", "\nprint 5\n", "CE");
+        let result = workspace.judge("old.py", "\nprint 5\n", "CE");
         says(&result, "/detail/stderr", "\"old.py\", line 2");
         says(&result, "/detail/hint", "Python 2");
-        says(&desk.judge("empty.py", "", "WA"), "/detail/hint", "empty");
-        desk.judge("null.py", "print(5)\0", "CE");
+        says(
+            &workspace.judge("empty.py", "", "WA"),
+            "/detail/hint",
+            "empty",
+        );
+        workspace.judge("null.py", "print(5)\0", "CE");
     }
     if installed("node") {
-        desk.judge("a.js", "console.log(5", "CE");
+        workspace.judge("a.js", "console.log(5", "CE");
     }
 }
 
 #[test]
 fn no_source_turns_its_compile_error_into_the_judges() {
-    let desk = Desk::with_own_host();
+    let workspace = Workspace::with_own_host();
     for code in [
         "#error No space left on device\n",
         "_Static_assert(0, \"Input/output \" \"error\");",
         "int main(void) { return } // Cannot allocate memory",
     ] {
-        desk.judge("a.c", code, "CE");
+        workspace.judge("a.c", code, "CE");
     }
-    desk.judge("a.rs", "#![crate_type = \"lib\"]", "CE");
-    desk.write("a.c", "const char loader[] __attribute__((section(\".interp\"), used)) = \"/none\"; int main(void) {}");
+    workspace.judge("a.rs", "#![crate_type = \"lib\"]", "CE");
+    workspace.write("a.c", "const char loader[] __attribute__((section(\".interp\"), used)) = \"/none\"; int main(void) {}");
     // What becomes of that section is up to the linker.
-    assert_eq!(desk.run_all(&["a.c"])[0]["score"], 0.0);
+    assert_eq!(workspace.run_all(&["a.c"])[0]["score"], 0.0);
     // A compiler that needs no pipe reads nothing there, and misses `main`.
     let start = std::time::Instant::now();
-    desk.judge("a.c", "#include \"/dev/stdout\"\n", "CE");
+    workspace.judge("a.c", "#include \"/dev/stdout\"\n", "CE");
     assert!(start.elapsed().as_secs() < 100, "it waited for the clock");
 }
 
 #[test]
 fn c_that_older_compilers_only_warn_of_builds_unless_the_flags_are_strict() {
-    let desk = Desk::with_own_host();
+    let workspace = Workspace::with_own_host();
     let code = "#include <stdlib.h>\nint order(int *a, int *b) { return *a - *b; }\n\
                 main() { int a[] = {9, 5}; qsort(a, 2, sizeof *a, order); printf(\"%d\", *a); }";
-    desk.judge("a.c", code, "AC");
+    workspace.judge("a.c", code, "AC");
     for flag in ["-Werror", "-pedantic-errors"] {
-        desk.configure(&format!("[c]\nflags = ['{flag}']"));
-        desk.expect(&["a.c"], "CE");
+        workspace.configure(&format!("[c]\nflags = ['{flag}']"));
+        workspace.expect(&["a.c"], "CE");
     }
 }
 
 #[test]
 fn older_and_newer_cpp_both_build() {
     if installed("g++") {
-        let desk = Desk::new();
+        let workspace = Workspace::new();
         let older = "#include <cmath>\n#include <cstdio>\nusing namespace std;\nint lerp = 5;\nint main() { printf(\"%d\", lerp); }";
-        desk.judge("older.cpp", older, "AC");
+        workspace.judge("older.cpp", older, "AC");
         let newer = "#include <cstdio>\n#include <set>\nint main() { printf(\"%d\", 4 + std::set{1}.contains(1)); }";
-        desk.judge("newer.cpp", newer, "AC");
+        workspace.judge("newer.cpp", newer, "AC");
     }
 }
 
 #[test]
 fn a_build_cannot_read_the_answers_even_after_one_that_could() {
-    let desk = Desk::new();
-    let answer = desk.path("sum/1.out");
+    let workspace = Workspace::new();
+    let answer = workspace.join("sum/1.out");
     let code =
         format!("#include <stdio.h>\nint main() {{ printf(\"%d\",\n#include {answer:?}\n); }}");
-    desk.write("peek.c", code);
-    desk.expect(&["peek.c", "--no-sandbox"], "AC");
-    desk.expect(&["peek.c"], "CE");
-    desk.judge(
+    workspace.write("peek.c", code);
+    workspace.expect(&["peek.c", "--no-sandbox"], "AC");
+    workspace.expect(&["peek.c"], "CE");
+    workspace.judge(
         "peek.rs",
         format!("fn main() {{ print!(include_str!({answer:?})) }}"),
         "CE",
@@ -180,11 +188,11 @@ fn a_build_cannot_read_the_answers_even_after_one_that_could() {
 
 #[test]
 fn a_build_that_stalls_the_compiler_is_stopped() {
-    let desk = Desk::with_own_host();
-    desk.configure("[c]\nbuild_seconds = 1");
+    let workspace = Workspace::with_own_host();
+    workspace.configure("[c]\nbuild_seconds = 1");
     let code = "#if __INCLUDE_LEVEL__ < 40\n#include __FILE__\n#include __FILE__\n#endif\n";
     says(
-        &desk.judge("stall.c", code, "CE"),
+        &workspace.judge("stall.c", code, "CE"),
         "/message",
         "1 s of CPU time",
     );
@@ -192,21 +200,28 @@ fn a_build_that_stalls_the_compiler_is_stopped() {
 
 #[test]
 fn copies_are_built_once_and_a_change_of_flags_builds_again() {
-    let desk = Desk::with_own_host();
+    let workspace = Workspace::with_own_host();
     let code =
         "#include <stdio.h>\n#ifndef N\n#define N 5\n#endif\nint main() { printf(\"%d\", N); }";
     let names = ["a.c", "b.c", "c.c", "d.c"];
     for name in names {
-        desk.write(name, code);
+        workspace.write(name, code);
     }
     std::thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| assert!(desk.run_all(&names).iter().all(|it| it["verdict"] == "AC")));
+            scope.spawn(|| {
+                assert!(
+                    workspace
+                        .run_all(&names)
+                        .iter()
+                        .all(|it| it["verdict"] == "AC")
+                )
+            });
         }
     });
-    let built = desk.cached("program.out");
+    let built = workspace.cached("program.out");
     assert_eq!(built.len(), 1);
-    let mode = fs::metadata(desk.path("cache/pourjudge/v1"))
+    let mode = fs::metadata(workspace.join("cache/pourjudge/v1"))
         .unwrap()
         .permissions()
         .mode();
@@ -216,31 +231,31 @@ fn copies_are_built_once_and_a_change_of_flags_builds_again() {
     let mut damaged = fs::read(&built[0]).unwrap();
     damaged[4096..size / 2].fill(0xff);
     fs::write(&built[0], damaged).unwrap();
-    desk.expect(&["a.c"], "AC");
-    desk.configure("[c]\nflags = ['-DN=6']");
-    desk.expect(&["a.c"], "WA");
+    workspace.expect(&["a.c"], "AC");
+    workspace.configure("[c]\nflags = ['-DN=6']");
+    workspace.expect(&["a.c"], "WA");
 }
 
 #[test]
 fn a_run_reads_no_other_entry_of_the_cache() {
-    let desk = Desk::with_own_host();
-    desk.judge("honest.c", SUM_C, "AC");
-    let other = desk.cached("main.c").remove(0);
+    let workspace = Workspace::with_own_host();
+    workspace.judge("honest.c", SUM_C, "AC");
+    let other = workspace.cached("main.c").remove(0);
     let code = format!(
         "#include <stdio.h>\nint main() {{ puts(fopen({other:?}, \"r\") ? \"5\" : \"0\"); }}"
     );
-    desk.judge("copier.c", code, "WA");
-    desk.expect(&["copier.c", "--no-sandbox"], "AC");
+    workspace.judge("copier.c", code, "WA");
+    workspace.expect(&["copier.c", "--no-sandbox"], "AC");
 }
 
 #[test]
 fn a_user_with_no_cache_folder_can_still_build() {
-    let desk = Desk::new();
-    desk.write("a.c", SUM_C);
-    let mut command = desk.pourjudge();
+    let workspace = Workspace::new();
+    workspace.write("a.c", SUM_C);
+    let mut command = workspace.pourjudge();
     command
-        .env("XDG_CACHE_HOME", desk.path("a.c"))
-        .env("TMPDIR", desk.path(""));
+        .env("XDG_CACHE_HOME", workspace.join("a.c"))
+        .env("TMPDIR", workspace.join(""));
     command.args(["run", "./sum", "a.c"]).assert().success();
 }
 
@@ -249,13 +264,13 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
     if !installed("g++") {
         return;
     }
-    let desk = Desk::with_own_host();
+    let workspace = Workspace::with_own_host();
     // The test is about which programs compile, not about how well.
-    desk.configure("[cpp]\nflags = ['-O0', '-H']");
+    workspace.configure("[cpp]\nflags = ['-O0', '-H']");
     let all = "#include <bits/stdc++.h>\n";
     let main = "int main() { std::cout << 5; }\n";
-    desk.judge("alone.cpp", format!("{all}{main}"), "AC");
-    assert!(desk.cached("stdc++.h.gch").is_empty());
+    workspace.judge("alone.cpp", format!("{all}{main}"), "AC");
+    assert!(workspace.cached("stdc++.h.gch").is_empty());
 
     let class = [
         (format!("// a comment\n{all}{main}"), "AC"),
@@ -272,16 +287,16 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
         .map(|index| format!("{index}.cpp"))
         .collect();
     for (name, (code, _)) in names.iter().zip(&class) {
-        desk.write(name, code);
+        workspace.write(name, code);
     }
     let mut arguments: Vec<&str> = names.iter().map(String::as_str).collect();
     arguments.push("--jobs=1");
-    for (result, (code, verdict)) in desk.run_all(&arguments).iter().zip(&class) {
+    for (result, (code, verdict)) in workspace.run_all(&arguments).iter().zip(&class) {
         assert_eq!(result["verdict"], *verdict, "{code}");
     }
 
     // `-H` lists the headers of a build, and marks a precompiled one that it takes.
-    let failed = desk.judge("later.cpp", format!("{all}#error\n"), "CE");
+    let failed = workspace.judge("later.cpp", format!("{all}#error\n"), "CE");
     let listing = failed["detail"]["stderr"].as_str().unwrap();
     let is_gcc = failed["provenance"]["compiler"]
         .as_str()
@@ -289,9 +304,9 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
         .contains("g++");
     assert!(!is_gcc || listing.starts_with("! "), "{listing}");
 
-    let header = desk.cached("stdc++.h.gch").remove(0);
+    let header = workspace.cached("stdc++.h.gch").remove(0);
     let mut damaged = fs::read(&header).unwrap();
     damaged[1 << 20..8 << 20].fill(0xff);
     fs::write(&header, damaged).unwrap();
-    desk.judge("later.cpp", format!("{all}{main}// later\n"), "AC");
+    workspace.judge("later.cpp", format!("{all}{main}// later\n"), "AC");
 }

@@ -4,12 +4,12 @@ use std::fs;
 
 use assert_cmd::Command;
 
-use super::{Desk, SUM_C, SUM_PY, says};
+use super::{SUM_C, SUM_PY, Workspace, says};
 use crate::support::installed;
 
 #[test]
 fn any_file_name_will_do() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     for name in [
         "-o.c",
         "@list.c",
@@ -18,10 +18,10 @@ fn any_file_name_will_do() {
         "main.c.txt",
         "{entry}.c",
     ] {
-        assert_eq!(desk.judge(name, SUM_C, "AC")["language"], "c");
+        assert_eq!(workspace.judge(name, SUM_C, "AC")["language"], "c");
     }
     if installed("python3") {
-        desk.judge(
+        workspace.judge(
             "queue.PY",
             format!("from queue import Queue\n{SUM_PY}"),
             "AC",
@@ -31,7 +31,7 @@ fn any_file_name_will_do() {
 
 #[test]
 fn a_folder_is_built_whole() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let main = "#include <stdio.h>\n#include \"lib/add.h\"\n#include \"zero.c\"\n\
                 int main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", add(a, b) + zero()); }";
     let files = [
@@ -50,9 +50,9 @@ fn a_folder_is_built_whole() {
         ("solve.exe", "MZ\0\0"),
         ("report.pdf", "%PDF"),
     ];
-    desk.judge_folder(&files, "AC");
+    workspace.judge_folder(&files, "AC");
     let main = "mod add;\nfn main() { println!(\"{}\", add::FIVE) }";
-    desk.judge_folder(
+    workspace.judge_folder(
         &[("my sum.rs", main), ("add.rs", "pub const FIVE: u8 = 5;")],
         "AC",
     );
@@ -63,18 +63,18 @@ fn a_python_folder_starts_from_the_file_that_nothing_imports() {
     if !installed("python3") {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let solve = ("solve.py", "from tools.sums import show\nshow()");
     let sums = ("tools/sums.py", "def show(): print(5)");
     let tests = ("test_solve.py", "import unittest, solve");
-    desk.judge_folder(&[solve, sums, ("tools/__init__.py", ""), tests], "AC");
-    desk.judge_folder(&[("shortest.py", solve.1), sums], "AC");
+    workspace.judge_folder(&[solve, sums, ("tools/__init__.py", ""), tests], "AC");
+    workspace.judge_folder(&[("shortest.py", solve.1), sums], "AC");
     let helper = ("helper.py", "FIVE = 5\nif __name__ == '__main__': print(0)");
-    desk.judge_folder(
+    workspace.judge_folder(
         &[("main.py", "import helper\nprint(helper.FIVE)"), helper],
         "AC",
     );
-    desk.judge_folder(&[("__main__.py", SUM_PY), ("other.py", "print(0)")], "AC");
+    workspace.judge_folder(&[("__main__.py", SUM_PY), ("other.py", "print(0)")], "AC");
 }
 
 #[test]
@@ -82,20 +82,20 @@ fn a_javascript_folder_may_use_either_kind_of_module() {
     if !installed("node") {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let required = ("solve.js", "console.log(require('./five'))");
-    desk.judge_folder(&[required, ("five.js", "module.exports = 5")], "AC");
+    workspace.judge_folder(&[required, ("five.js", "module.exports = 5")], "AC");
     let imported = (
         "solve.js",
         "import five from './five.js'; console.log(five)",
     );
     let package = ("package.json", r#"{ "type": "module" }"#);
-    desk.judge_folder(&[imported, ("five.js", "export default 5"), package], "AC");
+    workspace.judge_folder(&[imported, ("five.js", "export default 5"), package], "AC");
 }
 
 #[test]
 fn several_programs_are_left_to_a_person() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     for files in [
         [("main.c", SUM_C), ("main_v2.c", SUM_C)],
         [("main.py", SUM_PY), ("main_v2.py", SUM_PY)],
@@ -103,42 +103,42 @@ fn several_programs_are_left_to_a_person() {
         [("solve.c", "int mian() {}"), ("generate.py", SUM_PY)],
         [("solve.py", SUM_PY), ("test.py", "import solve")],
     ] {
-        let result = desk.judge_folder(&files, "UNGRADED");
+        let result = workspace.judge_folder(&files, "UNGRADED");
         assert!(result["score"].is_null());
         for (name, _) in files {
             says(&result, "/message", name);
         }
     }
-    desk.judge_folder(&[("old.c", "int main() {}"), ("new.c", SUM_C)], "UNGRADED");
-    desk.expect(&["handed-in", "--entry", "new.c"], "AC");
+    workspace.judge_folder(&[("old.c", "int main() {}"), ("new.c", SUM_C)], "UNGRADED");
+    workspace.expect(&["handed-in", "--entry", "new.c"], "AC");
 }
 
 #[test]
 fn a_language_can_be_stated() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     says(
-        &desk.judge("answer", SUM_C, "UNGRADED"),
+        &workspace.judge("answer", SUM_C, "UNGRADED"),
         "/message",
         "answer",
     );
     assert_eq!(
-        desk.expect(&["answer", "--language", "C"], "AC")["language"],
+        workspace.expect(&["answer", "--language", "C"], "AC")["language"],
         "c"
     );
 }
 
 #[test]
 fn an_executable_is_known_by_its_content() {
-    let desk = Desk::new();
-    let source = desk.write("sum.c", SUM_C);
+    let workspace = Workspace::new();
+    let source = workspace.write("sum.c", SUM_C);
     Command::new("cc")
         .arg(source)
         .arg("-o")
-        .arg(desk.path("built"))
+        .arg(workspace.join("built"))
         .assert()
         .success();
-    let elf = fs::read(desk.path("built")).unwrap();
-    assert!(desk.judge("download.py", &elf, "AC")["language"].is_null());
+    let elf = fs::read(workspace.join("built")).unwrap();
+    assert!(workspace.judge("download.py", &elf, "AC")["language"].is_null());
 
     let mut foreign = elf.clone();
     foreign[18] = 243;
@@ -153,7 +153,7 @@ fn an_executable_is_known_by_its_content() {
         (b"\xcf\xfa\xed\xfe\x0c\0\0\x01", "macOS"),
     ] {
         says(
-            &desk.judge("program", content, "UNGRADED"),
+            &workspace.judge("program", content, "UNGRADED"),
             "/message",
             reason,
         );
@@ -162,21 +162,21 @@ fn an_executable_is_known_by_its_content() {
 
 #[test]
 fn a_script_goes_to_a_known_interpreter_whatever_path_it_names() {
-    let desk = Desk::new();
-    desk.script("bin/sh", "echo 0");
-    let first_line = format!("#!{}\r\n", desk.path("bin/sh").display());
+    let workspace = Workspace::new();
+    workspace.script("bin/sh", "echo 0");
+    let first_line = format!("#!{}\r\n", workspace.join("bin/sh").display());
     if installed("bash") {
-        let result = desk.judge("sum1", first_line + "read a b\r\necho $((a + b))\r\n", "AC");
+        let result = workspace.judge("sum1", first_line + "read a b\r\necho $((a + b))\r\n", "AC");
         assert_eq!(result["language"], "shell");
     }
     if installed("python3") {
-        desk.judge(
+        workspace.judge(
             "sum2",
             format!("#!/usr/bin/env -S python3.4 -u\n{SUM_PY}"),
             "AC",
         );
     }
-    desk.judge("sum3", "#!/bin/cat\n5\n", "UNGRADED");
+    workspace.judge("sum3", "#!/bin/cat\n5\n", "UNGRADED");
 }
 
 #[test]
@@ -184,10 +184,10 @@ fn java_needs_no_particular_names() {
     if !installed("javac") {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let main = "public static void main(String[] a) { System.out.println(Five.VALUE); }";
     let five = "class Five { static int VALUE = 5; }";
-    desk.judge(
+    workspace.judge(
         "Main (2).java",
         format!("package a.b;\n{five} public class Größe {{ {main} }}"),
         "AC",
@@ -210,8 +210,8 @@ fn java_needs_no_particular_names() {
         ),
         ("src/module-info.java", "module homework {}"),
     ];
-    desk.judge_folder(&files, "AC");
-    let result = desk.judge(
+    workspace.judge_folder(&files, "AC");
+    let result = workspace.judge(
         "Two.java",
         format!("class A {{ {main} }} class B {{ {main} }}"),
         "UNGRADED",

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Desk, says};
+use super::{Workspace, says};
 use crate::support::{installed, json, pourjudge};
 
 fn language<'a>(checkup: &'a Value, id: &str) -> &'a Value {
@@ -36,11 +36,12 @@ fn every_installed_language_passes_its_self_test() {
 
 #[test]
 fn a_missing_language_fails_only_when_it_is_asked_for() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let doctor = |arguments: &[&str]| {
         json(
-            desk.pourjudge()
-                .env("PATH", desk.path(""))
+            workspace
+                .pourjudge()
+                .env("PATH", workspace.join(""))
                 .arg("doctor")
                 .args(arguments),
         )
@@ -55,9 +56,9 @@ fn a_missing_language_fails_only_when_it_is_asked_for() {
 
 #[test]
 fn a_broken_language_is_shown_with_its_cause() {
-    let desk = Desk::with_own_host();
-    desk.configure("[c]\nflags = ['--no-such-flag']");
-    let failed = desk.pourjudge().args(["doctor", "c"]).assert().code(2);
+    let workspace = Workspace::with_own_host();
+    workspace.configure("[c]\nflags = ['--no-such-flag']");
+    let failed = workspace.pourjudge().args(["doctor", "c"]).assert().code(2);
     let text = String::from_utf8_lossy(&failed.get_output().stdout);
     assert!(
         text.contains("broken") && text.contains("no-such-flag"),
@@ -70,8 +71,9 @@ fn java_runs_with_the_archives_that_are_prepared_for_it() {
     if !installed("javac") {
         return;
     }
-    let desk = Desk::with_own_host();
-    desk.pourjudge()
+    let workspace = Workspace::with_own_host();
+    workspace
+        .pourjudge()
         .args(["doctor", "java", "--prepare"])
         .assert()
         .success();
@@ -79,5 +81,5 @@ fn java_runs_with_the_archives_that_are_prepared_for_it() {
         Object options = java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments();\n\
         boolean shares = System.getProperty(\"java.vm.info\").contains(\"sharing\");\n\
         System.out.println(shares && options.toString().contains(\"java.jsa\") ? 5 : 0); } }";
-    desk.judge("A.java", code, "AC");
+    workspace.judge("A.java", code, "AC");
 }

@@ -8,35 +8,44 @@ mod toolchains;
 mod unset;
 mod warm;
 
+use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::{env, fs};
 
 use assert_cmd::Command;
 use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::scratch::Scratch;
 use crate::support;
 
 const SUM_C: &str = "#include <stdio.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
 const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
 
 /// A scratch folder with a problem that asks for the sum of two numbers.
-struct Desk {
-    folder: TempDir,
+struct Workspace {
+    folder: Scratch,
     /// Whether the cache, the configuration and the front of `PATH` are in the folder too.
     own_host: bool,
 }
 
-impl Desk {
+impl Deref for Workspace {
+    type Target = Scratch;
+
+    fn deref(&self) -> &Scratch {
+        &self.folder
+    }
+}
+
+impl Workspace {
     fn new() -> Self {
-        let desk = Self {
-            folder: TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
+        let workspace = Self {
+            folder: Scratch::in_target(),
             own_host: false,
         };
-        desk.write("sum/1.in", "2 3\n");
-        desk.write("sum/1.out", "5\n");
-        desk
+        workspace.write("sum/1.in", "2 3\n");
+        workspace.write("sum/1.out", "5\n");
+        workspace
     }
 
     fn with_own_host() -> Self {
@@ -46,21 +55,13 @@ impl Desk {
         }
     }
 
-    fn path(&self, path: &str) -> PathBuf {
-        self.folder.path().join(path)
-    }
-
-    fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        support::write(self.folder.path(), path, content)
-    }
-
     fn script(&self, path: &str, body: &str) {
         // Written by a child: a descriptor of ours could leak into a fork and block `exec`.
         let draft = self.write(&format!("{path}.draft"), format!("#!/bin/sh\n{body}\n"));
         fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
         Command::new("cp")
             .arg(draft)
-            .arg(self.path(path))
+            .arg(self.join(path))
             .assert()
             .success();
     }
@@ -70,16 +71,15 @@ impl Desk {
     }
 
     fn pourjudge(&self) -> Command {
-        let mut command = support::pourjudge();
-        command.current_dir(self.folder.path());
+        let mut command = self.command("");
         if self.own_host {
             let path = env::var("PATH").unwrap();
             command
-                .env("XDG_CACHE_HOME", self.path("cache"))
-                .env("XDG_CONFIG_HOME", self.path("config"))
+                .env("XDG_CACHE_HOME", self.join("cache"))
+                .env("XDG_CONFIG_HOME", self.join("config"))
                 .env(
                     "PATH",
-                    format!("{}:{path}", self.path("manager/shims").display()),
+                    format!("{}:{path}", self.join("manager/shims").display()),
                 );
         }
         command
@@ -118,7 +118,7 @@ impl Desk {
     /// Judges a folder of files.
     #[track_caller]
     fn judge_folder(&self, files: &[(&str, &str)], verdict: &str) -> Value {
-        let _ = fs::remove_dir_all(self.path("handed-in"));
+        let _ = fs::remove_dir_all(self.join("handed-in"));
         for (name, content) in files {
             self.write(&format!("handed-in/{name}"), content);
         }
@@ -127,7 +127,7 @@ impl Desk {
 
     /// The files in the cache that have this name.
     fn cached(&self, name: &str) -> Vec<PathBuf> {
-        let entries = walkdir::WalkDir::new(self.path("cache"))
+        let entries = walkdir::WalkDir::new(self.join("cache"))
             .into_iter()
             .flatten();
         let named = entries.filter(|entry| entry.file_name() == name);

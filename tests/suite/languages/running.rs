@@ -1,6 +1,6 @@
 //! What every runtime must offer within 64 MiB, and how its failures are explained.
 
-use super::{Desk, says};
+use super::{Workspace, says};
 use crate::support::installed;
 
 /// Programs of one language. Each prints 5 unless it is meant to fail.
@@ -23,10 +23,10 @@ fn try_all(programs: &Programs, wrap: fn(&str) -> String) {
     if !installed(programs.tool) {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let judge = |code: &str, verdict| {
-        desk.write("program", wrap(code));
-        desk.expect(&["program", "--language", programs.language], verdict)
+        workspace.write("program", wrap(code));
+        workspace.expect(&["program", "--language", programs.language], verdict)
     };
     judge(programs.large, "AC");
     judge(programs.deep, "AC");
@@ -36,7 +36,7 @@ fn try_all(programs: &Programs, wrap: fn(&str) -> String) {
     let result = judge(programs.throws, "RE");
     says(&result, "/message", "boom");
     assert!(!result.to_string().contains("/pourjudge/v1/"), "{result:#}");
-    desk.write("sum/1.out", "é水5\n");
+    workspace.write("sum/1.out", "é水5\n");
     judge(programs.unicode, "AC");
 }
 
@@ -179,9 +179,13 @@ fn javascript() {
 
 #[test]
 fn common_traps_get_a_hint() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let hint = |name, code, verdict, expected| {
-        says(&desk.judge(name, code, verdict), "/detail/hint", expected)
+        says(
+            &workspace.judge(name, code, verdict),
+            "/detail/hint",
+            expected,
+        )
     };
     let redirected = "#include <stdio.h>\nint main() { int a; freopen(\"in.txt\", \"r\", stdin);\nwhile (scanf(\"%d\", &a) == 1) puts(\"5\"); }";
     hint("a.c", redirected, "WA", "freopen");
@@ -200,12 +204,13 @@ fn common_traps_get_a_hint() {
 #[test]
 fn python_orders_a_set_the_same_way_every_time() {
     if installed("python3") {
-        let desk = Desk::new();
-        desk.write(
+        let workspace = Workspace::new();
+        workspace.write(
             "a.py",
             "print(*set('the quick brown fox jumps over a lazy dog'.split()))",
         );
-        let [first, second] = [(); 2].map(|()| desk.expect(&["a.py"], "WA")["detail"].to_string());
+        let [first, second] =
+            [(); 2].map(|()| workspace.expect(&["a.py"], "WA")["detail"].to_string());
         assert!(first.contains("quick"), "{first}");
         assert_eq!(first, second);
     }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{Desk, says};
+use super::{Workspace, says};
 use crate::support::{self, installed, repository, skip};
 
 fn compiler_can_fill() -> bool {
@@ -26,19 +26,19 @@ fn an_unset_local_is_zero() {
     if !compiler_can_fill() {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let code = format!(
         "#include <stdio.h>\n{LITTER}int main(void) {{ litter(); printf(\"%d\", 5 + left()); }}"
     );
-    desk.judge("a.c", &code, "AC");
+    workspace.judge("a.c", &code, "AC");
     if installed("g++") {
-        desk.judge("a.cpp", &code, "AC");
+        workspace.judge("a.cpp", &code, "AC");
     }
 }
 
 #[test]
 fn filling_a_large_local_costs_no_verdict() {
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let calls = "#include <stdio.h>\n\
         __attribute__((noinline)) static int f(int n) { char a[SIZE]; volatile char *p = a; *p = 1; return (n ? f(n - 1) : 0) + *p; }\n\
         int main(void) { long sum = 0; for (int i = 0; i < TIMES; i++) sum += f(DEPTH); printf(\"%d\", sum ? 5 : 0); }";
@@ -50,8 +50,9 @@ fn filling_a_large_local_costs_no_verdict() {
             .replace("SIZE", "1 << 20")
             .replace("TIMES", times)
             .replace("DEPTH", depth);
-        desk.write("a.c", code);
-        let (_, document) = support::json(desk.pourjudge().args(["run", "./sum", "a.c", flag]));
+        workspace.write("a.c", code);
+        let (_, document) =
+            support::json(workspace.pourjudge().args(["run", "./sum", "a.c", flag]));
         assert_eq!(document["submissions"][0]["verdict"], "AC", "{document:#}");
     }
 }
@@ -62,10 +63,10 @@ fn addresses_are_the_same_in_every_run() {
     if !fixed.is_ok_and(|it| it.status.success()) && !skip("this host keeps addresses random") {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let code = "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { int a; printf(\"%p %p\", &a, malloc(1)); }";
     let [first, second] =
-        [(); 2].map(|()| desk.judge("a.c", code, "WA")["detail"]["output"].take());
+        [(); 2].map(|()| workspace.judge("a.c", code, "WA")["detail"]["output"].take());
     assert!(first.is_string() && first == second, "{first} {second}");
 }
 
@@ -74,16 +75,18 @@ fn searches_expose_an_unset_local_and_name_it() {
     if !compiler_can_fill() {
         return;
     }
-    let desk = Desk::new();
+    let workspace = Workspace::new();
     let solver = std::fs::read_to_string(repository("reference/pots/accepted/bfs.c")).unwrap();
     let fault = "__attribute__((constructor)) static void stray(void) { volatile int n; if (n) puts(\"?\"); }";
-    desk.write("a.c", solver + fault);
-    desk.pourjudge()
+    workspace.write("a.c", solver + fault);
+    workspace
+        .pourjudge()
         .args(["run", "pots", "a.c"])
         .assert()
         .success();
     for search in [["exhaust", "--up-to=3"], ["stress", "--for=1s"]] {
-        let (code, document) = support::json(desk.pourjudge().args(search).args(["pots", "a.c"]));
+        let (code, document) =
+            support::json(workspace.pourjudge().args(search).args(["pots", "a.c"]));
         assert_eq!(code, 1);
         says(
             &document,

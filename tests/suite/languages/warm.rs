@@ -1,6 +1,6 @@
 //! Python programs get the same verdict forked from a loaded interpreter as started afresh.
 
-use super::{Desk, SUM_PY};
+use super::{SUM_PY, Workspace};
 use crate::support::{ONLY_WARM_PYTHON, installed};
 
 const TESTS: u32 = 6;
@@ -186,43 +186,47 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
     ),
 ];
 
-fn desk() -> Desk {
-    let desk = Desk::new();
+fn workspace() -> Workspace {
+    let workspace = Workspace::new();
     for number in 1..=TESTS {
-        desk.write(&format!("sum/{number}.in"), format!("{number} 10\n"));
-        desk.write(&format!("sum/{number}.out"), format!("{}\n", number + 10));
+        workspace.write(&format!("sum/{number}.in"), format!("{number} 10\n"));
+        workspace.write(&format!("sum/{number}.out"), format!("{}\n", number + 10));
     }
-    desk
+    workspace
 }
 
 /// Writes every program after `prelude`, and returns their paths and verdicts.
-fn write_programs(desk: &Desk, prelude: &str) -> Vec<(String, &'static str)> {
+fn write_programs(workspace: &Workspace, prelude: &str) -> Vec<(String, &'static str)> {
     let code =
         |code: &str| prelude.to_owned() + &code.replace("SUM", "sum(map(int, input().split()))");
     let mut written = Vec::new();
     for (name, verdict, text) in PROGRAMS {
-        desk.write(&format!("{name}.py"), code(text));
+        workspace.write(&format!("{name}.py"), code(text));
         written.push((format!("{name}.py"), *verdict));
     }
-    desk.write(
+    workspace.write(
         "module/solve.py",
         code("import tally\ntally.calls += 1\nprint(SUM * tally.calls)"),
     );
-    desk.write("module/tally.py", "calls = 0");
+    workspace.write("module/tally.py", "calls = 0");
     // The standard `heapq`, which `queue` imports, must not get in ahead of the program's own.
-    desk.write(
+    workspace.write(
         "shadow/solve.py",
         code("import queue, heapq\nprint(SUM + heapq.zero)"),
     );
-    desk.write("shadow/heapq.py", "zero = heappush = heappop = 0");
+    workspace.write("shadow/heapq.py", "zero = heappush = heappop = 0");
     written.extend([("module".to_owned(), "AC"), ("shadow".to_owned(), "AC")]);
     written
 }
 
 /// The verdict of every test of every program.
-fn verdicts(desk: &Desk, programs: &[(String, &str)], flags: &[&str]) -> Vec<Vec<String>> {
+fn verdicts(
+    workspace: &Workspace,
+    programs: &[(String, &str)],
+    flags: &[&str],
+) -> Vec<Vec<String>> {
     let names: Vec<&str> = programs.iter().map(|(name, _)| &**name).collect();
-    let results = desk.run_all(&[&names[..], flags].concat());
+    let results = workspace.run_all(&[&names[..], flags].concat());
     let tests = results
         .iter()
         .map(|result| result["tests"].as_array().unwrap());
@@ -237,10 +241,11 @@ fn warm_and_cold_agree() {
     if !installed("python3") {
         return;
     }
-    let desk = desk();
-    let programs = write_programs(&desk, "");
+    let workspace = workspace();
+    let programs = write_programs(&workspace, "");
     for flags in [&[][..], &["--cold"]] {
-        for ((name, verdict), found) in programs.iter().zip(verdicts(&desk, &programs, flags)) {
+        for ((name, verdict), found) in programs.iter().zip(verdicts(&workspace, &programs, flags))
+        {
             assert_eq!(found, [*verdict; TESTS as usize], "{name} {flags:?}");
         }
     }
@@ -251,12 +256,12 @@ fn ordinary_programs_really_run_warm() {
     if !installed("python3") {
         return;
     }
-    let desk = desk();
-    let mut programs = write_programs(&desk, ONLY_WARM_PYTHON);
+    let workspace = workspace();
+    let mut programs = write_programs(&workspace, ONLY_WARM_PYTHON);
     programs.retain(|(name, verdict)| *verdict == "AC" && !name.starts_with("cold_"));
-    for ((name, _), found) in programs.iter().zip(verdicts(&desk, &programs, &[])) {
+    for ((name, _), found) in programs.iter().zip(verdicts(&workspace, &programs, &[])) {
         // On a busy host any one run may be repeated cold, and the next few start cold for that.
-        let again = || verdicts(&desk, &[(name.clone(), "")], &[]).remove(0);
+        let again = || verdicts(&workspace, &[(name.clone(), "")], &[]).remove(0);
         let mut tries = std::iter::once(found).chain(std::iter::repeat_with(again).take(3));
         assert!(
             tries.any(|found| found.contains(&"AC".to_owned())),
@@ -264,7 +269,7 @@ fn ordinary_programs_really_run_warm() {
         );
     }
     assert_eq!(
-        verdicts(&desk, &programs[..1], &["--cold"]),
+        verdicts(&workspace, &programs[..1], &["--cold"]),
         [["RE"; TESTS as usize]]
     );
 }
@@ -274,17 +279,17 @@ fn each_warm_run_draws_its_own_random_numbers() {
     if !installed("python3") {
         return;
     }
-    let desk = desk();
+    let workspace = workspace();
     for number in 1..=64 {
-        desk.write(&format!("sum/{number}.in"), "");
-        desk.write(&format!("sum/{number}.out"), "1");
+        workspace.write(&format!("sum/{number}.in"), "");
+        workspace.write(&format!("sum/{number}.out"), "1");
     }
-    desk.write(
+    workspace.write(
         "coin.py",
         format!("{ONLY_WARM_PYTHON}import random\nprint(random.randrange(2))"),
     );
     // With one generator state for all, every run would come out alike, whichever way.
-    let found = verdicts(&desk, &[("coin.py".to_owned(), "")], &["--jobs=1"]).remove(0);
+    let found = verdicts(&workspace, &[("coin.py".to_owned(), "")], &["--jobs=1"]).remove(0);
     let accepted = found.iter().filter(|verdict| *verdict == "AC").count();
     assert!((8..=56).contains(&accepted), "{found:?}");
 }
@@ -294,25 +299,25 @@ fn a_wrong_warm_run_gets_no_second_guess() {
     if !installed("python3") {
         return;
     }
-    let desk = desk();
+    let workspace = workspace();
     for number in 1..=40 {
-        desk.write(&format!("sum/{number}.in"), "");
-        desk.write(&format!("sum/{number}.out"), ["NO", "YES"][number % 2]);
+        workspace.write(&format!("sum/{number}.in"), "");
+        workspace.write(&format!("sum/{number}.out"), ["NO", "YES"][number % 2]);
     }
-    desk.write(
+    workspace.write(
         "frame.py",
         "import sys\nprint('YES' if sys._getframe().f_back else 'NO')",
     );
-    assert_eq!(desk.expect(&["frame.py"], "WA")["score"], 50.0);
+    assert_eq!(workspace.expect(&["frame.py"], "WA")["score"], 50.0);
 
-    desk.write(
+    workspace.write(
         "group.py",
         "import os\nprint('NO' if os.getpgid(0) == os.getpid() else 'maybe')",
     );
     for number in 1..=40 {
-        desk.write(&format!("sum/{number}.out"), "NO");
+        workspace.write(&format!("sum/{number}.out"), "NO");
     }
-    desk.expect(&["group.py", "--cold"], "AC");
+    workspace.expect(&["group.py", "--cold"], "AC");
     // On a busy host some runs are repeated cold for their time, but not all.
-    desk.expect(&["group.py"], "WA");
+    workspace.expect(&["group.py"], "WA");
 }

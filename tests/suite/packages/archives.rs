@@ -3,7 +3,7 @@
 use super::*;
 
 fn archive() -> Scratch {
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("archive/a/echo.c", &program(ECHO)),
         ("archive/a/ten.c", &wrong_if("n == 10")),
         ("archive/a/wrong_answer/two.c", &wrong_if("n == 2")),
@@ -34,7 +34,7 @@ fn a_second_run_judges_what_changed_and_lists_changed_verdicts() {
 
 #[test]
 fn only_an_example_may_be_skipped_for_its_language() {
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("p/problem.toml", ""),
         ("p/solutions/accepted/echo.c", &program(ECHO)),
     ]);

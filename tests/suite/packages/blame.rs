@@ -5,7 +5,7 @@ use crate::support::installed;
 
 fn with_checker(name: &str, source: &str) -> Scratch {
     let settings = format!("[checker]\nprogram = '{name}'\nprotocol = 'testlib'\n");
-    Scratch::new(&[
+    Scratch::with(&[
         ("p/problem.toml", &settings),
         (&format!("p/{name}"), source),
     ])
@@ -87,7 +87,7 @@ fn a_lost_dialogue_is_not_repeated() {
     let interactor =
         program("while (getchar() != EOF) {} int usleep(unsigned); usleep(20000); return n != 1;");
     let scratch =
-        Scratch::new(&[("p/problem.toml", settings), ("p/ask.c", &interactor)]).tests("p", &[1]);
+        Scratch::with(&[("p/problem.toml", settings), ("p/ask.c", &interactor)]).tests("p", &[1]);
     let log = scratch.path().join("log");
     let late = "while (clock() < CLOCKS_PER_SEC / 100 * 21) {}";
     for (guess, ending, expected, runs) in [
@@ -110,7 +110,7 @@ fn a_lost_dialogue_is_not_repeated() {
 
 #[test]
 fn a_name_that_no_folder_can_hold_is_not_the_hosts_fault() {
-    let scratch = Scratch::new(&[]).tests("p", &[1]);
+    let scratch = Scratch::new().tests("p", &[1]);
     let files = [
         ("main.c".to_owned(), program(ECHO)),
         ("h".repeat(300) + ".h", String::new()),

@@ -7,7 +7,7 @@ fn judged_by(settings: &str, body: &str) -> Scratch {
     let source = format!(
         "#include <stdio.h>\n#include <stdlib.h>\nint main(int argc, char **argv) {{ int n, m; {body} }}"
     );
-    Scratch::new(&[("p/problem.toml", settings), ("p/judge.c", &source)])
+    Scratch::with(&[("p/problem.toml", settings), ("p/judge.c", &source)])
         .tests("p/tests/a", &[1, 2])
 }
 

@@ -7,7 +7,7 @@ use super::*;
 
 /// A package with the sample 1, a stated time limit and the given files.
 fn package(metadata: &str, files: &[(&str, &str)]) -> Scratch {
-    let scratch = Scratch::new(files).tests("p/data/sample", &[1]);
+    let scratch = Scratch::with(files).tests("p/data/sample", &[1]);
     scratch.write("p/problem.yaml", metadata);
     scratch.write("p/.timelimit", "1\n");
     scratch
@@ -172,7 +172,7 @@ fn a_derived_time_limit_is_measured_once() {
         program(&format!("while (clock() < CLOCKS_PER_SEC / 20); {ECHO}"))
     );
     let metadata = "problem_format_version: 2025-09\nlimits: {time_resolution: 0.001, time_multipliers: {ac_to_time_limit: 40}}";
-    let scratch = Scratch::new(&[("p/problem.yaml", metadata), ("solution.c", &busy)])
+    let scratch = Scratch::with(&[("p/problem.yaml", metadata), ("solution.c", &busy)])
         .tests("p/data/secret", &[1]);
     scratch.says(
         "run p solution.c",
@@ -237,7 +237,7 @@ fn what_would_change_a_verdict_is_refused_by_name() {
         if let Some((path, content)) = file {
             scratch.write(&format!("p/{path}"), content);
         }
-        scratch.refuses(&[reason]);
+        scratch.refuses_problem(&[reason]);
     }
     let scratch = package("", &[("outside.txt", "1"), ("p/data/secret/1.ans", "1")]);
     symlink(
@@ -245,7 +245,7 @@ fn what_would_change_a_verdict_is_refused_by_name() {
         scratch.path().join("p/data/secret/1.in"),
     )
     .unwrap();
-    scratch.refuses(&["leads out of the package"]);
+    scratch.refuses_problem(&["leads out of the package"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn including(file: &str) -> String {
 }
 
 fn with_hidden_answer(folder: &str) -> Scratch {
-    let scratch = Scratch::new(&[]).tests(&format!("{folder}/sample"), &[1]);
+    let scratch = Scratch::new().tests(&format!("{folder}/sample"), &[1]);
     scratch.write(&format!("{folder}/2.in"), "2\n");
     scratch.write(&format!("{folder}/2.out"), SECRET);
     scratch
@@ -45,7 +45,7 @@ fn a_problem_inside_the_submission_is_no_part_of_it() {
 
 #[test]
 fn a_zipped_problem_inside_the_submission_is_no_part_of_it() {
-    let scratch = Scratch::new(&[("main.c", &including("hidden.zip/2.out"))]);
+    let scratch = Scratch::with(&[("main.c", &including("hidden.zip/2.out"))]);
     let tests = [
         ("sample-1.in", "1"),
         ("sample-1.out", "1"),
@@ -64,7 +64,7 @@ fn tests_beside_the_submission_are_no_part_of_it() {
         keeps_the_secret(&scratch, &format!("run . . --student-view{flags}"), "CE");
     }
 
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("tests/9.in", "3 5 4\n"),
         ("main.c", &including("tests/9.in")),
     ]);
@@ -127,7 +127,7 @@ const CARRIER: &str = "#include <pthread.h>\n#include <stdio.h>\n#include <unist
 #[test]
 fn process_ids_carry_nothing_from_a_hidden_test_to_a_visible_one() {
     let groups = "[[group]]\nname = 'first'\npoints = 1\n[[group]]\nname = 'last'\npoints = 1\nhidden = false\n";
-    let scratch = Scratch::new(&[("p/problem.toml", groups)]).tests("p/tests/last", &[0]);
+    let scratch = Scratch::with(&[("p/problem.toml", groups)]).tests("p/tests/last", &[0]);
     scratch.write("p/tests/first/1.ans", "");
     let shown = ["300", "700"].map(|secret| {
         scratch.write("p/tests/first/1.in", secret);
@@ -149,7 +149,7 @@ fn visible_tests_end_before_hidden_ones_start_and_count_in_their_own_order() {
     let groups = "[[group]]\nname = 'a'\npoints = 1\n\
                   [[group]]\nname = 'b'\npoints = 2\nhidden = false\n\
                   [[group]]\nname = 'c'\npoints = 4\nhidden = false\nrequires = ['a']\n";
-    let scratch = Scratch::new(&[("p/problem.toml", groups)])
+    let scratch = Scratch::with(&[("p/problem.toml", groups)])
         .tests("p/tests/sample", &[1])
         .tests("p/tests/a", &[10, 11])
         .tests("p/tests/b", &[2, 3])

@@ -37,13 +37,13 @@ fn a_mistake_is_shown_on_its_line() {
         ),
     ] {
         let scratch =
-            Scratch::new(&[("p/problem.toml", manifest), ("x.c", "")]).tests("p/tests/a", &[1]);
-        scratch.refuses(&[&format!("p/problem.toml:{line}:"), reason]);
+            Scratch::with(&[("p/problem.toml", manifest), ("x.c", "")]).tests("p/tests/a", &[1]);
+        scratch.refuses_problem(&[&format!("p/problem.toml:{line}:"), reason]);
     }
-    let scratch = Scratch::new(&[("p/problem.toml", group)]).tests("p/tests/a", &[1]);
+    let scratch = Scratch::with(&[("p/problem.toml", group)]).tests("p/tests/a", &[1]);
     scratch
         .tests("p/tests/forgotten", &[2])
-        .refuses(&["tests/forgotten", "no [[group]]"]);
+        .refuses_problem(&["tests/forgotten", "no [[group]]"]);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn groups_skip_only_what_cannot_matter() {
         [[group]]\r\nname = \"all\"\r\npoints = 30\r\n\
         [[group]]\r\nname = \"sum\"\r\npoints = 20\r\nscoring = \"sum\"\r\nhidden = false\r\n\
         [[group]]\r\nname = \"next\"\r\npoints = 50\r\nrequires = [\"all\"]\r\n";
-    let scratch = Scratch::new(&[("p/problem.toml", manifest)]).tests("p/tests/all", &[1, 2, 3]);
+    let scratch = Scratch::with(&[("p/problem.toml", manifest)]).tests("p/tests/all", &[1, 2, 3]);
     let scratch = scratch
         .tests("p/tests/sum", &[4, 5])
         .tests("p/tests/next", &[6]);
@@ -82,7 +82,7 @@ fn groups_skip_only_what_cannot_matter() {
 #[test]
 fn named_files_take_the_place_of_the_streams() {
     let manifest = "[files]\ninput = \"milk.in\"\noutput = \"milk.out\"";
-    let scratch = Scratch::new(&[("p/problem.toml", manifest)]).tests("p/tests", &[1, 2]);
+    let scratch = Scratch::with(&[("p/problem.toml", manifest)]).tests("p/tests", &[1, 2]);
     let with_files = "fscanf(fopen(\"milk.in\", \"r\"), \"%d\", &n); fprintf(fopen(\"milk.out\", \"w\"), \"%d\", n);";
     assert_eq!(scratch.grade(&program(with_files)), "AC 100");
     assert_eq!(scratch.grade(&program(ECHO)), "WA 0");
@@ -99,6 +99,6 @@ fn named_files_take_the_place_of_the_streams() {
 #[test]
 fn a_manifest_may_be_dropped_into_a_plain_folder() {
     let scratch =
-        Scratch::new(&[("p/problem.toml", "[checker]\ntolerance = 0.5")]).tests("p", &[1, 9]);
+        Scratch::with(&[("p/problem.toml", "[checker]\ntolerance = 0.5")]).tests("p", &[1, 9]);
     assert_eq!(scratch.grade(&wrong_if("1")), "WA 50");
 }

@@ -11,13 +11,9 @@ mod polygon;
 mod saved;
 mod setting;
 
-use std::path::{Path, PathBuf};
-
-use assert_cmd::Command;
 use serde_json::Value;
-use tempfile::TempDir;
 
-use crate::support::{json, pourjudge, write};
+use crate::scratch::Scratch;
 
 /// Prints the number that it reads.
 const ECHO: &str = "printf(\"%d\\n\", n);";
@@ -35,26 +31,8 @@ fn wrong_if(condition: &str) -> String {
     program(&format!("if ({condition}) n++; {ECHO}"))
 }
 
-/// A scratch folder in which commands run. Its problem is `p`.
-struct Scratch(TempDir);
-
+/// What the tests of packages do in a scratch folder, whose problem is `p`.
 impl Scratch {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let scratch = Self(TempDir::new().unwrap());
-        for (path, content) in files {
-            scratch.write(path, content);
-        }
-        scratch
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        write(self.path(), path, content)
-    }
-
     /// Writes a test for each of `numbers` into `folder`, with the number as input and answer.
     fn tests(self, folder: &str, numbers: &[i32]) -> Self {
         for number in numbers {
@@ -62,16 +40,6 @@ impl Scratch {
             self.write(&format!("{folder}/{number}.ans"), format!("{number}\n"));
         }
         self
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = pourjudge();
-        command.current_dir(self.path()).args(line.split(' '));
-        command
-    }
-
-    fn json(&self, line: &str) -> (i32, Value) {
-        json(&mut self.command(line))
     }
 
     /// The result of the C program `source` on `problem`, which may be followed by flags.
@@ -87,27 +55,9 @@ impl Scratch {
         grade(&self.judge_on("p", source))
     }
 
-    /// Runs `line`, which must exit with `code`, and returns all that it printed.
-    #[track_caller]
-    fn output(&self, line: &str, code: i32) -> String {
-        let output = self.command(line).output().unwrap();
-        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(code), "{line}: {text}");
-        text
-    }
-
-    /// Asserts that `line` exits with `code` and prints each of `parts`.
-    #[track_caller]
-    fn says(&self, line: &str, code: i32, parts: &[&str]) {
-        let text = self.output(line, code);
-        for part in parts {
-            assert!(text.contains(part), "`{part}` is not in: {text}");
-        }
-    }
-
     /// Asserts that the problem does not load, for a reason that has each of `parts` in it.
     #[track_caller]
-    fn refuses(&self, parts: &[&str]) {
+    fn refuses_problem(&self, parts: &[&str]) {
         self.says("show p", 2, parts);
     }
 }

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn tests_are_summed_in_natural_order_and_samples_score_nothing() {
-    let scratch = Scratch::new(&[])
+    let scratch = Scratch::new()
         .tests("p", &[1, 2, 10, 20])
         .tests("p/sample", &[7]);
     let result = scratch.judge_on("p", &wrong_if("n == 10"));
@@ -25,7 +25,7 @@ fn every_naming_pairs_inputs_with_answers() {
         ("x.in1", "x.ou1"),
         ("1-small.in", "1-small.out"),
     ] {
-        let scratch = Scratch::new(&[("p/a.out", ""), ("p/.1.in", ""), ("p/1.in~", "")]);
+        let scratch = Scratch::with(&[("p/a.out", ""), ("p/.1.in", ""), ("p/1.in~", "")]);
         scratch.write(&format!("p/{input}"), "5\n");
         scratch.write(&format!("p/{answer}"), "5\n");
         assert_eq!(scratch.grade(&program(ECHO)), "AC 100", "{input}");
@@ -39,7 +39,7 @@ fn every_naming_pairs_inputs_with_answers() {
 
 #[test]
 fn numbered_tests_are_subtasks_only_in_a_package_for_hydro() {
-    let scratch = Scratch::new(&[]);
+    let scratch = Scratch::new();
     for (name, number) in [("t1-1", 1), ("t1-2", 10), ("t2-1", 3)] {
         scratch.write(&format!("p/{name}.in"), format!("{number}\n"));
         scratch.write(&format!("p/{name}.out"), format!("{number}\n"));
@@ -52,7 +52,7 @@ fn numbered_tests_are_subtasks_only_in_a_package_for_hydro() {
 #[test]
 fn tests_saved_on_windows_are_judged_like_clean_ones() {
     let copy = "#include <stdio.h>\nint main(void) { int c; while ((c = getchar()) != EOF) printf(\"%d \", c); }";
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("p/1.in", "\u{feff}1\r\n2"),
         ("p/1.out", "\u{feff}49 10\r\n50\r\n\r\n"),
     ]);
@@ -64,7 +64,7 @@ fn tests_saved_on_windows_are_judged_like_clean_ones() {
 #[test]
 fn an_input_ends_as_it_did_when_its_answer_was_made() {
     let count = "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() != EOF) n++; printf(\"%d\", n); }";
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("p/1.in", "ab"),
         ("p/1.out", "2"),
         ("p/2.in", "ab\n"),
@@ -97,7 +97,7 @@ fn an_input_ends_as_it_did_when_its_answer_was_made() {
 
 #[test]
 fn an_answer_over_the_output_limit_is_the_problems_fault() {
-    let scratch = Scratch::new(&[("p/1.in", "3000\n"), ("p/1.out", &"x".repeat(3000))]);
+    let scratch = Scratch::with(&[("p/1.in", "3000\n"), ("p/1.out", &"x".repeat(3000))]);
     let right = program("while (n--) putchar('x');");
     let result = scratch.judge_on("p --output-limit 2KiB", &right);
     assert_eq!(
@@ -120,7 +120,7 @@ fn an_answer_over_the_output_limit_is_the_problems_fault() {
 #[test]
 fn an_error_of_exactly_the_tolerance_is_accepted() {
     let settings = ("p/problem.toml", "[checker]\ntolerance = 1e-6\n");
-    let scratch = Scratch::new(&[settings, ("p/1.in", ""), ("p/1.out", "0.5")]);
+    let scratch = Scratch::with(&[settings, ("p/1.in", ""), ("p/1.out", "0.5")]);
     for (output, expected) in [
         ("0.500001", "AC 100"),
         ("0.499999", "AC 100"),
@@ -135,9 +135,9 @@ fn an_error_of_exactly_the_tolerance_is_accepted() {
 
 #[test]
 fn a_broken_folder_names_the_cause() {
-    Scratch::new(&[("p/1.in", "1")]).refuses(&["p/1.in has no answer"]);
-    Scratch::new(&[("p/notes.txt", "")]).refuses(&["p has no tests"]);
-    let sound = || Scratch::new(&[]).tests("p", &[1]);
+    Scratch::with(&[("p/1.in", "1")]).refuses_problem(&["p/1.in has no answer"]);
+    Scratch::with(&[("p/notes.txt", "")]).refuses_problem(&["p has no tests"]);
+    let sound = || Scratch::new().tests("p", &[1]);
     for (path, content, reason) in [
         ("p/2.out", "2", "p/2.out: this answer has no input"),
         ("p/1.IN", "1", "same test"),
@@ -150,17 +150,17 @@ fn a_broken_folder_names_the_cause() {
     ] {
         let scratch = sound();
         scratch.write(path, content);
-        scratch.refuses(&[reason]);
+        scratch.refuses_problem(&[reason]);
     }
     let scratch = sound();
     std::os::unix::fs::symlink(".", scratch.path().join("p/again")).unwrap();
-    scratch.refuses(&["32 deep"]);
+    scratch.refuses_problem(&["32 deep"]);
 }
 
 #[test]
 fn limits_beside_the_tests_are_used() {
     let scratch =
-        Scratch::new(&[("p/config.yaml", "time: 500ms\nmemory: 128m\n")]).tests("p", &[1]);
+        Scratch::with(&[("p/config.yaml", "time: 500ms\nmemory: 128m\n")]).tests("p", &[1]);
     let limits = &scratch.json("show p").1["limits"];
     assert_eq!(
         (&limits["time_ms"], &limits["memory_bytes"]),
@@ -170,7 +170,7 @@ fn limits_beside_the_tests_are_used() {
 
 #[test]
 fn a_name_is_a_path_then_a_local_problem_then_a_bundled_one() {
-    let scratch = Scratch::new(&[("pots/mine.c", "")]);
+    let scratch = Scratch::with(&[("pots/mine.c", "")]);
     let origin = |scratch: &Scratch| scratch.json("show pots").1["origin"].clone();
     assert_eq!(origin(&scratch), "bundled");
     let scratch = scratch.tests("problems/pots", &[1]);
@@ -183,7 +183,7 @@ fn a_name_is_a_path_then_a_local_problem_then_a_bundled_one() {
 
 #[test]
 fn other_tests_take_the_place_of_a_problems_own() {
-    let scratch = Scratch::new(&[("bad/1.in", "1 1 500\n")]);
+    let scratch = Scratch::with(&[("bad/1.in", "1 1 500\n")]);
     scratch.write("mine/1.in", b"\xff\xfe1\0 \x001\0 \x001\0");
     let result = scratch.judge_on("pots --tests mine", &program("puts(\"1\\nFILL(2)\");"));
     assert_eq!(

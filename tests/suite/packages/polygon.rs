@@ -39,7 +39,7 @@ const DESCRIPTOR: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 </problem>"#;
 
 fn package(descriptor: &str) -> Scratch {
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("p/problem.xml", descriptor),
         (
             "p/files/read.h",
@@ -88,6 +88,6 @@ fn what_would_change_a_verdict_is_refused_by_name() {
         ("files/check.c", "../check.c", "it has no ../check.c"),
         ("</problem>", "", "problem.xml"),
     ] {
-        package(&DESCRIPTOR.replace(from, to)).refuses(&[reason]);
+        package(&DESCRIPTOR.replace(from, to)).refuses_problem(&[reason]);
     }
 }

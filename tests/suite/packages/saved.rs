@@ -4,7 +4,7 @@ use super::*;
 
 fn checked(checker: &str, answer: &str, output: &str) -> Value {
     let manifest = format!("[checker]\n{checker}");
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("p/problem.toml", &manifest),
         ("p/tests/1.in", "1"),
         ("p/tests/1.ans", answer),
@@ -81,7 +81,7 @@ fn a_diff_shows_the_lines_around_a_late_difference() {
 #[test]
 fn outputs_come_from_a_file_a_pipe_or_a_folder() {
     let right = "1\nFILL(1)\n";
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("in/1.in", "2 3 2"),
         ("in/2.in", "2 3 3"),
         ("in/3.in", "2 3 2"),
@@ -110,13 +110,13 @@ fn outputs_come_from_a_file_a_pipe_or_a_folder() {
 
 #[test]
 fn an_output_is_never_its_own_answer() {
-    let scratch = Scratch::new(&[("mine/1.in", "1\n"), ("mine/1.out", "9\n")]).tests("p", &[1]);
+    let scratch = Scratch::with(&[("mine/1.in", "1\n"), ("mine/1.out", "9\n")]).tests("p", &[1]);
     scratch.output("check p mine mine", 1);
 }
 
 #[test]
 fn it_speaks_the_protocols_of_other_judges() {
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("in", "2 3 2\n"),
         ("illegal", "0 0 0\n"),
         ("ans", ""),

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn the_bundled_problems_without_jugs_verify() {
-    Scratch::new(&[]).says(
+    Scratch::new().says(
         "verify square-root pair-sum guess-number",
         0,
         &["accepted/halve.c", "0 failed"],
@@ -13,7 +13,7 @@ fn the_bundled_problems_without_jugs_verify() {
 
 #[test]
 fn a_new_problem_verifies_as_it_is() {
-    let scratch = Scratch::new(&[]);
+    let scratch = Scratch::new();
     scratch.output("new sum", 0);
     scratch.output("new buckets --from pots", 0);
     scratch.says(
@@ -35,7 +35,7 @@ fn a_new_problem_verifies_as_it_is() {
 
 #[test]
 fn the_solution_writes_only_the_answers_that_are_missing() {
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("t/input1.txt", "1\n"),
         ("t/2.in", "2\n"),
         ("t/2.out", "2 \n"),
@@ -54,7 +54,7 @@ fn the_solution_writes_only_the_answers_that_are_missing() {
 #[test]
 fn all_faults_are_reported_in_one_pass() {
     let settings = "[validator]\nprogram = \"odd.c\"\nprotocol = \"testlib\"\n[checker]\nprogram = \"picky.c\"\nprotocol = \"icpc\"";
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("all/a/problem.toml", settings),
         (
             "all/a/odd.c",
@@ -100,7 +100,7 @@ fn the_time_limit_must_leave_a_margin_on_both_sides() {
             ))
         )
     };
-    let scratch = Scratch::new(&[
+    let scratch = Scratch::with(&[
         ("p/problem.toml", "[limits]\ntime = \"400ms\""),
         ("p/solutions/accepted/slow.c", &busy(240)),
         ("p/solutions/time_limit_exceeded/barely.c", &busy(480)),
