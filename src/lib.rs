@@ -30,7 +30,9 @@ pub mod report;
 #[doc(hidden)]
 pub mod check;
 #[doc(hidden)]
-pub mod intake;
+pub mod class;
+#[doc(hidden)]
+pub mod commands;
 #[doc(hidden)]
 pub mod jugs;
 #[doc(hidden)]
@@ -39,8 +41,5 @@ pub mod language;
 pub mod sandbox;
 #[doc(hidden)]
 pub mod store;
-#[doc(hidden)]
-pub mod workflow;
 
-mod roster;
 mod search;

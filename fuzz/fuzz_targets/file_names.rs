@@ -9,7 +9,7 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::load().unwrap());
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = pourjudge_fuzz::unpack(data);
-    pourjudge::intake::count_students(folder.path(), &CATALOG);
+    pourjudge::class::download::count_students(folder.path(), &CATALOG);
     if let Ok(source) = pourjudge::archive::read_program(folder.path()) {
         let _ = CATALOG.choose_in(&source);
     }

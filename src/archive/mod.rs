@@ -1,6 +1,6 @@
 //! Opens a folder or a zip safely and within limits, whatever is in it.
 //!
-//! A `Node` is a file or folder, on disk or inside a zip. Zips are read in place: only
+//! A `Node` is a file or folder, on disk, in a zip or in the binary. Zips are read in place: only
 //! [`Folder`] writes to disk, and only below its own temporary folder.
 
 mod clutter;
@@ -8,6 +8,9 @@ mod folder;
 mod names;
 mod node;
 mod program;
+mod stamp;
+#[doc(hidden)]
+pub mod text;
 mod zipped;
 
 use std::io;
@@ -17,11 +20,12 @@ use bytesize::ByteSize;
 
 use crate::model::MIB;
 
-pub(crate) use clutter::is_document;
+pub(crate) use clutter::{is_document, is_leftover};
 pub use folder::Folder;
 pub(crate) use node::Node;
 pub use program::read_program;
 pub(crate) use program::{Gatherer, read_program_without, unwrapped};
+pub(crate) use stamp::FileStamp;
 
 /// The deepest nesting of folders.
 const MAX_DEPTH: usize = 64;

@@ -1,24 +1,28 @@
-//! A file or folder, on disk or inside a zip.
+//! A file or folder, on disk, inside a zip or inside the binary.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use include_dir::{Dir, DirEntry};
+
 use super::zipped::{Kind, Zip};
-use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension, names};
+use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension, names, text};
 use crate::model::{Data, NamedFile};
 
 /// A file, folder or link. Nothing is read until it is asked for.
 #[derive(Clone)]
 pub(crate) struct Node {
     pub name: String,
-    pub(super) place: Place,
+    pub(super) location: Location,
 }
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Location {
     Disk(PathBuf, fs::FileType),
     Zipped(Arc<Zip>, usize),
+    BundledFolder(&'static Dir<'static>),
+    BundledFile(&'static [u8]),
 }
 
 impl Node {
@@ -29,7 +33,7 @@ impl Node {
         let name = path.file_name().or(real.file_name()).unwrap_or_default();
         Ok(Self {
             name: names::decode(name),
-            place: Place::Disk(real, metadata.file_type()),
+            location: Location::Disk(real, metadata.file_type()),
         })
     }
 
@@ -42,6 +46,16 @@ impl Node {
         Self::unzip(&node.name, &Data::File(path.to_owned()), limits)
     }
 
+    /// A folder that is compiled into the binary.
+    pub fn bundled(folder: &'static Dir<'static>) -> Self {
+        Self::named(folder.path(), Location::BundledFolder(folder))
+    }
+
+    fn named(path: &Path, location: Location) -> Self {
+        let name = names::decode(path.file_name().unwrap_or_default());
+        Self { name, location }
+    }
+
     pub(super) fn unzip(
         name: &str,
         data: &Data,
@@ -49,14 +63,16 @@ impl Node {
     ) -> Result<Self, ArchiveError> {
         Ok(Self {
             name: name.to_owned(),
-            place: Place::Zipped(Arc::new(Zip::open(name, data, limits)?), 0),
+            location: Location::Zipped(Arc::new(Zip::open(name, data, limits)?), 0),
         })
     }
 
     pub fn is_folder(&self) -> bool {
-        match &self.place {
-            Place::Disk(_, kind) => kind.is_dir(),
-            Place::Zipped(zip, member) => matches!(zip.members[*member].kind, Kind::Folder(_)),
+        match &self.location {
+            Location::Disk(_, kind) => kind.is_dir(),
+            Location::Zipped(zip, member) => matches!(zip.members[*member].kind, Kind::Folder(_)),
+            Location::BundledFolder(_) => true,
+            Location::BundledFile(_) => false,
         }
     }
 
@@ -64,52 +80,89 @@ impl Node {
         !self.is_folder() && extension(&self.name) == "zip"
     }
 
-    /// Where it is on disk, unless it is inside a zip.
+    /// Where it is on disk, if it is there.
     pub fn disk_path(&self) -> Option<&Path> {
-        match &self.place {
-            Place::Disk(path, _) => Some(path),
-            Place::Zipped(..) => None,
+        match &self.location {
+            Location::Disk(path, _) => Some(path),
+            _ => None,
         }
     }
 
     /// What is wrong with it, if it stands for an entry that a zip should not have.
     pub fn fault(&self) -> Option<ArchiveError> {
-        match &self.place {
-            Place::Zipped(zip, member) => match &zip.members[*member].kind {
+        match &self.location {
+            Location::Zipped(zip, member) => match &zip.members[*member].kind {
                 Kind::Fault(error, name) => Some(error(name.clone())),
                 _ => None,
             },
-            Place::Disk(..) => None,
+            _ => None,
         }
     }
 
     /// What a folder holds, by name, without hidden and system files.
     pub fn children(&self) -> Result<Vec<Self>, ArchiveError> {
         let mut children = Vec::new();
-        match &self.place {
-            Place::Disk(path, kind) if kind.is_dir() => {
+        match &self.location {
+            Location::Disk(path, kind) if kind.is_dir() => {
                 for entry in fs::read_dir(path).map_err(ArchiveError::io(path))? {
                     let entry = entry.map_err(ArchiveError::io(path))?;
                     let kind = entry.file_type().map_err(ArchiveError::io(path))?;
                     children.push(Self {
                         name: names::decode(&entry.file_name()),
-                        place: Place::Disk(entry.path(), kind),
+                        location: Location::Disk(entry.path(), kind),
                     });
                 }
-                children.sort_by(|left, right| left.name.cmp(&right.name));
             }
-            Place::Zipped(zip, member) => {
+            Location::Zipped(zip, member) => {
                 if let Kind::Folder(names) = &zip.members[*member].kind {
                     children.extend(names.iter().map(|(name, &member)| Self {
                         name: name.clone(),
-                        place: Place::Zipped(Arc::clone(zip), member),
+                        location: Location::Zipped(Arc::clone(zip), member),
                     }));
                 }
             }
-            Place::Disk(..) => {}
+            Location::BundledFolder(folder) => {
+                children.extend(folder.entries().iter().map(|entry| match entry {
+                    DirEntry::Dir(inner) => Self::bundled(inner),
+                    DirEntry::File(it) => {
+                        Self::named(it.path(), Location::BundledFile(it.contents()))
+                    }
+                }));
+            }
+            _ => {}
         }
+        children.sort_unstable_by(|left, right| left.name.cmp(&right.name));
         children.retain(|child| !clutter::is_system(&child.name));
         Ok(children)
+    }
+
+    /// What this folder holds under `name`, hidden or not.
+    pub fn child(&self, name: &str) -> Option<Self> {
+        let Location::Disk(folder, _) = &self.location else {
+            return self.children().ok()?.into_iter().find(|it| it.name == name);
+        };
+        let path = folder.join(name);
+        let kind = path.symlink_metadata().ok()?.file_type();
+        Some(Self::named(name.as_ref(), Location::Disk(path, kind)))
+    }
+
+    /// Makes a link on disk act as what it leads to, wherever that is, and returns that place.
+    pub fn resolve_link(&mut self) -> Option<PathBuf> {
+        let Location::Disk(path, kind) = &mut self.location else {
+            return None;
+        };
+        let target = kind.is_symlink().then(|| path.canonicalize().ok())??;
+        *kind = target.metadata().ok()?.file_type();
+        Some(target)
+    }
+
+    /// The content of a plain file that is not in a zip, whatever its size.
+    pub fn unzipped_data(&self) -> Option<Data> {
+        match &self.location {
+            Location::Disk(path, kind) if kind.is_file() => Some(Data::File(path.clone())),
+            Location::BundledFile(bytes) => Some(Data::Bytes((*bytes).into())),
+            _ => None,
+        }
     }
 
     /// A plain file, under its own name.
@@ -124,13 +177,13 @@ impl Node {
     pub fn head(&self) -> Option<String> {
         const LENGTH: u64 = 64 << 10;
         let head = self.as_file()?.data.head(LENGTH).ok()?;
-        Some(encoding_rs::UTF_8.decode(&head).0.into_owned())
+        Some(text::decode(&head).into_owned())
     }
 
     /// The content of a plain file. Its size is checked before any of it is read.
     pub(super) fn data(&self, budget: &mut Budget) -> Result<Data, ArchiveError> {
-        match &self.place {
-            Place::Disk(path, kind) if kind.is_file() => {
+        match &self.location {
+            Location::Disk(path, kind) if kind.is_file() => {
                 let metadata = File::open(path).and_then(|file| file.metadata());
                 let size = metadata
                     .map_err(ArchiveError::io(self.name.as_ref()))?
@@ -138,7 +191,7 @@ impl Node {
                 budget.count_bytes(&self.name, size)?;
                 return Ok(Data::File(path.clone()));
             }
-            Place::Zipped(zip, member) => {
+            Location::Zipped(zip, member) => {
                 if let Kind::File(content) = zip.members[*member].kind {
                     budget.count_bytes(&self.name, content.size)?;
                     let mut bytes = Vec::with_capacity(content.size as usize);
@@ -146,7 +199,7 @@ impl Node {
                     return Ok(bytes.into());
                 }
             }
-            Place::Disk(..) => {}
+            _ => {}
         }
         Err(self
             .fault()
@@ -155,11 +208,13 @@ impl Node {
 
     /// Whether it is hidden, or lies in a hidden folder below `top`.
     pub(super) fn is_hidden_below(&self, top: &Self) -> bool {
-        match (&self.place, &top.place) {
-            (Place::Disk(path, _), Place::Disk(top, _)) => (path.strip_prefix(top).into_iter())
-                .flatten()
-                .any(|name| clutter::is_system(&names::decode(name))),
-            (Place::Zipped(zip, member), Place::Zipped(_, top)) => {
+        match (&self.location, &top.location) {
+            (Location::Disk(path, _), Location::Disk(top, _)) => {
+                (path.strip_prefix(top).into_iter())
+                    .flatten()
+                    .any(|name| clutter::is_system(&names::decode(name)))
+            }
+            (Location::Zipped(zip, member), Location::Zipped(_, top)) => {
                 zip.names_up(*member, *top).any(clutter::is_system)
             }
             _ => false,
@@ -168,24 +223,24 @@ impl Node {
 
     /// What a link leads to, which must be inside `boundary`; none if this is no link.
     pub(super) fn follow(&self, boundary: &Self) -> Result<Option<Self>, ArchiveError> {
-        let place = match (&self.place, &boundary.place) {
-            (Place::Disk(path, kind), Place::Disk(boundary, _)) if kind.is_symlink() => path
+        let location = match (&self.location, &boundary.location) {
+            (Location::Disk(path, kind), Location::Disk(boundary, _)) if kind.is_symlink() => path
                 .canonicalize()
                 .ok()
                 .filter(|real| real.starts_with(boundary))
                 .and_then(|real| Some((real.metadata().ok()?.file_type(), real)))
-                .map(|(kind, real)| Place::Disk(real, kind)),
-            (Place::Zipped(zip, member), Place::Zipped(_, boundary))
+                .map(|(kind, real)| Location::Disk(real, kind)),
+            (Location::Zipped(zip, member), Location::Zipped(_, boundary))
                 if matches!(zip.members[*member].kind, Kind::Link(_)) =>
             {
                 zip.follow(&self.name, *member, *boundary)
-                    .map(|member| Place::Zipped(Arc::clone(zip), member))
+                    .map(|member| Location::Zipped(Arc::clone(zip), member))
             }
             _ => return Ok(None),
         };
         let name = self.name.clone();
-        match place {
-            Some(place) => Ok(Some(Self { name, place })),
+        match location {
+            Some(location) => Ok(Some(Self { name, location })),
             None => Err(ArchiveError::LinkOutside(name)),
         }
     }

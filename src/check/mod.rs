@@ -9,10 +9,9 @@ mod text;
 use std::io::{self, BufRead, Seek, SeekFrom, Write};
 
 use self::text::CleanText;
+use crate::archive::text::BYTE_ORDER_MARK;
 use crate::model::{Cause, Data, Ruling, Verdict};
 use crate::problem::{Checker, Comparison, Problem, Spacing, Test};
-
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Judges `output`, which is at its start, by the problem's built-in checker.
 ///

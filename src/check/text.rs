@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
+use crate::archive::text::{self, BYTE_ORDER_MARK};
 use crate::model::Data;
 
 /// A reader of text in UTF-8 with no byte order mark, whose lines end in a line feed alone.
@@ -19,13 +20,11 @@ pub(super) struct CleanText {
 impl CleanText {
     pub(super) fn open(data: &Data, completes_last_line: bool) -> io::Result<Self> {
         let mut inner = data.open()?;
-        match encoding_rs::Encoding::for_bom(inner.fill_buf()?) {
-            Some((encoding, length)) if encoding == encoding_rs::UTF_8 => inner.consume(length),
-            Some((utf16, _)) => {
-                let text = utf16.decode(&data.read()?).0.into_owned();
-                inner = Box::new(Cursor::new(text));
-            }
-            None => {}
+        let start = inner.fill_buf()?;
+        if start.starts_with(BYTE_ORDER_MARK) {
+            inner.consume(BYTE_ORDER_MARK.len());
+        } else if text::has_byte_order_mark(start) {
+            inner = Box::new(Cursor::new(text::decode(&data.read()?).into_owned()));
         }
         Ok(Self {
             inner,

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use pourjudge::check::program;
+use pourjudge::commands::check::{Saved, check_saved};
 use pourjudge::judge::Judge;
 use pourjudge::model::{Data, Results, Ruling, Verdict};
 use pourjudge::problem::{self, Checker, Problem, Protocol, Test};
 use pourjudge::report::harmless;
-use pourjudge::workflow::check::{Saved, check_saved};
 use tempfile::NamedTempFile;
 
-use super::flags::{JudgeFlags, results_for};
+use super::flags::JudgeFlags;
 use super::output::OutputFlags;
 use super::{Failure, Status};
 
@@ -64,8 +64,9 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         Some(Convention::Icpc) => Protocol::Icpc,
         None => {
             let files: Vec<_> = args.files.iter().map(PathBuf::as_path).collect();
-            let results = args.output.deliver(&args.problem, || args.check(&files))?;
-            return Ok(Status::of(&results));
+            return args
+                .output
+                .deliver_programs(&args.problem, args.check(&files));
         }
     };
     // testlib would take the usual exit code of an error, 2, for a verdict.
@@ -105,15 +106,11 @@ impl Args {
             _ => return Err(Failure::new("give files, or just two folders")),
         };
         let judge = self.judge_for(&problem)?;
-        let mut results = results_for(&problem, judge.as_ref().map(Judge::isolation));
         let saved = Saved {
             name: output.to_string_lossy().into_owned(),
             outputs: saved,
         };
-        results
-            .submissions
-            .push(check_saved(problem, saved, judge.as_ref())?);
-        Ok(results)
+        Ok(check_saved(problem, saved, judge.as_ref())?)
     }
 
     /// A judge, if a checker program has to be run. The built-in checkers work on any host.

@@ -1,8 +1,8 @@
 //! `pourjudge doctor`.
 
+use pourjudge::commands::doctor::{self, Checkup, Condition, Health, Request};
 use pourjudge::model::Verdict;
 use pourjudge::report::{self, harmless, harmless_line, verdict_style};
-use pourjudge::workflow::doctor::{self, Checkup, Condition, Finding, Request};
 
 use super::flags::Format;
 use super::{Failure, Status, terminal};
@@ -48,25 +48,24 @@ fn text(checkup: &Checkup) -> String {
                  that is for code that you trust.\n"
             .to_owned(),
     };
-    for (name, finding) in [
+    for (name, health) in [
         ("namespaces", &checkup.namespaces),
         ("landlock", &checkup.landlock),
     ] {
-        let mut finding = finding.clone();
-        if checkup.isolation.is_some() && finding.fix.is_some() {
-            finding.fix = Some("Nothing to do: the other is enough on its own.".to_owned());
+        let mut health = health.clone();
+        if checkup.isolation.is_some() && health.fix.is_some() {
+            health.fix = Some("Nothing to do: the other is enough on its own.".to_owned());
         }
-        text += &row(name, &finding);
+        text += &row(name, &health);
     }
     text += &row("limits", &checkup.limits);
     text += "\nLanguages\n";
     for language in &checkup.languages {
-        let mut finding = language.finding.clone();
-        if let (Some(path), Condition::Ok | Condition::Untested) = (&language.path, finding.status)
-        {
-            finding.message += &format!(", at {path}");
+        let mut health = language.health.clone();
+        if let (Some(path), Condition::Ok | Condition::Untested) = (&language.path, health.status) {
+            health.message += &format!(", at {path}");
         }
-        text += &row(&language.id, &finding);
+        text += &row(&language.id, &health);
     }
     text += "\nFiles\n";
     text += &row("cache", &checkup.cache);
@@ -79,15 +78,15 @@ fn text(checkup: &Checkup) -> String {
     text
 }
 
-fn row(name: &str, finding: &Finding) -> String {
-    let (word, like) = match finding.status {
+fn row(name: &str, health: &Health) -> String {
+    let (word, like) = match health.status {
         Condition::Ok => ("ok", Verdict::Accepted),
         Condition::Untested => ("untested", Verdict::Skipped),
         Condition::Missing => ("missing", Verdict::PresentationError),
         Condition::Broken => ("broken", Verdict::RuntimeError),
     };
     let style = verdict_style(like);
-    let lines = [Some(&*finding.message), finding.fix.as_deref()];
+    let lines = [Some(&*health.message), health.fix.as_deref()];
     let said = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
     let said = harmless(&said).replace('\n', &format!("\n{:23}", ""));
     format!(

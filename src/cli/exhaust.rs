@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use pourjudge::commands::exhaust::{Exhaust, exhaust};
 use pourjudge::model::Shard;
-use pourjudge::workflow::counterexample::{Exhaust, exhaust};
 
 use super::search::SearchArgs;
 use super::{Failure, Status, terminal};
@@ -43,11 +43,10 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         out: args.out,
     };
     args.search.run(|judge, problem, source, watch| {
-        let results = exhaust(judge, problem, source, &options, watch)?;
-        let mut searches = results.submissions.iter().flat_map(|one| &one.search);
-        if options.out.is_some() && searches.any(|search| search.interrupted) {
+        let result = exhaust(judge, &problem, source, &options, watch)?;
+        if options.out.is_some() && result.outcome.interrupted {
             terminal::note("the same command resumes the search");
         }
-        Ok(results)
+        Ok(result)
     })
 }

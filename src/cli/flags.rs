@@ -6,7 +6,7 @@ use std::time::Duration;
 use pourjudge::archive::ArchiveError;
 use pourjudge::judge::{Judge, JudgeError, Settings};
 use pourjudge::language::Catalog;
-use pourjudge::model::{Isolation, Results, Source};
+use pourjudge::model::Source;
 use pourjudge::problem::{self, Problem, parse_size, parse_time};
 
 use super::Failure;
@@ -175,13 +175,4 @@ pub enum Format {
     #[default]
     Text,
     Json,
-}
-
-/// Results with no submissions yet, which say where `problem` came from.
-pub fn results_for(problem: &Problem, isolation: Option<Isolation>) -> Results {
-    Results {
-        origin: Some(problem.origin.to_string()),
-        isolation,
-        ..Results::new(&problem.name)
-    }
 }

@@ -1,13 +1,13 @@
 //! `pourjudge grade`.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indicatif::ProgressBar;
-use pourjudge::model::{Grade, Results, Shard};
-use pourjudge::report::{self, harmless_line, points};
-use pourjudge::workflow::grade::{self, Assignment, Due, Options, Progress};
+use pourjudge::class::{Assignment, Due};
+use pourjudge::commands::grade::{self, Options, Progress};
+use pourjudge::model::{Results, Shard};
+use pourjudge::report::{self, Report, harmless_line};
 
 use super::flags::{JudgeFlags, ProgramFlags, TestFlags};
 use super::output::OutputFlags;
@@ -65,11 +65,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let text = |results: &Results| summary(results, &args.out);
-    let results = args
-        .output
-        .deliver_as(&args.problem, || grade_class(&args), text)?;
-    conclude(&results)
+    let empty = Report::Class(Results::new(&args.problem));
+    (args.output).deliver(grade_class(&args).map(Report::Class), empty, |report| {
+        epilogue(report, &args.out)
+    })
 }
 
 fn grade_class(args: &Args) -> Result<Results, Failure> {
@@ -88,9 +87,7 @@ fn grade_class(args: &Args) -> Result<Results, Failure> {
     if !args.file.is_empty() {
         assignment.pick_files(&args.file)?;
     }
-    if let Some(due) = args.due {
-        assignment.set_due(due);
-    }
+    assignment.due = args.due.or(assignment.due);
     let options = Options {
         class: args.class.clone(),
         out: args.out.clone(),
@@ -113,47 +110,34 @@ fn grade_class(args: &Args) -> Result<Results, Failure> {
     )?)
 }
 
-/// The exit status of a class, whose reports may not all have been written.
-pub fn conclude(results: &Results) -> Result<Status, Failure> {
-    match &results.error {
-        Some(error) => Err(Failure::new(error)),
-        None => Ok(Status::of_class(results)),
-    }
-}
-
-/// The grades, whose grade changed, and where the files are.
-pub fn summary(results: &Results, out: &Path) -> String {
-    let mut text = report::text(results);
-    let Some(run) = results.class.as_ref().and_then(|class| class.run.as_ref()) else {
-        return text;
+/// Whose grade changed, and where the files are.
+pub fn epilogue(report: &Report, out: &Path) -> Vec<String> {
+    let Report::Class(results) = report else {
+        return Vec::new();
     };
-    let show = |grade: Grade| match grade.score {
-        Some(score) => format!("{} {}", grade.verdict, points(score)),
-        None => grade.verdict.to_string(),
-    };
-    let mut lines = vec![String::new()];
-    for change in &run.changes {
-        let who = match &change.id {
-            id if *id == change.name => id.clone(),
-            id => format!("{} ({id})", change.name),
-        };
-        lines.push(match change.before {
-            Some(before) => format!("Changed: {who}: {} -> {}", show(before), show(change.after)),
-            None => format!("New: {who}: {}", show(change.after)),
-        });
+    let mut lines = Vec::new();
+    for run in results.class.iter().flat_map(|class| &class.run) {
+        lines.push(String::new());
+        for change in &run.changes {
+            let who = match &change.id {
+                id if *id == change.name => id.clone(),
+                id => format!("{} ({id})", change.name),
+            };
+            let after = report::grade(change.after);
+            lines.push(match change.before.map(report::grade) {
+                Some(before) => format!("Changed: {who}: {before} -> {after}"),
+                None => format!("New: {who}: {after}"),
+            });
+        }
+        let (judged, all, runs) = (run.judged.len(), results.submissions.len(), run.tests_run);
+        lines.push(format!(
+            "Judged now: {judged} of {all} students, in {runs} test runs."
+        ));
+        let files = ["grades.csv", "index.html", "feedback/"].into_iter();
+        let files: Vec<&str> = files.chain(run.gradebook.as_deref()).collect();
+        lines.push(format!("In {}: {}", out.display(), files.join(", ")));
     }
-    let (judged, all) = (run.judged.len(), results.submissions.len());
-    lines.push(format!(
-        "Judged now: {judged} of {all} students, in {} test runs.",
-        run.tests_run
-    ));
-    let files = ["grades.csv", "index.html", "feedback/"].into_iter();
-    let files: Vec<&str> = files.chain(run.gradebook.as_deref()).collect();
-    lines.push(format!("In {}: {}", out.display(), files.join(", ")));
-    for line in lines {
-        writeln!(text, "{}", harmless_line(&line)).expect("a string takes any text");
-    }
-    text
+    lines
 }
 
 /// A progress bar for each stage in turn.

@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
-use super::{Cli, Failure, Status, terminal};
+use super::{Failure, Status, terminal};
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
@@ -18,9 +16,9 @@ pub struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
 
-pub fn completions(args: CompletionsArgs) -> Result<Status, Failure> {
+pub fn completions(args: CompletionsArgs, mut command: clap::Command) -> Result<Status, Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "pourjudge", &mut script);
+    clap_complete::generate(args.shell, &mut command, "pourjudge", &mut script);
     terminal::stream(|out| out.write_all(&script))?;
     Ok(Status::Success)
 }
@@ -37,12 +35,12 @@ pub struct ManArgs {
     out: Option<PathBuf>,
 }
 
-pub fn man(args: ManArgs) -> Result<Status, Failure> {
+pub fn man(args: ManArgs, command: clap::Command) -> Result<Status, Failure> {
     match args.out {
         Some(folder) => fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .and_then(|()| clap_mangen::generate_to(command, &folder))
             .map_err(|error| Failure::file("write to", &folder, error))?,
-        None => terminal::stream(|out| clap_mangen::Man::new(Cli::command()).render(out))?,
+        None => terminal::stream(|out| clap_mangen::Man::new(command).render(out))?,
     }
     Ok(Status::Success)
 }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use pourjudge::commands::merge::merge;
 use pourjudge::model::Results;
-use pourjudge::workflow::merge::merge;
+use pourjudge::report::Report;
 
 use super::output::OutputFlags;
 use super::{Failure, Status, grade};
@@ -27,11 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let work = || Ok(merge(&args.shards, &args.out)?);
-    let text = |results: &Results| grade::summary(results, &args.out);
-    let results = args.output.deliver_as("merge", work, text)?;
-    match results.class {
-        Some(_) => grade::conclude(&results),
-        None => Ok(Status::of(&results)),
-    }
+    let merged = merge(&args.shards, &args.out).map_err(Failure::from);
+    let empty = Report::Programs(Results::new("merge"));
+    (args.output).deliver(merged, empty, |report| grade::epilogue(report, &args.out))
 }

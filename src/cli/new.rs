@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use pourjudge::commands::{new, verify};
 use pourjudge::report::harmless_line;
-use pourjudge::workflow::{new, verify};
 
 use super::flags::JudgeFlags;
 use super::{Failure, Status, terminal};

@@ -5,7 +5,8 @@ use std::fmt;
 use std::path::Path;
 use std::process::ExitCode;
 
-use pourjudge::model::{REDACTED_ERROR, Results, SubmissionResult, Verdict};
+use pourjudge::model::{CheckStatus, REDACTED_ERROR, SubmissionResult, Verdict};
+use pourjudge::report::{Report, awaits_grade};
 
 /// The exit code of a command. A worse status compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,28 +22,29 @@ pub enum Status {
 }
 
 impl Status {
-    /// The status of results in which every submission should be accepted.
-    pub fn of(results: &Results) -> Self {
-        Self::worst(results, |_| true)
-    }
-
-    /// The status of a class, where only a student who handed in and has no score counts.
-    pub fn of_class(results: &Results) -> Self {
-        Self::worst(results, pourjudge::report::awaits_grade)
-    }
-
-    fn worst(results: &Results, counts: fn(&SubmissionResult) -> bool) -> Self {
-        let status = |verdict| match verdict {
+    pub fn of(report: &Report) -> Self {
+        let of_entry = |entry: &SubmissionResult| match entry.verdict() {
             Verdict::JudgeError => Self::Broken,
             Verdict::Accepted => Self::Success,
             _ => Self::Rejected,
         };
-        let counted = results.submissions.iter().filter(|one| counts(one));
-        let worst = counted.map(|one| status(one.verdict()));
-        match results.error {
-            Some(_) => Self::Broken,
-            None => worst.max().unwrap_or(Self::Success),
-        }
+        let of_check = |status| match status {
+            CheckStatus::Passed | CheckStatus::Skipped => Self::Success,
+            CheckStatus::Failed => Self::Rejected,
+            CheckStatus::Broken => Self::Broken,
+        };
+        let worst = match report {
+            Report::Programs(results) => results.submissions.iter().map(of_entry).max(),
+            // In a class, only a student who handed in and has no score counts.
+            Report::Class(results) => results
+                .submissions
+                .iter()
+                .filter(|it| awaits_grade(it))
+                .map(of_entry)
+                .max(),
+            Report::Verification(found) => found.statuses().map(of_check).max(),
+        };
+        worst.unwrap_or(Self::Success)
     }
 }
 

@@ -1,15 +1,14 @@
 //! `pourjudge run`.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use pourjudge::archive::ArchiveError;
-use pourjudge::judge::{Entry, Event, Session};
-use pourjudge::model::{Cause, Results, Ruling, Source, SubmissionResult};
-use pourjudge::workflow::{counterexample, verify};
+use pourjudge::commands::run;
+use pourjudge::judge::RandomTests;
+use pourjudge::model::{Results, Source};
 
-use super::flags::{self, JudgeFlags, ProgramFlags, SeedFlag, TestFlags};
+use super::flags::{JudgeFlags, ProgramFlags, SeedFlag, TestFlags};
 use super::output::OutputFlags;
 use super::{Failure, Status, terminal};
 
@@ -45,48 +44,41 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<Status, Failure> {
     args.output.files.clone_from(&args.submissions);
-    let results = args.output.deliver(&args.problem, || judge(&args))?;
-    Ok(Status::of(&results))
+    args.output.deliver_programs(&args.problem, judge(&args))
 }
 
 fn judge(args: &Args) -> Result<Results, Failure> {
-    let mut problem = args.tests.problem(&args.problem)?;
-    let (mut sources, mut places, mut submissions) = (Vec::new(), Vec::new(), Vec::new());
+    let problem = args.tests.problem(&args.problem)?;
+    let mut programs = Vec::new();
     for (path, name) in args.submissions.iter().zip(names(&args.submissions)) {
-        match args.program.read(path, &problem, &args.output) {
-            Ok(source) => {
-                let name = name.unwrap_or_else(|| source.name.clone());
-                sources.push(Source { name, ..source });
-                places.push(submissions.len());
-                submissions.push(None);
-            }
+        programs.push(match args.program.read(path, &problem, &args.output) {
+            Ok(source) => Ok(Source {
+                name: name.unwrap_or_else(|| source.name.clone()),
+                ..source
+            }),
             Err(ArchiveError::Io { path, cause }) => {
                 return Err(Failure::file("read", &path, cause));
             }
-            // A broken zip, say, is the submission's fault and keeps no other from being judged.
-            Err(fault) => {
-                let ruling = Ruling::failed(Cause::Unidentified, fault.to_string());
-                let (name, points) = (path.display().to_string(), problem.scoring.max_score);
-                submissions.push(Some(SubmissionResult::untested(name, ruling, points)));
-            }
-        }
+            Err(fault) => Err((path.display().to_string(), fault)),
+        });
     }
-
-    let judge = args.judge.judge()?;
-    let mut results = flags::results_for(&problem, Some(judge.isolation()));
-    verify::settle_time_limit(&judge, &mut problem)?;
-    if let Some(count @ 1..) = args.random {
-        let seed = args.seed.seed.unwrap_or_else(counterexample::fresh_seed);
-        counterexample::add_random_tests(&judge, &mut problem, seed, count as usize)?;
-        results.seed = Some(seed);
-    }
-    let session = judge.open(&problem);
-    judge_with_progress(&session, sources, args.tests.all_tests, |entry, result| {
-        submissions[places[entry]] = Some(result);
-    });
-    let submissions: Option<_> = submissions.into_iter().collect();
-    results.submissions = submissions.ok_or(Failure::new("a submission was left unjudged"))?;
-    Ok(results)
+    let random = args
+        .random
+        .filter(|&count| count > 0)
+        .map(|count| RandomTests {
+            seed: args.seed.seed.unwrap_or_else(RandomTests::fresh_seed),
+            count: count as usize,
+        });
+    let (judge, bar) = (args.judge.judge()?, terminal::Bar::new("tests"));
+    let on_progress = |done, total| bar.show(done, Some(total));
+    Ok(run::run(
+        &judge,
+        problem,
+        &programs,
+        random,
+        args.tests.all_tests,
+        on_progress,
+    )?)
 }
 
 /// The whole path of each submission whose file name does not tell it from the others.
@@ -97,28 +89,4 @@ fn names(paths: &[PathBuf]) -> Vec<Option<String>> {
     }
     let name = |path: &PathBuf| (counts[&path.file_name()] > 1).then(|| path.display().to_string());
     paths.iter().map(name).collect()
-}
-
-fn judge_with_progress(
-    session: &Session<'_>,
-    sources: Vec<Source>,
-    all_tests: bool,
-    mut on_result: impl FnMut(usize, SubmissionResult) + Send,
-) {
-    let tests = session.problem().tests.len() as u64;
-    let bar = terminal::progress(Some(tests * sources.len() as u64), "tests");
-    let mut left = vec![tests; sources.len()];
-    session.judge(sources.into_iter().map(Entry::from), all_tests, |event| {
-        match event {
-            Event::Test { entry, .. } => {
-                left[entry] = left[entry].saturating_sub(1);
-                bar.inc(1);
-            }
-            Event::Finished { entry, result } => {
-                bar.inc(left[entry]);
-                on_result(entry, result);
-            }
-        }
-        ControlFlow::Continue(())
-    });
 }

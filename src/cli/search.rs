@@ -1,14 +1,13 @@
 //! What `exhaust` and `stress` share: their arguments, the progress bar, Ctrl-C and `--save`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
 
+use pourjudge::commands::search::{SearchResult, Watch, save};
 use pourjudge::judge::Judge;
-use pourjudge::model::{Results, Source};
+use pourjudge::model::Source;
 use pourjudge::problem::Problem;
-use pourjudge::workflow::counterexample::{Watch, save};
-use pourjudge::workflow::verify::settle_time_limit;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::flags::{JudgeFlags, LimitFlags, ProgramFlags};
@@ -39,37 +38,34 @@ impl SearchArgs {
     /// Prepares and runs `search`, and delivers its results.
     pub fn run(
         mut self,
-        search: impl FnOnce(&Judge, &mut Problem, &Source, Watch<'_>) -> Result<Results, Failure>,
+        search: impl FnOnce(&Judge, Problem, &Source, Watch<'_>) -> Result<SearchResult, Failure>,
     ) -> Result<Status, Failure> {
         self.output.files = vec![self.submission.clone()];
-        let results = self.output.deliver(&self.problem, || {
-            let mut problem = self.limits.problem(&self.problem)?;
+        let work = || {
+            let problem = self.limits.problem(&self.problem)?;
             let source = self
                 .program
                 .read(&self.submission, &problem, &self.output)?;
-            let judge = self.judge.judge()?;
-            settle_time_limit(&judge, &mut problem)?;
-            let bar = OnceLock::new();
+            let (judge, bar) = (self.judge.judge()?, terminal::Bar::new("inputs"));
             let watch = Watch {
                 interrupted: &*interruption()?,
-                on_progress: &|checked, total| {
-                    let start = || {
-                        // What an earlier run did says nothing about the time left.
-                        let bar = terminal::progress(total, "inputs").with_position(checked);
-                        bar.reset_eta();
-                        bar
-                    };
-                    bar.get_or_init(start).set_position(checked);
-                },
+                on_progress: &|checked, total| bar.show(checked, total),
             };
-            search(&judge, &mut problem, &source, watch)
-        })?;
+            search(&judge, problem, &source, watch)
+        };
+        let result = work();
+        let example = result
+            .as_ref()
+            .ok()
+            .and_then(|it| it.outcome.counterexample.clone());
+        let status = self
+            .output
+            .deliver_programs(&self.problem, result.map(Into::into))?;
         // After the results are out, so that a folder that cannot be written does not cost them.
-        let searches = results.submissions.iter().flat_map(|one| &one.search);
-        for (example, folder) in searches.flat_map(|one| &one.counterexample).zip(&self.save) {
-            terminal::note(&format!("saved as {}", save(example, folder)?.display()));
+        if let Some((example, folder)) = example.zip(self.save) {
+            terminal::note(&format!("saved as {}", save(&example, &folder)?.display()));
         }
-        Ok(Status::of(&results))
+        Ok(status)
     }
 }
 

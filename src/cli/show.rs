@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use pourjudge::archive::text;
 use pourjudge::check;
 use pourjudge::model::{Limits, SCHEMA, excerpt};
 use pourjudge::problem::{self, Checker, Problem, Spacing, Test};
@@ -90,7 +91,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
             tests: group.tests().count(),
             max_score: group.max_score,
         })),
-        statement: statement.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n")),
+        statement: statement.map(|bytes| text::decode_lines(&bytes)),
         samples: samples
             .take(SAMPLES)
             .map(|test| Sample::of(&problem, test))

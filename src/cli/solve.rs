@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
+use pourjudge::commands::solve::trusted_answer;
 use pourjudge::jugs::{Case, Rules};
 use pourjudge::model::{MIB, SCHEMA};
-use pourjudge::workflow::counterexample::trusted_answer;
 use pourjudge::{problem, report};
 use serde::Serialize;
 

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pourjudge::archive::read_program;
+use pourjudge::commands::stress::{Stress, stress};
+use pourjudge::judge::RandomTests;
 use pourjudge::problem::parse_time;
-use pourjudge::workflow::counterexample::{Stress, fresh_seed, stress};
 
 use super::flags::SeedFlag;
 use super::search::SearchArgs;
@@ -43,10 +44,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status, Failure> {
     let options = Stress {
         duration: args.duration,
-        seed: args.seed.seed.unwrap_or_else(fresh_seed),
+        seed: args.seed.seed.unwrap_or_else(RandomTests::fresh_seed),
         up_to: args.up_to,
     };
-    args.search.run(|judge, problem, source, watch| {
+    args.search.run(|judge, mut problem, source, watch| {
         if let Some(path) = &args.generator {
             problem.generator = Some(read_program(path)?);
         }

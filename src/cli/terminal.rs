@@ -1,6 +1,7 @@
 //! Standard output and standard error. Colour and progress appear on a terminal only.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -72,4 +73,27 @@ pub fn progress(total: Option<u64>, unit: &str) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(100));
     bar
+}
+
+/// A [`progress`] bar that appears with the first count that it is given.
+pub struct Bar {
+    unit: &'static str,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Bar {
+    pub fn new(unit: &'static str) -> Self {
+        let bar = OnceLock::new();
+        Self { unit, bar }
+    }
+
+    pub fn show(&self, done: u64, total: Option<u64>) {
+        let start = || {
+            // What an earlier run did says nothing about the time left.
+            let bar = progress(total, self.unit).with_position(done);
+            bar.reset_eta();
+            bar
+        };
+        self.bar.get_or_init(start).set_position(done);
+    }
 }

@@ -1,19 +1,14 @@
 //! `pourjudge verify`.
 
-use std::cell::RefCell;
-use std::fmt::Write;
 use std::path::PathBuf;
 
-use anstyle::Style;
-use pourjudge::model::{Results, Shard, TestResult, Verdict};
-use pourjudge::report::{self, harmless_line};
-use pourjudge::workflow::verify::{self, Change, Request};
+use pourjudge::commands::verify::{Request, verify};
+use pourjudge::model::{Shard, Verification};
+use pourjudge::report::{self, Report, harmless_line};
 
 use super::flags::{JudgeFlags, LimitFlags};
 use super::output::OutputFlags;
 use super::{Failure, Status, terminal};
-
-const BOLD: Style = Style::new().bold();
 
 /// Check problems: their tests, checkers, time limits and example solutions
 #[derive(clap::Args)]
@@ -58,106 +53,38 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         all_tests: args.all_tests,
         write_answers: args.write_answers,
     };
-    let history = RefCell::new(String::new());
-    let work = || {
+    let mut reused = 0;
+    let outcome = args.judge.judge().and_then(|judge| {
         let progress = terminal::progress(None, "steps");
         let on_step = |name: &str| {
             progress.inc(1);
             progress.set_message(harmless_line(name).into_owned());
         };
-        let found = verify::verify(
-            &args.judge.judge()?,
-            &request,
-            |it| args.limits.apply(it),
-            on_step,
-        )?;
-        if request.out.is_some() {
-            history.replace(since_last_run(&found.changes, found.reused));
-        }
-        Ok(found.results)
-    };
-    let results = (args.output).deliver_as("problems", work, |results| {
-        text(results) + &history.borrow()
-    })?;
-    Ok(Status::of(&results))
+        let found;
+        (found, reused) = verify(&judge, &request, |it| args.limits.apply(it), &on_step)?;
+        Ok(Report::Verification(found))
+    });
+    let empty = Report::Verification(Verification::new("problems"));
+    args.output.deliver(outcome, empty, |report| match report {
+        Report::Verification(found) if request.out.is_some() => since_last_run(found, reused),
+        _ => Vec::new(),
+    })
 }
 
-fn text(results: &Results) -> String {
-    let mut page = String::new();
-    for problem in &results.submissions {
-        let _ = writeln!(page, "{BOLD}{}{BOLD:#}", harmless_line(&problem.name));
-        let width = problem
-            .tests
-            .iter()
-            .map(|check| check.name.chars().count())
-            .max();
-        for check in &problem.tests {
-            page += &lines(check, width.unwrap_or(0).min(48));
-        }
-        page.push('\n');
+fn since_last_run(found: &Verification, reused: usize) -> Vec<String> {
+    let mut changes = Vec::new();
+    for problem in &found.problems {
+        changes.extend(problem.solutions.iter().filter_map(|it| {
+            let [before, after] = [it.changed_from?, it.result.grade()].map(report::grade);
+            Some(format!(
+                "  {}  {}  {before} -> {after}",
+                problem.name, it.result.name
+            ))
+        }));
     }
-    let checks = results
-        .submissions
-        .iter()
-        .flat_map(|problem| &problem.tests);
-    let count = |verdict| {
-        checks
-            .clone()
-            .filter(|check| check.verdict() == verdict)
-            .count()
-    };
-    let (passed, skipped) = (count(Verdict::Accepted), count(Verdict::Skipped));
-    let failed = checks.clone().count() - passed - skipped;
-    page + &format!("{BOLD}Checks: {passed} passed, {failed} failed, {skipped} skipped.{BOLD:#}\n")
-}
-
-fn lines(check: &TestResult, width: usize) -> String {
-    let style = report::verdict_style(check.verdict());
-    let label = match check.verdict() {
-        Verdict::Accepted => "ok",
-        Verdict::Skipped => "skip",
-        _ => "FAIL",
-    };
-    let mut message = check.ruling.message.lines().map(harmless_line);
-    let (name, first) = (
-        harmless_line(&check.name),
-        message.next().unwrap_or_default(),
-    );
-    let mut text = format!("  {style}{label:4}{style:#}  {name:width$}  {first}");
-    if check.usage.memory_kib > 0 {
-        let (time, memory) = (
-            report::time(check.usage.cpu_ms),
-            report::memory(check.usage.memory_kib),
-        );
-        let _ = write!(text, "; at most {time} and {memory}");
-    }
-    let stderr = check.ruling.detail.iter().flat_map(|detail| &detail.stderr);
-    for line in message.chain(
-        stderr
-            .flat_map(|text| text.lines().take(10))
-            .map(harmless_line),
-    ) {
-        let _ = write!(text, "\n        {line}");
-    }
-    text + "\n"
-}
-
-fn since_last_run(changes: &[Change], reused: usize) -> String {
-    let mut text = format!("Stored results that still held: {reused}.\n");
-    let _ = writeln!(
-        text,
-        "Verdicts changed since the last run: {}.",
-        changes.len()
-    );
-    for Change {
-        problem,
-        solution,
-        before,
-        after,
-    } in changes
-    {
-        let line = format!("  {problem}  {solution}  {before} -> {after}");
-        let _ = writeln!(text, "{}", harmless_line(&line));
-    }
-    text
+    let counts = vec![
+        format!("Stored results that still held: {reused}."),
+        format!("Verdicts changed since the last run: {}.", changes.len()),
+    ];
+    [counts, changes].concat()
 }

@@ -2,17 +2,18 @@
 
 use std::io::{self, Write};
 
-use super::stage::{Folder, Stage};
-use super::trial::{Outcome, Purpose, Trial};
+use super::context::Context;
+use super::executor::{Executor, Outcome, Purpose};
+use super::slot::{Slot, WorkingFolder};
 use super::verdict::size;
 use crate::model::{Cause, MIB, Ruling, Verdict};
-use crate::problem::{Problem, Test};
+use crate::problem::Test;
 use crate::{check, sandbox};
 
 /// The judge error to give in place of a failed run's verdict, if the facts show another cause.
 pub fn elsewhere(
-    trial: &Trial<'_>,
-    stage: &mut Stage,
+    executor: &Executor<'_>,
+    slot: &mut Slot,
     test: &Test,
     outcome: &Outcome,
 ) -> Option<Ruling> {
@@ -21,40 +22,41 @@ pub fn elsewhere(
     }
     match outcome.ruling.verdict {
         // A search packs many jug cases into one run, and splits one that writes too much.
-        Verdict::OutputLimit if trial.purpose == Purpose::Grade || test.answer.is_some() => {
-            answer_over_limit(trial.session.problem, test)
+        Verdict::OutputLimit if executor.purpose == Purpose::Grade || test.answer.is_some() => {
+            answer_over_limit(executor.context, test)
         }
-        Verdict::RuntimeError | Verdict::MemoryLimit => low_hard_limit(trial, outcome),
+        Verdict::RuntimeError | Verdict::MemoryLimit => low_hard_limit(executor, outcome),
         _ => None,
     }
-    .or_else(|| full_disk(stage))
+    .or_else(|| full_disk(slot))
 }
 
-fn low_hard_limit(trial: &Trial<'_>, outcome: &Outcome) -> Option<Ruling> {
-    let stack = trial.program.stack_from_host(&trial.allowed.limits);
-    let limit = trial.allowed.needs(stack).limit_behind(&outcome.facts)?;
+fn low_hard_limit(executor: &Executor<'_>, outcome: &Outcome) -> Option<Ruling> {
+    let stack = executor.program.stack_from_host(&executor.allowed.limits);
+    let limit = executor.allowed.needs(stack).limit_behind(&outcome.facts)?;
     let message = format!(
         "The program may have failed because on this host {limit}. Judge it where that is higher."
     );
     Some(Ruling::failed(Cause::Host, message))
 }
 
-fn full_disk(stage: &mut Stage) -> Option<Ruling> {
-    let Folder::Writable { .. } = stage.script.folder else {
+fn full_disk(slot: &mut Slot) -> Option<Ruling> {
+    let WorkingFolder::Writable { .. } = slot.config.folder else {
         return None;
     };
-    let is_full = sandbox::lacks_room(stage.folder().ok()?, MIB).ok()?;
+    let is_full = sandbox::lacks_room(slot.folder().ok()?, MIB).ok()?;
     let message = "The disk of the temporary folder is full. Make room, or set TMPDIR.";
     is_full.then(|| Ruling::failed(Cause::Host, message))
 }
 
-fn answer_over_limit(problem: &Problem, test: &Test) -> Option<Ruling> {
+fn answer_over_limit(context: &Context<'_>, test: &Test) -> Option<Ruling> {
+    let problem = context.problem;
     if problem.interactor.is_some() || (test.hidden && problem.hidden_answers_are_hints) {
         return None;
     }
     let mut counted = ByteCount(0);
     check::write_answer(problem, test, &mut counted).ok()?;
-    let (answer, limit) = (counted.0, problem.limits.output_bytes);
+    let (answer, limit) = (counted.0, context.limits.output_bytes);
     (answer > limit).then(|| {
         let (name, answer, limit) = (&test.name, size(answer), size(limit));
         let message = format!(

@@ -3,120 +3,39 @@
 //! A [`Judge`] knows the host. A [`Session`] judges programs on one problem.
 
 mod blame;
-mod interaction;
-mod plans;
-mod referee;
-mod repeat;
+mod checker;
+mod context;
+mod error;
+mod executor;
+mod generator;
+mod host;
+mod pool;
+mod prepare;
+mod queue;
+mod random_tests;
+mod retry;
+mod run;
 mod runner;
 mod runtimes;
 mod schedule;
 pub mod score;
 mod session;
-mod stage;
+mod slot;
+#[cfg(test)]
+mod tests;
+mod time_limit;
 mod tool;
-mod trial;
 mod verdict;
-mod workers;
 
-use std::num::NonZero;
-
-pub use plans::{Entry, Event};
-pub use runner::{Runner, Solver};
+pub(crate) use context::Detected;
+pub use error::PrepareError;
+pub(crate) use generator::Generator;
+pub use host::{Judge, JudgeError, Settings};
+pub(crate) use pool::{Reusable, lock};
+pub use random_tests::RandomTests;
+pub use runner::{AsTest, Runner, Solver};
+pub use schedule::{Entry, Event};
 pub use session::Session;
+pub use time_limit::Timings;
+pub(crate) use time_limit::{slowest_bound, time_limit_key};
 pub use tool::{Tool, ToolRun};
-use verdict::Allowed;
-use workers::Workers;
-
-use crate::language::{Builder, Catalog, LanguageError};
-use crate::model::{Isolation, Limits};
-use crate::problem::Problem;
-use crate::sandbox::hard_limits::LowLimit;
-use crate::sandbox::{Probe, SandboxError};
-
-/// How a judge uses the host. By default it confines every program and uses every core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settings {
-    /// How many programs are built or run at once.
-    pub jobs: usize,
-    /// Whether programs are confined. Only trusted code should run without.
-    pub sandbox: bool,
-    /// Whether runs may be forked from a loaded runtime. It changes no verdict.
-    pub warm_starts: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            jobs: std::thread::available_parallelism().map_or(1, NonZero::get),
-            sandbox: true,
-            warm_starts: true,
-        }
-    }
-}
-
-/// Why no judging can be done on this host.
-#[derive(Debug, thiserror::Error)]
-pub enum JudgeError {
-    /// Programs cannot be confined.
-    #[error(transparent)]
-    Sandbox(#[from] SandboxError),
-    /// The languages or the build cache cannot be opened.
-    #[error(transparent)]
-    Language(#[from] LanguageError),
-}
-
-/// The means to build and run programs on this host.
-pub struct Judge {
-    warm_starts: bool,
-    workers: Workers,
-    isolation: Isolation,
-    builder: Builder,
-}
-
-impl Judge {
-    /// Finds out how this host can confine programs. It fails if it cannot and should.
-    ///
-    /// It raises this process's soft limit on open files, as far as 65,536.
-    pub fn new(settings: Settings) -> Result<Self, JudgeError> {
-        let workers = Workers::new(settings.jobs);
-        // The languages are read while the probe's sandbox is set up.
-        let probe = settings.sandbox.then(Probe::start);
-        let catalog = Catalog::load()?;
-        let isolation = probe.map_or(Ok(Isolation::None), |probe| probe.finish().isolation())?;
-        Ok(Self {
-            warm_starts: settings.warm_starts,
-            workers,
-            isolation,
-            builder: Builder::new(catalog, isolation),
-        })
-    }
-
-    /// The hard limits of this process that can turn a failure under `limits` into a judge error.
-    pub(crate) fn low_limits(limits: Limits) -> Vec<LowLimit> {
-        let allowed = Allowed {
-            limits,
-            memory_allowance: 0,
-        };
-        allowed.needs(0).unmet().collect()
-    }
-
-    /// How programs are confined.
-    pub fn isolation(&self) -> Isolation {
-        self.isolation
-    }
-
-    /// How many programs are built or run at once.
-    pub fn jobs(&self) -> usize {
-        self.workers.count()
-    }
-
-    /// What builds the programs.
-    pub fn builder(&self) -> &Builder {
-        &self.builder
-    }
-
-    /// Starts judging on `problem`.
-    pub fn open<'a>(&'a self, problem: &'a Problem) -> Session<'a> {
-        Session::new(self, problem)
-    }
-}

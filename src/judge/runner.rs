@@ -1,15 +1,19 @@
 //! One worker's sandboxes for one program, and when a run starts warm.
 
+use std::borrow::Borrow;
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::Seek;
 use std::time::Duration;
 
-use super::repeat::Repeater;
-use super::stage::{Script, Stage, StageError};
-use super::trial::{Outcome, Purpose, Started, Trial};
-use super::verdict::{self, Allowed};
-use super::{Session, blame};
-use crate::language::Program;
+use super::blame;
+use super::executor::{Executor, Outcome};
+use super::queue::{Queue, Schedule};
+use super::retry::Retrier;
+use super::run::TestRun;
+use super::runtimes::Runtimes;
+use super::slot::{Slot, SlotConfig, SlotError};
+use super::verdict;
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
 use crate::sandbox::{Exit, Role, SandboxError};
@@ -21,120 +25,152 @@ const SHORT_RUN: Duration = Duration::from_millis(20);
 const STREAK_STEP: usize = 50;
 const LONGEST_QUEUE: usize = 8;
 
+/// A test, or a value that stands for one.
+pub trait AsTest: Send {
+    /// The test, or the judge error that kept it from being made. It is asked for more than once,
+    /// by the worker that runs it and under no lock.
+    fn test(&self) -> Result<&Test, Ruling>;
+}
+
+impl AsTest for Test {
+    fn test(&self) -> Result<&Test, Ruling> {
+        Ok(self)
+    }
+}
+
+/// A test with a label of the caller's.
+impl<L: Send, T: Borrow<Test> + Send> AsTest for (L, T) {
+    fn test(&self) -> Result<&Test, Ruling> {
+        Ok(self.1.borrow())
+    }
+}
+
 /// Judges one program, one test at a time, on sandboxes that stay resident.
 pub struct Runner<'a> {
-    trial: Trial<'a>,
-    warm: Option<Stage>,
-    cold: Stage,
-    repeater: Repeater<'a>,
+    executor: Executor<'a>,
+    runtimes: &'a Runtimes,
+    warm: Option<Slot>,
+    cold: Slot,
+    retrier: Retrier<'a>,
     /// Whether a run has ended cleanly, which shows that the language's runtime works.
     has_worked: bool,
     /// How many runs in a row were short, once any has ended.
     streak: Option<usize>,
     /// How many warm runs in a row were wasted, and how many tests now start cold for that.
     wasted_warm: u32,
-    cold_spell: u32,
+    back_off: u32,
 }
 
 /// The first run of a test.
-pub(super) struct Attempt<'a> {
+struct FirstRun<'a> {
     warm: bool,
-    started: Result<Started<'a>, StageError>,
+    started: Result<TestRun<'a>, SlotError>,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(
-        session: &'a Session<'a>,
-        program: Program,
-        purpose: Purpose,
-        core: Option<usize>,
-    ) -> Self {
-        let problem = session.problem;
-        let allowed = Allowed {
-            limits: problem.limits,
-            memory_allowance: program.memory_allowance,
-        };
-        let trial = Trial {
-            session,
-            program,
+    pub(super) fn new(executor: Executor<'a>, runtimes: &'a Runtimes, core: Option<usize>) -> Self {
+        let Executor {
+            context,
             allowed,
             purpose,
-        };
-        let cold = trial.cold_script();
-        let may_be_warm = session.judge.warm_starts && needs_only_streams(session);
+            ..
+        } = executor;
+        let cold = executor.cold_config();
+        let may_be_warm = context.judge.warm_starts && context.needs_only_streams();
         let warm = may_be_warm
-            .then(|| trial.program.warm(&problem.limits))
+            .then(|| executor.program.warm(&context.limits))
             .flatten()
             .filter(|(start, _)| purpose.allows(*start))
-            .map(|(start, launch)| Script {
+            .map(|(start, launch)| SlotConfig {
                 role: Role::Warm(start),
                 fixed_addresses: cold.fixed_addresses,
-                ..Script::new(session, launch, allowed.warm_bounds())
+                ..context.slot_config(launch, allowed.warm_bounds())
             });
         Self {
-            warm: warm.map(Stage::new),
-            cold: Stage::new(Script { core, ..cold }),
-            repeater: Repeater::new(trial.clone()),
-            trial,
+            warm: warm.map(Slot::new),
+            cold: Slot::new(SlotConfig { core, ..cold }),
+            retrier: Retrier::new(executor.clone()),
+            executor,
+            runtimes,
             has_worked: false,
             streak: None,
             wasted_warm: 0,
-            cold_spell: 0,
+            back_off: 0,
         }
     }
 
     /// Runs the program on `test` and checks its output.
     pub fn judge(&mut self, test: &Test) -> TestResult {
-        let attempt = self.start(test);
-        self.finish(test, attempt)
+        let first = self.start(test);
+        self.finish(test, first)
+    }
+
+    /// Runs tests until `queue` has none left. While runs are short, the next is queued in the
+    /// sandbox before the last is checked, so that the sandbox never waits for this thread.
+    pub(super) fn drain<S: Schedule<Task: AsTest>>(mut self, queue: &Queue<S>) {
+        let mut started = VecDeque::new();
+        loop {
+            while started.len() < self.depth()
+                && let Some((place, task)) = queue.take(started.is_empty())
+            {
+                let first = task.test().map(|test| self.start(test));
+                started.push_back((place, task, first));
+            }
+            let Some((place, task, first)) = started.pop_front() else {
+                return;
+            };
+            let is_slow = self.streak == Some(0);
+            let result = match first.and_then(|first| Ok((task.test()?, first))) {
+                Ok((test, _)) if is_slow && !queue.wants(&task) => self.abandon(test),
+                Ok((test, first)) => self.finish(test, first),
+                Err(fault) => result(&Test::new("", ""), fault, Usage::default()),
+            };
+            queue.give_back(place, task, result);
+        }
     }
 
     /// How many tests should be started at a time.
-    pub(super) fn depth(&self) -> usize {
+    fn depth(&self) -> usize {
         match self.streak {
-            Some(streak @ 1..) if needs_only_streams(self.trial.session) => {
+            Some(streak @ 1..) if self.executor.context.needs_only_streams() => {
                 (2 + streak / STREAK_STEP).min(LONGEST_QUEUE)
             }
             _ => 1,
         }
     }
 
-    pub(super) fn is_slow(&self) -> bool {
-        self.streak == Some(0)
-    }
-
-    pub(super) fn start(&mut self, test: &Test) -> Attempt<'a> {
-        let wants_warm = self.cold_spell == 0 && test.handling.args.is_empty();
-        self.cold_spell = self.cold_spell.saturating_sub(1);
-        let (warm, stage) = match self.warm.as_mut().filter(|_| wants_warm) {
-            Some(stage) => (true, stage),
+    fn start(&mut self, test: &Test) -> FirstRun<'a> {
+        let wants_warm = self.back_off == 0 && test.handling.args.is_empty();
+        self.back_off = self.back_off.saturating_sub(1);
+        let (warm, slot) = match self.warm.as_mut().filter(|_| wants_warm) {
+            Some(slot) => (true, slot),
             None => (false, &mut self.cold),
         };
-        Attempt {
+        FirstRun {
             warm,
-            started: self.trial.start(stage, test),
+            started: TestRun::start(&self.executor, slot, test),
         }
     }
 
     /// Kills the last run that was started, whose result is no longer wanted.
-    pub(super) fn abandon(&mut self, test: &Test) -> TestResult {
+    fn abandon(&mut self, test: &Test) -> TestResult {
         self.warm
             .iter_mut()
             .chain([&mut self.cold])
-            .for_each(Stage::reset);
+            .for_each(Slot::reset);
         skipped(test)
     }
 
-    pub(super) fn finish(&mut self, test: &Test, attempt: Attempt<'_>) -> TestResult {
-        let outcome = if attempt.warm {
-            self.finish_warm(test, attempt.started)
+    fn finish(&mut self, test: &Test, first: FirstRun<'_>) -> TestResult {
+        let outcome = if first.warm {
+            self.finish_warm(test, first.started)
                 .map(Ok)
-                .unwrap_or_else(|| self.repeater.run_cold(test))
+                .unwrap_or_else(|| self.retrier.run_cold(test))
         } else {
-            let first = attempt
+            let first = first
                 .started
-                .and_then(|started| self.trial.finish(&mut self.cold, test, started));
-            self.repeater.settle(test, first)
+                .and_then(|started| started.finish(&self.executor, &mut self.cold, test));
+            self.retrier.conclude(test, first)
         };
         match outcome {
             Ok(outcome) => {
@@ -143,7 +179,7 @@ impl<'a> Runner<'a> {
                     false => self.streak.unwrap_or(0) + 1,
                 });
                 self.has_worked |= outcome.facts.exit == Exit::Code(0);
-                let ruling = blame::elsewhere(&self.trial, &mut self.cold, test, &outcome)
+                let ruling = blame::elsewhere(&self.executor, &mut self.cold, test, &outcome)
                     .or_else(|| self.broken_runtime(&outcome.ruling))
                     .unwrap_or(outcome.ruling);
                 result(test, ruling, verdict::usage(&outcome.facts))
@@ -154,13 +190,13 @@ impl<'a> Runner<'a> {
 
     /// The judge error behind a crash or a lack of memory that is the runtime's own.
     fn broken_runtime(&self, ruling: &Ruling) -> Option<Ruling> {
-        let Trial {
-            session, program, ..
-        } = &self.trial;
+        let Executor {
+            context, program, ..
+        } = &self.executor;
         let is_suspect = ruling.verdict == Verdict::MemoryLimit
             || ruling.verdict == Verdict::RuntimeError && !self.has_worked;
         let language = program.identity.language.as_ref().filter(|_| is_suspect)?;
-        session.runtimes.fault(session, language, ruling.verdict)
+        self.runtimes.fault(context, language, ruling.verdict)
     }
 
     /// The outcome of a warm run, if it ended normally and clear of every limit. Its output has no
@@ -168,33 +204,33 @@ impl<'a> Runner<'a> {
     fn finish_warm(
         &mut self,
         test: &Test,
-        started: Result<Started<'_>, StageError>,
+        started: Result<TestRun<'_>, SlotError>,
     ) -> Option<Outcome> {
-        let stage = self.warm.as_mut()?;
+        let slot = self.warm.as_mut()?;
         let outcome = started
-            .and_then(|started| self.trial.finish(stage, test, started))
+            .and_then(|started| started.finish(&self.executor, slot, test))
             .ok();
-        match outcome.filter(|outcome| self.trial.allowed.is_clear_warm(&outcome.facts)) {
+        match outcome.filter(|outcome| self.executor.allowed.is_clear_warm(&outcome.facts)) {
             Some(outcome) => {
                 self.wasted_warm = 0;
                 Some(outcome).filter(|outcome| outcome.facts.exit == Exit::Code(0))
             }
-            // The runs that were queued when the spell began say nothing new.
-            None if self.cold_spell > 0 => None,
+            // The runs that were queued when the back-off began say nothing new.
+            None if self.back_off > 0 => None,
             None => {
                 // Backing off keeps a slow program from running twice, and a quick one warm.
                 self.wasted_warm += 1;
-                self.cold_spell = 4u32.saturating_pow(self.wasted_warm);
+                self.back_off = 4u32.saturating_pow(self.wasted_warm);
                 None
             }
         }
     }
 
-    fn no_facts(&self, error: StageError) -> Ruling {
-        let Trial {
-            session, program, ..
-        } = &self.trial;
-        let StageError::Sandbox(SandboxError::Exec { errno }) = error else {
+    fn no_facts(&self, error: SlotError) -> Ruling {
+        let Executor {
+            context, program, ..
+        } = &self.executor;
+        let SlotError::Sandbox(SandboxError::Exec { errno }) = error else {
             return error.into();
         };
         match &program.identity.language {
@@ -203,9 +239,7 @@ impl<'a> Runner<'a> {
                 Ruling::failed(Cause::Unidentified, message)
             }
             // Source can name a loader of its own.
-            Some(language)
-                if program.is_unloadable() && session.runtimes.works(session, language) =>
-            {
+            Some(language) if program.is_unloadable() && self.runtimes.works(context, language) => {
                 Ruling::failed(
                     Cause::Signal,
                     "The program compiles to a file that cannot be started.",
@@ -223,14 +257,14 @@ impl Solver<'_> {
     /// Runs the program on `test` and returns its output unchecked, to be read from the start.
     pub fn output(&mut self, test: &Test) -> Result<File, Ruling> {
         let runner = &mut self.0;
-        let outcome = runner.repeater.run_cold(test);
+        let outcome = runner.retrier.run_cold(test);
         match outcome.map_err(|error| runner.no_facts(error))? {
             Outcome { ruling, .. } if !ruling.verdict.is_accepted() => Err(ruling),
             Outcome {
                 output: Some(mut output),
                 ..
             } => {
-                output.rewind().map_err(StageError::from)?;
+                output.rewind().map_err(SlotError::from)?;
                 Ok(output)
             }
             _ => Err(Ruling::failed(
@@ -239,11 +273,6 @@ impl Solver<'_> {
             )),
         }
     }
-}
-
-/// Whether a run needs nothing but its three streams, so that it can be queued or forked.
-fn needs_only_streams(session: &Session<'_>) -> bool {
-    !session.uses_files && session.problem.interactor.is_none()
 }
 
 pub(super) fn skipped(test: &Test) -> TestResult {

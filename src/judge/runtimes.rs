@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::Session;
-use super::session::lock;
+use super::context::Context;
+use super::pool::lock;
+use super::tool::Tool;
 use super::verdict::size;
-use crate::language::Language;
+use crate::language::{Language, Profile};
 use crate::model::{Cause, Ruling, Verdict};
 use crate::sandbox::Exit;
 
@@ -24,14 +25,14 @@ struct SampleRun {
 
 impl Runtimes {
     /// The judge error to give in place of `RE` or `MLE`, if a correct program fares no better.
-    pub fn fault(&self, session: &Session<'_>, id: &str, verdict: Verdict) -> Option<Ruling> {
-        let language = session.judge.builder.catalog().get(id).ok()?;
-        let sample = self.sample_run(session, language)?;
+    pub fn fault(&self, context: &Context<'_>, id: &str, verdict: Verdict) -> Option<Ruling> {
+        let language = context.judge.builder().catalog().get(id).ok()?;
+        let sample = self.sample_run(context, language)?;
         if verdict == Verdict::RuntimeError {
             let reason = format!("it cannot run a correct program. {}", sample.crash?);
             return Some(language.broken(reason).ruling());
         }
-        (sample.overhead > session.problem.limits.memory_bytes / 4).then(|| {
+        (sample.overhead > context.limits.memory_bytes / 4).then(|| {
             let (name, overhead) = (&language.name, size(sample.overhead));
             let message = format!(
                 "On this host even the smallest {name} program takes {overhead} of the memory limit. Raise the limit."
@@ -41,23 +42,23 @@ impl Runtimes {
     }
 
     /// Whether a correct program in the language runs to its end.
-    pub fn works(&self, session: &Session<'_>, id: &str) -> bool {
-        let language = session.judge.builder.catalog().get(id).ok();
-        let sample = language.and_then(|language| self.sample_run(session, language));
+    pub fn works(&self, context: &Context<'_>, id: &str) -> bool {
+        let language = context.judge.builder().catalog().get(id).ok();
+        let sample = language.and_then(|language| self.sample_run(context, language));
         sample.is_some_and(|sample| sample.crash.is_none())
     }
 
-    fn sample_run(&self, session: &Session<'_>, language: &Language) -> Option<SampleRun> {
+    fn sample_run(&self, context: &Context<'_>, language: &Language) -> Option<SampleRun> {
         let mut tried = lock(&self.0);
         let sample = tried.entry(language.id.clone());
         sample
-            .or_insert_with(|| try_sample(session, language))
+            .or_insert_with(|| try_sample(context, language))
             .clone()
     }
 }
 
-fn try_sample(session: &Session<'_>, language: &Language) -> Option<SampleRun> {
-    let mut sample = session.tool(&language.sample()?).ok()?;
+fn try_sample(context: &Context<'_>, language: &Language) -> Option<SampleRun> {
+    let mut sample = Tool::build(context, &language.sample()?, Profile::Plain).ok()?;
     let run = sample.run(&[], &Language::SAMPLE_INPUT.into()).ok()?;
     Some(SampleRun {
         crash: (run.exit != Exit::Code(0)).then(|| run.stderr.trim().to_owned()),

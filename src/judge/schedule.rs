@@ -1,206 +1,340 @@
-//! The one scheduler: it spreads programs over workers, and puts each one's results in order.
-//!
-//! A worker takes a program, builds it and runs its tests on a sandbox of its own, so one
-//! program's build overlaps with another's runs. When no program is left, workers join the ones
-//! that are still running.
+//! The two schedules of tests: a problem's own, and a caller's stream.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::iter::Fuse;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Session;
-use super::runner::Runner;
-use super::session::lock;
-use super::trial::Purpose;
+use super::context::{Context, Detected};
+use super::pool::lock;
+use super::queue::Schedule;
+use super::runner::skipped;
+use super::score::Tally;
 use crate::language::Program;
-use crate::model::TestResult;
-use crate::problem::Test;
+use crate::model::{Provenance, Source, SubmissionResult, TestResult};
+use crate::problem::{Problem, Test};
 
-/// Which tests a program runs, and what becomes of the results.
-pub trait Plan: Send {
-    /// A test that was handed out.
-    type Ticket: Send;
-
-    fn test(ticket: &Self::Ticket) -> &Test;
-
-    /// The next test to run. Once there is none, there never is, unless the plan is held.
-    fn next(&mut self) -> Option<Self::Ticket>;
-
-    /// Whether no more tests may start until those that were handed out are recorded.
-    fn is_held(&mut self) -> bool {
-        false
-    }
-
-    /// Whether the result of a test that was handed out can still matter.
-    fn wants(&self, ticket: &Self::Ticket) -> bool;
-
-    /// Takes each result, in the order in which the tests were handed out.
-    fn record(&mut self, ticket: Self::Ticket, result: TestResult);
+/// A submission to judge.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The program.
+    pub source: Source,
+    /// Results that still hold, by the index of their test. These tests are not run again.
+    pub known: Vec<Option<TestResult>>,
 }
 
-/// A program with its plan.
-pub struct Job<P: Plan> {
-    program: Program,
-    queue: Mutex<Queue<P>>,
-    /// Tells the workers that wait for a held plan that it may have moved on.
-    released: Condvar,
-}
-
-struct Queue<P: Plan> {
-    plan: P,
-    recorded: usize,
-    /// How many workers wait for the plan.
-    sleepers: usize,
-    /// Whether a worker has panicked, and so will never give its tests back.
-    is_broken: bool,
-    /// A place for each test that was handed out and is not yet recorded.
-    waiting: VecDeque<Option<(P::Ticket, TestResult)>>,
-}
-
-impl<P: Plan> Job<P> {
-    pub fn new(program: Program, plan: P) -> Self {
-        let queue = Queue {
-            plan,
-            recorded: 0,
-            sleepers: 0,
-            is_broken: false,
-            waiting: VecDeque::new(),
-        };
+impl From<Source> for Entry {
+    fn from(source: Source) -> Self {
         Self {
-            program,
-            queue: Mutex::new(queue),
-            released: Condvar::new(),
+            source,
+            known: Vec::new(),
+        }
+    }
+}
+
+/// Progress in judging. `entry` counts the entries from 0; each one's events come in order.
+#[derive(Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "events are passed on, never stored"
+)]
+pub enum Event<'a> {
+    /// A test was run.
+    Test {
+        /// The submission.
+        entry: usize,
+        /// The place of the test among the problem's.
+        index: usize,
+        /// Its result.
+        result: &'a TestResult,
+    },
+    /// A submission has its grade.
+    Finished {
+        /// The submission.
+        entry: usize,
+        /// Its result.
+        result: SubmissionResult,
+    },
+}
+
+type Handler<'a> = dyn FnMut(Event<'_>) -> ControlFlow<()> + Send + 'a;
+
+/// The caller's handler of events, which all workers share.
+pub struct Listener<'a> {
+    on_event: Mutex<Box<Handler<'a>>>,
+    stopped: AtomicBool,
+}
+
+impl<'a> Listener<'a> {
+    pub fn new(on_event: impl FnMut(Event<'_>) -> ControlFlow<()> + Send + 'a) -> Self {
+        Self {
+            on_event: Mutex::new(Box::new(on_event)),
+            stopped: AtomicBool::new(false),
         }
     }
 
-    /// The next test. Only a worker that has none under way may wait for one.
-    fn take(&self, may_wait: bool) -> Option<(usize, P::Ticket)> {
-        let mut queue = lock(&self.queue);
-        while queue.plan.is_held() {
-            if !may_wait || queue.is_broken {
-                return None;
+    pub fn has_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+
+    fn tell_result(&self, entry: usize, index: usize, result: &TestResult) {
+        self.tell(Event::Test {
+            entry,
+            index,
+            result,
+        });
+    }
+
+    fn tell(&self, event: Event<'_>) {
+        let mut on_event = lock(&self.on_event);
+        if !self.has_stopped() && on_event(event).is_break() {
+            self.stopped.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+/// One submission's way through the problem's tests.
+///
+/// Its visible tests end before any hidden one starts. A run can leave traces that a later one can
+/// read, such as the process ids that it used up, and students see what a visible run prints.
+pub struct StoredTests<'a, 'l> {
+    tests: &'a [Test],
+    listener: &'a Listener<'l>,
+    entry: usize,
+    name: String,
+    language: Option<String>,
+    provenance: Option<Provenance>,
+    known: Vec<Option<TestResult>>,
+    /// None once the submission is finished.
+    tally: Option<Tally<'a>>,
+    /// The pass over the visible tests, while it lasts.
+    visible_pass: Option<VisiblePass<'a>>,
+    /// The results of that pass, until their turn comes.
+    early: HashMap<usize, TestResult>,
+    /// How many tests the tally has, and how many were handed out or passed over.
+    recorded: usize,
+    considered: usize,
+    running: VecDeque<usize>,
+}
+
+/// Finds the visible tests that may count, by supposing that the hidden ones pass.
+struct VisiblePass<'a> {
+    tally: Tally<'a>,
+    /// The index after the last visible test.
+    end: usize,
+}
+
+impl<'a, 'l> StoredTests<'a, 'l> {
+    pub fn new(
+        problem: &'a Problem,
+        entry: usize,
+        known: Vec<Option<TestResult>>,
+        all_tests: bool,
+        listener: &'a Listener<'l>,
+    ) -> Self {
+        Self {
+            tests: &problem.tests,
+            listener,
+            entry,
+            name: String::new(),
+            language: None,
+            provenance: None,
+            known,
+            tally: Some(Tally::new(problem, all_tests)),
+            visible_pass: VisiblePass::new(problem, all_tests),
+            early: HashMap::new(),
+            recorded: 0,
+            considered: 0,
+            running: VecDeque::new(),
+        }
+    }
+
+    /// Builds the submission, unless it is finished without a run.
+    pub fn start(mut self, context: &Context<'_>, submission: Detected) -> Option<(Program, Self)> {
+        self.language = submission.language();
+        (self.name, self.provenance) = (submission.name, submission.provenance);
+        self.catch_up();
+        self.tally.as_ref()?;
+        match submission.plan.and_then(|plan| context.build(&plan)) {
+            Ok(program) => Some((program, self)),
+            Err(ruling) => {
+                let max_score = context.problem.scoring.max_score;
+                self.finish(SubmissionResult::untested(&self.name, ruling, max_score));
+                None
             }
-            queue.sleepers += 1;
-            queue = (self.released.wait(queue)).unwrap_or_else(PoisonError::into_inner);
-            queue.sleepers -= 1;
-        }
-        let ticket = queue.plan.next()?;
-        queue.waiting.push_back(None);
-        Some((queue.recorded + queue.waiting.len() - 1, ticket))
-    }
-
-    fn give_back(&self, place: usize, ticket: P::Ticket, result: TestResult) {
-        let queue = &mut *lock(&self.queue);
-        queue.waiting[place - queue.recorded] = Some((ticket, result));
-        while let Some(Some((ticket, result))) = queue.waiting.pop_front_if(|next| next.is_some()) {
-            queue.recorded += 1;
-            queue.plan.record(ticket, result);
-        }
-        if queue.sleepers > 0 {
-            self.released.notify_all();
         }
     }
 
-    /// Runs tests until none is left. While runs are short, the next is queued in the sandbox
-    /// before the last is checked, so that the sandbox never waits for this thread.
-    fn work(&self, mut runner: Runner<'_>) {
-        let mut started = VecDeque::new();
-        loop {
-            while started.len() < runner.depth()
-                && let Some((place, ticket)) = self.take(started.is_empty())
-            {
-                let attempt = runner.start(P::test(&ticket));
-                started.push_back((place, ticket, attempt));
+    /// Records the tests that need no run, up to the first that does.
+    fn catch_up(&mut self) {
+        if !self.end_visible_pass() {
+            return;
+        }
+        let Some(tally) = &mut self.tally else { return };
+        while let Some(test) = self.tests.get(self.recorded) {
+            let index = self.recorded;
+            if let Some(result) = self.early.remove(&index) {
+                if tally.needs(index) {
+                    self.listener.tell_result(self.entry, index, &result);
+                }
+                tally.record(result);
+                self.recorded += 1;
+                continue;
             }
-            let Some((place, ticket, attempt)) = started.pop_front() else {
+            let must_run = tally.needs(index) && !is_known(&self.known, index);
+            if must_run || self.running.front() == Some(&index) {
                 return;
-            };
-            let result = match runner.is_slow() && !lock(&self.queue).plan.wants(&ticket) {
-                true => runner.abandon(P::test(&ticket)),
-                false => runner.finish(P::test(&ticket), attempt),
-            };
-            self.give_back(place, ticket, result);
+            }
+            tally.record(match self.known.get_mut(index).and_then(Option::take) {
+                Some(known) => TestResult {
+                    name: test.name.clone(),
+                    hidden: test.hidden,
+                    ..known
+                },
+                None => skipped(test),
+            });
+            self.recorded += 1;
+        }
+        if let Some(tally) = self.tally.take() {
+            let result = tally.finish(self.name.as_str());
+            self.finish(result);
+        }
+    }
+
+    /// Takes the pass over the visible tests as far as it goes without a run. True if it is over.
+    fn end_visible_pass(&mut self) -> bool {
+        let Some(VisiblePass { tally, end }) = &mut self.visible_pass else {
+            return true;
+        };
+        for (index, test) in self.tests[..*end].iter().enumerate().skip(self.recorded) {
+            let known = self.known.get(index).and_then(Option::as_ref);
+            match self.early.get(&index).or(known) {
+                Some(result) => tally.record(result.clone()),
+                None if test.hidden => tally.suppose_accepted(skipped(test)),
+                None if tally.needs(index) || self.running.front() == Some(&index) => return false,
+                None => tally.record(skipped(test)),
+            }
+            self.recorded += 1;
+        }
+        (self.visible_pass, self.recorded, self.considered) = (None, 0, 0);
+        true
+    }
+
+    /// Finds the next test to hand out in this pass, and passes over those before it.
+    fn upcoming(&mut self) -> Option<usize> {
+        let end = self
+            .visible_pass
+            .as_ref()
+            .map_or(self.tests.len(), |pass| pass.end);
+        let found = (self.considered.max(self.recorded)..end).find(|&index| {
+            let must_wait = self.visible_pass.is_some() && self.tests[index].hidden;
+            let has_result = is_known(&self.known, index) || self.early.contains_key(&index);
+            !must_wait && !has_result && self.needs(index)
+        });
+        self.considered = found.unwrap_or(end);
+        found
+    }
+
+    fn finish(&mut self, mut result: SubmissionResult) {
+        result.language = self.language.take();
+        result.provenance = self.provenance.take();
+        self.listener.tell(Event::Finished {
+            entry: self.entry,
+            result,
+        });
+    }
+
+    fn needs(&self, index: usize) -> bool {
+        let early = self.visible_pass.as_ref().map(|pass| &pass.tally);
+        let tally = early.or(self.tally.as_ref());
+        !self.listener.has_stopped() && tally.is_some_and(|tally| tally.needs(index))
+    }
+}
+
+impl<'a> VisiblePass<'a> {
+    /// None unless `problem` has both kinds of test.
+    fn new(problem: &'a Problem, all_tests: bool) -> Option<Self> {
+        problem.tests.iter().find(|test| test.hidden)?;
+        Some(Self {
+            end: problem.tests.iter().rposition(|test| !test.hidden)? + 1,
+            tally: Tally::new(problem, all_tests),
+        })
+    }
+}
+
+fn is_known(known: &[Option<TestResult>], index: usize) -> bool {
+    known.get(index).is_some_and(Option::is_some)
+}
+
+impl<'a> Schedule for StoredTests<'a, '_> {
+    type Task = (usize, &'a Test);
+
+    fn next(&mut self) -> Option<Self::Task> {
+        let index = self.upcoming()?;
+        self.considered += 1;
+        self.running.push_back(index);
+        Some((index, &self.tests[index]))
+    }
+
+    fn is_held(&mut self) -> bool {
+        self.visible_pass.is_some() && !self.running.is_empty() && self.upcoming().is_none()
+    }
+
+    fn wants(&self, &(index, _): &Self::Task) -> bool {
+        self.needs(index)
+    }
+
+    fn record(&mut self, (index, _): Self::Task, result: TestResult) {
+        self.running.pop_front();
+        if self.visible_pass.is_some() {
+            self.early.insert(index, result);
+            return self.catch_up();
+        }
+        if self.needs(index) {
+            self.listener.tell_result(self.entry, index, &result);
+        }
+        if let Some(tally) = self.tally.as_mut().filter(|_| !self.listener.has_stopped()) {
+            tally.record(result);
+            self.recorded += 1;
+            self.catch_up();
         }
     }
 }
 
-/// What the workers share.
-struct Board<I, P: Plan> {
-    inputs: Fuse<I>,
-    /// How many inputs are being turned into jobs.
-    preparing: usize,
-    /// The jobs that may have tests left.
-    open: VecDeque<Arc<Job<P>>>,
+/// A caller's tests, whose results go straight back to it.
+pub struct Streamed<I, F> {
+    tests: Fuse<I>,
+    on_result: F,
+    stopped: bool,
 }
 
-/// Turns each of `inputs` into a job with `prepare`, and works all jobs off.
-pub fn run<I, P>(
-    session: &Session<'_>,
-    inputs: I,
-    purpose: Purpose,
-    prepare: impl Fn(I::Item) -> Option<Job<P>> + Sync,
-) where
-    I: Iterator + Send,
-    P: Plan,
+impl<I: Iterator, F> Streamed<I, F> {
+    pub fn new(tests: I, on_result: F) -> Self {
+        Self {
+            tests: tests.fuse(),
+            on_result,
+            stopped: false,
+        }
+    }
+}
+
+impl<I, F> Schedule for Streamed<I, F>
+where
+    I: Iterator<Item: Send> + Send,
+    F: FnMut(I::Item, TestResult) -> ControlFlow<()> + Send,
 {
-    let board = Mutex::new(Board {
-        inputs: inputs.fuse(),
-        preparing: 0,
-        open: VecDeque::new(),
-    });
-    let prepared = Condvar::new();
-    let work = |worker| {
-        let core = session.workers.core(worker);
-        while let Some(job) = next_job(&board, &prepared, &prepare) {
-            let runner = Runner::new(session, job.program.clone(), purpose, core);
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job.work(runner))) {
-                lock(&job.queue).is_broken = true;
-                job.released.notify_all();
-                resume_unwind(panic);
-            }
-            lock(&board).open.retain(|open| !Arc::ptr_eq(open, &job));
-        }
-    };
-    thread::scope(|scope| {
-        for worker in 1..session.workers.count() {
-            // A host that has no more threads to give is served by those that exist.
-            let _ = thread::Builder::new().spawn_scoped(scope, move || work(worker));
-        }
-        work(0);
-    });
-}
+    type Task = I::Item;
 
-fn next_job<I: Iterator, P: Plan>(
-    board: &Mutex<Board<I, P>>,
-    prepared: &Condvar,
-    prepare: &impl Fn(I::Item) -> Option<Job<P>>,
-) -> Option<Arc<Job<P>>> {
-    let mut shared = lock(board);
-    loop {
-        if let Some(input) = shared.inputs.next() {
-            shared.preparing += 1;
-            drop(shared);
-            let job = catch_unwind(AssertUnwindSafe(|| prepare(input)));
-            shared = lock(board);
-            shared.preparing -= 1;
-            prepared.notify_all();
-            // Only now can a panic go on without leaving the other workers waiting for ever.
-            if let Some(job) = job.unwrap_or_else(|panic| resume_unwind(panic)) {
-                let job = Arc::new(job);
-                shared.open.push_back(Arc::clone(&job));
-                return Some(job);
-            }
-        } else if let Some(job) = shared.open.pop_front() {
-            shared.open.push_back(Arc::clone(&job));
-            return Some(job);
-        } else if shared.preparing > 0 {
-            shared = prepared
-                .wait(shared)
-                .unwrap_or_else(PoisonError::into_inner);
-        } else {
-            return None;
-        }
+    fn next(&mut self) -> Option<I::Item> {
+        (!self.stopped).then(|| self.tests.next())?
+    }
+
+    fn wants(&self, _: &I::Item) -> bool {
+        !self.stopped
+    }
+
+    fn record(&mut self, test: I::Item, result: TestResult) {
+        self.stopped = self.stopped || (self.on_result)(test, result).is_break();
     }
 }

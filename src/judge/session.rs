@@ -1,70 +1,64 @@
 //! Everything that can be asked of a judge about one problem.
 
-use std::borrow::Cow;
+use std::fs::File;
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 
-use super::plans::{Entry, Event, Listener, StoredTests, Streamed};
-use super::referee::Referees;
-use super::runner::{Runner, Solver};
+use super::checker::Checkers;
+use super::context::{Context, Detected};
+use super::executor::{Executor, Purpose};
+use super::host::Judge;
+use super::pool::Pool;
+use super::queue::{Queue, Schedule};
+use super::runner::{AsTest, Runner, Solver};
 use super::runtimes::Runtimes;
-use super::schedule::{self, Job};
-use super::trial::Purpose;
-use super::{Judge, Tool, Workers};
+use super::schedule::{Entry, Event, Listener, StoredTests, Streamed};
+use super::slot::{self, SlotError};
+use super::tool::Tool;
+use super::verdict::Allowed;
 use crate::language::{BuildError, Identity, Profile, Program};
-use crate::model::{Data, Provenance, Ruling, Source, SubmissionResult, TestResult};
-use crate::problem::{Problem, Protocol, Test, Validator};
+use crate::model::{Data, Ruling, Source, SubmissionResult, TestResult};
+use crate::problem::{Problem, Test};
 
 /// A judge at work on one problem.
 pub struct Session<'a> {
-    pub(super) judge: &'a Judge,
-    pub(super) problem: &'a Problem,
-    pub(super) workers: Workers,
-    pub(super) referees: Referees,
-    pub(super) runtimes: Runtimes,
-    /// Whether submissions get a working folder.
-    pub(super) uses_files: bool,
-    /// What submissions are built for.
-    pub(super) profile: Profile,
+    pub(crate) context: Context<'a>,
+    pool: Pool,
+    checkers: Checkers,
+    runtimes: Runtimes,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(judge: &'a Judge, problem: &'a Problem) -> Self {
-        let io = &problem.io;
+    /// A session under the limits that `problem` has now, whether or not its time limit is derived.
+    pub(crate) fn new(judge: &'a Judge, problem: &'a Problem) -> Self {
         Self {
-            judge,
-            problem,
-            workers: judge.workers.clone(),
-            referees: Referees::default(),
+            context: Context::new(judge, problem),
+            pool: judge.pool.clone(),
+            checkers: Checkers::new(),
             runtimes: Runtimes::default(),
-            // Zeroing needs a second run to be harmless, and a second dialogue is a second guess.
-            profile: match problem.interactor {
-                Some(_) => Profile::Plain,
-                None => Profile::Graded,
-            },
-            uses_files: io.input_file.is_some()
-                || io.output_file.is_some()
-                || io.may_write_files
-                || problem.tests.iter().any(|test| !test.files.is_empty()),
         }
     }
 
-    /// This session with one worker, for a caller that runs several searches at once.
-    pub(crate) fn on_one_worker(self) -> Self {
-        Self {
-            workers: Workers::one(),
-            ..self
-        }
+    /// This session with one worker, for a caller that is itself one of the pool's workers.
+    pub(crate) fn on_one_worker(mut self) -> Self {
+        self.pool = Pool::one();
+        self
     }
 
     /// This session, building submissions for something other than a grade.
-    pub(crate) fn with_profile(self, profile: Profile) -> Self {
-        Self { profile, ..self }
+    pub(crate) fn with_profile(mut self, profile: Profile) -> Self {
+        self.context.profile = profile;
+        self
+    }
+
+    /// This session with another time limit than the problem's.
+    pub(crate) fn with_time_limit(mut self, time_ms: u64) -> Self {
+        self.context.limits.time_ms = time_ms;
+        self
     }
 
     /// The problem.
     pub fn problem(&self) -> &'a Problem {
-        self.problem
+        self.context.problem
     }
 
     /// Judges sources or entries on the problem's tests, and returns their results in the same order.
@@ -92,11 +86,26 @@ impl<'a> Session<'a> {
         all_tests: bool,
         on_event: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
     ) {
-        self.judge.builder.expect(entries.size_hint().0);
+        let load = |_, entry: Entry| Some((self.context.detect(&entry.source), entry.known));
+        self.judge_each(entries, load, all_tests, on_event);
+    }
+
+    /// Like [`judge`](Self::judge), for items that a worker first has to `load`, by their number.
+    /// That gives a submission with its known results, or nothing if the item needs no judging.
+    pub(crate) fn judge_each<I: Iterator + Send>(
+        &self,
+        items: I,
+        load: impl Fn(usize, I::Item) -> Option<(Detected, Vec<Option<TestResult>>)> + Sync,
+        all_tests: bool,
+        on_event: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
+    ) {
+        self.context.judge.builder().expect(items.size_hint().0);
         let listener = Listener::new(on_event);
-        let entries = entries.enumerate().take_while(|_| !listener.has_stopped());
-        schedule::run(self, entries, Purpose::Grade, |(number, entry)| {
-            StoredTests::prepare(self, number, entry, all_tests, &listener)
+        let items = items.enumerate().take_while(|_| !listener.has_stopped());
+        self.run(items, Purpose::Grade, |(number, item)| {
+            let (submission, known) = load(number, item)?;
+            let schedule = StoredTests::new(self.problem(), number, known, all_tests, &listener);
+            schedule.start(&self.context, submission)
         });
     }
 
@@ -104,114 +113,84 @@ impl<'a> Session<'a> {
     ///
     /// Results arrive in the order of `tests`. Native programs start warm here, where they could
     /// run code before their runs are forked, so this is for searches and never for grades.
-    pub fn stream(
+    pub fn stream<T: AsTest>(
         &self,
         program: &Program,
-        tests: impl Iterator<Item = Test> + Send,
-        on_result: impl FnMut(Test, TestResult) -> ControlFlow<()> + Send,
+        tests: impl Iterator<Item = T> + Send,
+        on_result: impl FnMut(T, TestResult) -> ControlFlow<()> + Send,
     ) {
-        let plan = std::iter::once(Streamed::new(tests, on_result));
-        schedule::run(self, plan, Purpose::Search, |plan| {
-            Some(Job::new(program.clone(), plan))
-        });
+        let only = (program.clone(), Streamed::new(tests, on_result));
+        self.run(std::iter::once(only), Purpose::Search, Some);
+    }
+
+    /// Has the pool turn each of `inputs` into a program with a schedule, and run its tests.
+    fn run<I: Iterator + Send, S: Schedule<Task: AsTest>>(
+        &self,
+        inputs: I,
+        purpose: Purpose,
+        prepare: impl Fn(I::Item) -> Option<(Program, S)> + Sync,
+    ) {
+        self.pool.run(
+            inputs,
+            |input| prepare(input).map(|(program, schedule)| (program, Queue::new(schedule))),
+            |(program, queue), core| {
+                queue.guard(|| self.runner_for(program, purpose, core).drain(queue))
+            },
+        );
     }
 
     /// Builds a submission, with the files that the problem adds to it.
     pub fn build(&self, source: &Source) -> Result<Program, Ruling> {
-        let admission = &self.problem.admission;
-        let source = &*self.in_preferred_language(source);
-        if admission.is_open() {
-            return self
-                .build_as_is(source, self.profile)
-                .map_err(|error| error.ruling());
-        }
-        let identity = self
-            .judge
-            .builder
-            .identify(source)
-            .map_err(|error| error.ruling())?;
-        let admitted = admission.admit(source, identity.language.as_deref())?;
-        self.build_as_is(&admitted, self.profile)
-            .map_err(|error| error.ruling())
+        self.context.build(&self.context.detect(source).plan?)
     }
 
     /// The language and compiler that a submission gets on this problem. Nothing is built.
     pub fn identify(&self, source: &Source) -> Result<Identity, BuildError> {
-        (self.judge.builder).identify(&self.in_preferred_language(source))
-    }
-
-    /// The language of a submission and what its grade rests on, unless it cannot be identified.
-    pub(crate) fn provenance(&self, source: &Source) -> (Option<String>, Option<Provenance>) {
-        let Ok(identity) = self.identify(source) else {
-            return (None, None);
-        };
-        let provenance = source.hash().ok().map(|hash| Provenance {
-            source_hash: hash.to_string(),
-            compiler: identity.compiler,
-            limits: self.problem.limits,
-        });
-        (identity.language, provenance)
-    }
-
-    fn in_preferred_language<'s>(&self, source: &'s Source) -> Cow<'s, Source> {
-        let (builder, preferred) = (&self.judge.builder, &self.problem.admission.preferred);
-        let restated = || {
-            let own = builder.catalog().choose_in(source).ok()?.language?;
-            let restated = Source {
-                language: Some(preferred.get(&own)?.clone()),
-                ..source.clone()
-            };
-            builder.identify(&restated).is_ok().then_some(restated)
-        };
-        let is_open = source.language.is_none() && !preferred.is_empty();
-        (is_open.then(restated).flatten()).map_or(Cow::Borrowed(source), Cow::Owned)
-    }
-
-    pub(super) fn build_as_is(
-        &self,
-        source: &Source,
-        profile: Profile,
-    ) -> Result<Program, BuildError> {
-        self.judge
-            .builder
-            .build(source, profile, &self.problem.private_paths)
+        let language = self.context.plan(source)?.language;
+        self.context
+            .judge
+            .builder()
+            .identity_of(language.as_deref())
     }
 
     /// A way to judge `program` one test at a time, each in a fresh, cold run.
     pub fn runner(&self, program: &Program) -> Runner<'_> {
-        Runner::new(self, program.clone(), Purpose::Confirm, None)
+        self.runner_for(program, Purpose::Confirm, None)
     }
 
     /// A way to get the outputs of `program`, under the limits of a submission.
     pub fn solver(&self, program: &Program) -> Solver<'_> {
-        Solver(Runner::new(self, program.clone(), Purpose::Answer, None))
+        Solver(self.runner_for(program, Purpose::Answer, None))
+    }
+
+    fn runner_for(&self, program: &Program, purpose: Purpose, core: Option<usize>) -> Runner<'_> {
+        let executor = Executor {
+            context: &self.context,
+            checkers: &self.checkers,
+            program: program.clone(),
+            allowed: Allowed {
+                limits: self.context.limits,
+                memory_allowance: program.memory_allowance,
+            },
+            purpose,
+        };
+        Runner::new(executor, &self.runtimes, core)
     }
 
     /// Judges a saved output.
     pub fn check(&self, test: &Test, output: &Data) -> Ruling {
-        self.referees
-            .lend(|referee| referee.check_saved(self, test, output))
+        let file = match output {
+            Data::File(path) => File::open(path),
+            Data::Bytes(bytes) => slot::input_file(&**bytes),
+        };
+        match file {
+            Ok(file) => self.checkers.check(&self.context, test, &file),
+            Err(error) => SlotError::from(error).into(),
+        }
     }
 
     /// Builds one of the problem's own programs, such as a generator. A failure is `JE`.
     pub fn tool(&self, source: &Source) -> Result<Tool, Ruling> {
-        Tool::build(self, source, Profile::Plain)
+        Tool::build(&self.context, source, Profile::Plain)
     }
-
-    /// Builds a checker or an interactor.
-    pub(super) fn checker(&self, checker: &Validator) -> Result<Tool, Ruling> {
-        let profile = match checker.protocol {
-            Protocol::Testlib => Profile::Checker,
-            // No runtime crashes with 42 or 43.
-            Protocol::Icpc => Profile::Plain,
-        };
-        Tool::build(self, &checker.source, profile)
-    }
-}
-
-/// A panic in one worker is already on its way up, so the others need not add their own.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,12 +1,12 @@
 //! The problem's own programs. They are confined like submissions, but their faults are `JE`.
 
 use std::fs::File;
-use std::io::Seek;
+use std::io::{Read, Seek};
 use std::os::fd::AsFd;
 use std::time::Duration;
 
-use super::Session;
-use super::stage::{self, Folder, Run, Script, Stage, StageError};
+use super::context::Context;
+use super::slot::{self, Run, Slot, SlotConfig, SlotError, WorkingFolder};
 use super::verdict::Allowed;
 use crate::check::program;
 use crate::language::{Profile, Program};
@@ -14,14 +14,14 @@ use crate::model::{Cause, Data, Ruling, Source, excerpt};
 use crate::sandbox::{self, Exit, Facts};
 
 /// No grade depends on how long a tool takes, so a busy host is simply waited out.
-const PATIENCE: u32 = 2;
+const WALL_MULTIPLIER: u32 = 2;
 
 /// A generator, validator, checker, interactor or trusted solution, ready to run.
 pub struct Tool {
     name: String,
     program: Program,
     allowed: Allowed,
-    pub(super) stage: Stage,
+    pub(super) slot: Slot,
     /// Whether, as a testlib checker, it has the words for a partial score.
     pub(super) gives_shares: bool,
 }
@@ -41,53 +41,78 @@ pub struct ToolRun {
 
 impl Tool {
     pub(super) fn build(
-        session: &Session<'_>,
+        context: &Context<'_>,
         source: &Source,
         profile: Profile,
     ) -> Result<Self, Ruling> {
         let name = source.name.clone();
-        let program = session
-            .build_as_is(source, profile)
-            .map_err(|error| blame(&name, error.ruling()))?;
-        let limits = session.problem.tool_limits;
+        let build = || {
+            let plan = context.judge.builder().catalog().plan(source);
+            let mut plan = plan.map_err(|error| error.ruling())?;
+            plan.profile = profile;
+            context.build(&plan)
+        };
+        let program = build().map_err(|ruling| blame(&name, ruling))?;
+        let limits = context.problem.tool_limits;
         let allowed = Allowed {
             limits,
             memory_allowance: program.memory_allowance,
         };
-        let script = Script {
-            folder: Folder::Writable {
+        let config = SlotConfig {
+            folder: WorkingFolder::Writable {
                 quota: limits.output_bytes,
             },
-            ..Script::new(session, program.cold(&limits), allowed.bounds(PATIENCE))
+            ..context.slot_config(program.cold(&limits), allowed.bounds(WALL_MULTIPLIER))
         };
         Ok(Self {
             name,
             program,
             allowed,
-            stage: Stage::new(script),
+            slot: Slot::new(config),
             gives_shares: profile == Profile::Checker && program::can_give_shares(source),
         })
     }
 
     /// Runs the tool in an empty folder. Going over a limit is an error; any exit is not.
     pub fn run(&mut self, args: &[String], input: &Data) -> Result<ToolRun, Ruling> {
-        self.run_with(args, |stage| {
-            stage.clear_folder()?;
-            stage::input_file(input.open()?)
+        self.run_with(args, |slot| {
+            slot.clear_folder()?;
+            slot::input_file(input.open()?)
         })
+    }
+
+    /// What the tool prints. It must exit with code 0; if not, the message starts with `title`.
+    pub(crate) fn output(
+        &mut self,
+        title: &str,
+        args: &[String],
+        input: &Data,
+    ) -> Result<Vec<u8>, Ruling> {
+        let mut run = self.run(args, input)?;
+        if run.exit != Exit::Code(0) {
+            let mut ruling =
+                Ruling::failed(Cause::Problem, format!("{title} did not exit with code 0."));
+            ruling.detail_mut().stderr = Some(run.stderr).filter(|text| !text.is_empty());
+            return Err(ruling);
+        }
+        let mut bytes = Vec::new();
+        run.stdout
+            .read_to_end(&mut bytes)
+            .map_err(SlotError::from)?;
+        Ok(bytes)
     }
 
     /// Runs the tool on the input that `prepare` returns, once more if the sandbox is lost.
     pub(super) fn run_with(
         &mut self,
         args: &[String],
-        prepare: impl Fn(&mut Stage) -> std::io::Result<File>,
+        prepare: impl Fn(&mut Slot) -> std::io::Result<File>,
     ) -> Result<ToolRun, Ruling> {
-        let mut attempt = || -> Result<(Run, File), StageError> {
-            let stdin = prepare(&mut self.stage)?;
+        let mut attempt = || -> Result<(Run, File), SlotError> {
+            let stdin = prepare(&mut self.slot)?;
             let mut stdout = sandbox::memory_file()?;
-            let pending = self.stage.start(args, stdin.as_fd(), stdout.as_fd())?;
-            let run = self.stage.wait(pending)?;
+            let pending = self.slot.start(args, stdin.as_fd(), stdout.as_fd())?;
+            let run = self.slot.wait(pending)?;
             stdout.rewind()?;
             Ok((run, stdout))
         };
@@ -102,8 +127,8 @@ impl Tool {
 
     /// Lets the tool wait for `other` on top of its own time.
     pub(super) fn outwait(&mut self, other: Duration) {
-        self.stage
-            .set_wall(self.allowed.bounds(PATIENCE).wall + other);
+        self.slot
+            .set_wall(self.allowed.bounds(WALL_MULTIPLIER).wall + other);
     }
 
     /// The standard error of a run that kept the tool's limits.

@@ -31,7 +31,7 @@ const ENDING_SIGNALS: [i32; 5] = [
 
 /// A reason to repeat a failed run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum RetryReason {
     /// It met the clock while it was kept from running.
     Starved,
     /// It ended by itself, within the margin over the time limit.
@@ -56,12 +56,12 @@ impl Allowed {
             .saturating_add(self.memory_allowance)
     }
 
-    /// Where the sandbox stops a run. `patience` stretches the clock for a busy host.
-    pub fn bounds(self, patience: u32) -> Bounds {
+    /// Where the sandbox stops a run. `wall_multiplier` stretches the clock for a busy host.
+    pub fn bounds(self, wall_multiplier: u32) -> Bounds {
         let time = self.limits.time();
         Bounds {
             cpu: time.mul_f64(1.0 + MARGIN),
-            wall: (time * 2 + Duration::from_secs(1)).saturating_mul(patience),
+            wall: (time * 2 + Duration::from_secs(1)).saturating_mul(wall_multiplier),
             memory: self.memory(),
             file_size: self.limits.output_bytes,
         }
@@ -97,18 +97,25 @@ impl Allowed {
 
     /// Why a failure with `cause` may be the host's doing. `peer_time` is how long the program that
     /// the run talked to kept it waiting.
-    pub fn doubt(self, facts: &Facts, cause: Cause, peer_time: Duration) -> Option<Doubt> {
+    pub fn retry_reason(
+        self,
+        facts: &Facts,
+        cause: Cause,
+        peer_time: Duration,
+    ) -> Option<RetryReason> {
         let held_up = facts.waited_for_core + peer_time > facts.wall / 4;
         match (cause, facts.exceeded) {
             (Cause::Waiting | Cause::CpuTime, Some(Exceeded::Wall)) if held_up => {
-                Some(Doubt::Starved)
+                Some(RetryReason::Starved)
             }
-            (Cause::Waiting, _) if facts.stopped > facts.wall / 4 => Some(Doubt::Signalled),
-            (Cause::CpuTime, None) if facts.cpu <= self.bounds(1).cpu => Some(Doubt::JustLate),
+            (Cause::Waiting, _) if facts.stopped > facts.wall / 4 => Some(RetryReason::Signalled),
+            (Cause::CpuTime, None) if facts.cpu <= self.bounds(1).cpu => {
+                Some(RetryReason::JustLate)
+            }
             (Cause::Signal | Cause::Exception, None)
                 if ENDING_SIGNALS.map(Exit::Signal).contains(&facts.exit) =>
             {
-                Some(Doubt::Signalled)
+                Some(RetryReason::Signalled)
             }
             _ => None,
         }
@@ -348,11 +355,18 @@ mod tests {
     }
 
     #[test]
-    fn only_what_the_host_may_have_caused_is_doubted() {
+    fn only_what_the_host_may_have_caused_is_retried() {
         let (clean, killed) = (Exit::Code(0), Exit::Signal(libc::SIGKILL));
         let (cpu, wall) = (Some(Exceeded::Cpu), Some(Exceeded::Wall));
-        for (exit, exceeded, cpu_ms, waited_ms, cause, doubt) in [
-            (clean, None, 1200, 0, Cause::CpuTime, Some(Doubt::JustLate)),
+        for (exit, exceeded, cpu_ms, waited_ms, cause, reason) in [
+            (
+                clean,
+                None,
+                1200,
+                0,
+                Cause::CpuTime,
+                Some(RetryReason::JustLate),
+            ),
             (clean, None, 1201, 0, Cause::CpuTime, None),
             (killed, cpu, 1200, 2000, Cause::CpuTime, None),
             (killed, wall, 100, 0, Cause::Waiting, None),
@@ -362,7 +376,7 @@ mod tests {
                 100,
                 2000,
                 Cause::Waiting,
-                Some(Doubt::Starved),
+                Some(RetryReason::Starved),
             ),
             (
                 killed,
@@ -370,18 +384,29 @@ mod tests {
                 1100,
                 1900,
                 Cause::CpuTime,
-                Some(Doubt::Starved),
+                Some(RetryReason::Starved),
             ),
-            (killed, None, 1, 0, Cause::Signal, Some(Doubt::Signalled)),
+            (
+                killed,
+                None,
+                1,
+                0,
+                Cause::Signal,
+                Some(RetryReason::Signalled),
+            ),
             (killed, None, 1, 0, Cause::Rejected, None),
         ] {
             let mut facts = facts(exit, exceeded, cpu_ms, 1);
             let waited = Duration::from_millis(waited_ms);
-            assert_eq!(ALLOWED.doubt(&facts, cause, waited), doubt, "{facts:?}");
+            assert_eq!(
+                ALLOWED.retry_reason(&facts, cause, waited),
+                reason,
+                "{facts:?}"
+            );
             facts.waited_for_core = waited;
             assert_eq!(
-                ALLOWED.doubt(&facts, cause, Duration::ZERO),
-                doubt,
+                ALLOWED.retry_reason(&facts, cause, Duration::ZERO),
+                reason,
                 "{facts:?}"
             );
         }

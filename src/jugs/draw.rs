@@ -3,12 +3,7 @@
 //! A seed in an old report must still give the same tests, so the generator is written out here
 //! and a test pins what it draws. Add kinds freely, but never change how one is drawn.
 
-use std::fmt;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::rules::{Amount, Cover};
+use super::rules::{Amount, Cover, Kind};
 use super::{Case, Rules};
 
 /// How often a kind is tried before it is taken not to exist within the bounds.
@@ -43,32 +38,6 @@ impl Random {
     }
 }
 
-/// A class of cases.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
-    /// Any case with a solution.
-    Solvable,
-    /// Large jugs, and a target that takes about as many steps as any.
-    Long,
-    /// More than one shortest path.
-    Tie,
-    /// No solution, although the target fits in a jug.
-    Impossible,
-    /// A target that fits in neither jug.
-    Overflowing,
-    /// A solution, although the capacities have a common factor.
-    CommonFactor,
-    /// Two jugs of one size.
-    EqualJugs,
-    /// A target equal to a capacity.
-    FullJug,
-    /// One jug far smaller than the other.
-    Lopsided,
-    /// Numbers at or next to their bounds.
-    Extreme,
-}
-
 impl Kind {
     const ALL: [Self; 10] = [
         Self::Solvable,
@@ -82,12 +51,6 @@ impl Kind {
         Self::Lopsided,
         Self::Extreme,
     ];
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
 }
 
 impl Rules {

@@ -18,7 +18,7 @@ pub struct InputError {
 impl Rules {
     /// The cases of `input`, each within the problem's bounds.
     pub fn parse(&self, input: &[u8]) -> Result<Vec<Case>, InputError> {
-        let (text, ..) = encoding_rs::UTF_8.decode(input);
+        let text = crate::archive::text::decode(input);
         let mut parser = Parser {
             rules: self,
             announced: None,

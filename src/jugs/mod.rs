@@ -10,7 +10,7 @@ mod shortest;
 #[cfg(test)]
 pub(crate) mod testing;
 
-pub(crate) use draw::{Kind, Random};
+pub(crate) use draw::Random;
 pub use input::InputError;
 pub use puzzle::Case;
 pub(crate) use puzzle::{Goal, State, Step};

@@ -1,13 +1,14 @@
 //! The `[jugs]` table of problem.toml: all that tells one jug problem from another.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::io::{self, Write};
 
 use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Case, Distances, Goal, Kind, Step};
+use super::{Case, Distances, Goal, Step};
 
 /// Keeps a search within 50 MB, and every sum of amounts within `u32`.
 const LARGEST_AMOUNT: u32 = 1_000_000;
@@ -293,6 +294,38 @@ impl Rules {
             return Err(format!("`random.{group}` {mistake}"));
         }
         Ok(())
+    }
+}
+
+/// A class of cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    /// Any case with a solution.
+    Solvable,
+    /// Large jugs, and a target that takes about as many steps as any.
+    Long,
+    /// More than one shortest path.
+    Tie,
+    /// No solution, although the target fits in a jug.
+    Impossible,
+    /// A target that fits in neither jug.
+    Overflowing,
+    /// A solution, although the capacities have a common factor.
+    CommonFactor,
+    /// Two jugs of one size.
+    EqualJugs,
+    /// A target equal to a capacity.
+    FullJug,
+    /// One jug far smaller than the other.
+    Lopsided,
+    /// Numbers at or next to their bounds.
+    Extreme,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
     }
 }
 

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::cache::Cache;
+use super::compiler::{BuildOptions, Compiler};
 use super::executable::{self, Linkage};
 use super::layout::{BINARY, Layout};
 use super::program::Executable;
 use super::support::Support;
-use super::workshop::{Order, Workshop};
-use super::{BuildError, Catalog, Identity, Language, Profile, Program, Toolchain};
-use crate::model::{Isolation, MIB, NamedFile, Source};
+use super::{BuildError, BuildPlan, Catalog, Identity, Language, Profile, Program, Toolchain};
+use crate::model::{Isolation, MIB, NamedFile};
 
 const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
 
@@ -25,7 +25,7 @@ pub struct Builder {
     isolation: Isolation,
     cache: Lazy<Cache>,
     support: Lazy<Arc<Support>>,
-    workshops: HashMap<String, Lazy<Arc<Workshop>>>,
+    compilers: HashMap<String, Lazy<Arc<Compiler>>>,
     upcoming: AtomicUsize,
 }
 
@@ -33,7 +33,7 @@ impl Builder {
     /// A builder of the languages in `catalog`. A toolchain is looked for when a program first needs it.
     pub fn new(catalog: Catalog, isolation: Isolation) -> Self {
         Self {
-            workshops: catalog
+            compilers: catalog
                 .languages()
                 .map(|it| (it.id.clone(), Lazy::new()))
                 .collect(),
@@ -56,33 +56,22 @@ impl Builder {
         self.upcoming.store(programs, Ordering::Relaxed);
     }
 
-    /// Builds `source` or takes it from the cache. The build cannot read the `private` paths.
-    pub fn build(
-        &self,
-        source: &Source,
-        profile: Profile,
-        private: &[PathBuf],
-    ) -> Result<Program, BuildError> {
+    /// Builds `plan` or takes it from the cache. The build cannot read the `private` paths.
+    pub fn build(&self, plan: &BuildPlan, private: &[PathBuf]) -> Result<Program, BuildError> {
         let count_down = |count: usize| Some(count.saturating_sub(1));
         let upcoming = self
             .upcoming
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
-        let choice = self.catalog.choose_in(source)?;
-        let Some(language) = &choice.language else {
-            return self.install(&choice.files[0]);
+        let Some(language) = &plan.language else {
+            return self.install(&plan.files[0]);
         };
-        let workshop = self.workshop(language)?;
-        let mut layout = Layout::new(choice, source.entry.as_deref())?;
-        if profile == Profile::Checker {
-            layout.add_sources(&workshop.language.as_checker.files);
+        let compiler = self.compiler(language)?;
+        let mut layout = Layout::new(plan)?;
+        if plan.profile == Profile::Checker {
+            layout.add_sources(&compiler.language.as_checker.files);
         }
-        self.build_layout(
-            workshop,
-            Arc::new(layout),
-            profile,
-            private,
-            upcoming.unwrap_or(0),
-        )
+        let upcoming = upcoming.unwrap_or(0);
+        self.build_layout(compiler, Arc::new(layout), plan.profile, private, upcoming)
     }
 
     /// `program` as it is when its local variables are not filled; none if that is no different.
@@ -91,60 +80,55 @@ impl Builder {
         program: &Program,
         private: &[PathBuf],
     ) -> Option<Result<Program, BuildError>> {
-        let (workshop, layout) = program.source_if_filled()?;
-        let plain = self.build_layout(workshop, layout, Profile::Plain, private, 0);
+        let (compiler, layout) = program.source_if_filled()?;
+        let plain = self.build_layout(compiler, layout, Profile::Plain, private, 0);
         let is_same = |plain: &Program| plain.built_hash() == program.built_hash();
         Some(plain).filter(|plain| !plain.as_ref().is_ok_and(is_same))
     }
 
     fn build_layout(
         &self,
-        workshop: Arc<Workshop>,
+        compiler: Arc<Compiler>,
         layout: Arc<Layout>,
         profile: Profile,
         private: &[PathBuf],
         upcoming: usize,
     ) -> Result<Program, BuildError> {
-        let language = &workshop.language;
-        let order = Order {
+        let language = &compiler.language;
+        let options = BuildOptions {
             profile,
             private,
             upcoming,
-            sample: &|| Layout::new(self.catalog.choose_in(&language.sample()?).ok()?, None).ok(),
+            sample: &|| Layout::new(&self.catalog.plan(&language.sample()?).ok()?).ok(),
         };
-        let built = workshop.build(&layout, order)?;
-        let Some(refusal) = &built.entry.note else {
-            return Program::from_source(workshop, layout, built, profile);
+        let built = compiler.build(&layout, options)?;
+        let Some(failure) = &built.entry.note else {
+            return Program::from_source(compiler, layout, built, profile);
         };
-        let messages = refusal
+        let messages = failure
             .messages
             .replace(&format!("{}/", built.entry.folder.display()), "");
         Err(BuildError::Compile {
-            summary: refusal.summary.clone(),
+            summary: failure.summary.clone(),
             hint: language.hint(&messages, &layout.code().concat(), false),
             messages: layout.with_submitted_name(&messages),
         })
     }
 
-    /// The toolchain that would build `source`. Nothing is built.
-    pub fn identify(&self, source: &Source) -> Result<Identity, BuildError> {
-        self.identity_of(self.catalog.choose_in(source)?.language.as_deref())
-    }
-
     /// The toolchain of the language with this id, or that of executables.
     pub fn identity_of(&self, language: Option<&str>) -> Result<Identity, BuildError> {
-        let workshop = language.map(|id| self.workshop(id)).transpose()?;
-        Ok(workshop.map_or_else(Identity::of_executable, |it| it.identity.clone()))
+        let compiler = language.map(|id| self.compiler(id)).transpose()?;
+        Ok(compiler.map_or_else(Identity::of_executable, |it| it.identity.clone()))
     }
 
     /// The compiler or interpreter of a language in the [`Builder::catalog`].
     pub fn toolchain(&self, language: &Language) -> Result<Toolchain, BuildError> {
-        Ok(self.workshop(&language.id)?.toolchain.clone())
+        Ok(self.compiler(&language.id)?.toolchain.clone())
     }
 
     /// Makes what speeds up all programs of a language, such as a precompiled header, now.
     pub fn prepare(&self, language: &Language) -> Result<(), BuildError> {
-        self.workshop(&language.id)?.make_shared().map(drop)
+        self.compiler(&language.id)?.make_shared().map(drop)
     }
 
     /// The folder of the build cache.
@@ -162,13 +146,13 @@ impl Builder {
         self.support.get_or_init(unpack).clone()
     }
 
-    fn workshop(&self, id: &str) -> Result<Arc<Workshop>, BuildError> {
+    fn compiler(&self, id: &str) -> Result<Arc<Compiler>, BuildError> {
         let language =
             (self.catalog.get(id)).map_err(|it| BuildError::Unidentified(it.to_string()))?;
         let open = || {
-            Workshop::open(language, self.cache()?, self.support()?, self.isolation).map(Arc::new)
+            Compiler::open(language, self.cache()?, self.support()?, self.isolation).map(Arc::new)
         };
-        self.workshops[&language.id].get_or_init(open).clone()
+        self.compilers[&language.id].get_or_init(open).clone()
     }
 
     /// Copies an executable into the cache, where it has its execute bit and cannot change.

@@ -37,7 +37,7 @@ pub(super) struct Cache {
 
 /// A finished entry. It is not evicted while this value lives.
 #[derive(Debug)]
-pub(super) struct Entry<T> {
+pub(super) struct CacheEntry<T> {
     pub folder: PathBuf,
     pub note: T,
     /// Of its files.
@@ -174,10 +174,10 @@ impl Cache {
 
 impl Slot<'_> {
     /// The entry, if it is there and whole.
-    pub fn read<T: DeserializeOwned>(&self) -> Option<Entry<T>> {
+    pub fn read<T: DeserializeOwned>(&self) -> Option<CacheEntry<T>> {
         let manifest: Manifest<T> = read_manifest(&self.path)?;
         let folder = self.path.join(manifest.folder);
-        (measure(&folder).ok()? == manifest.content).then_some(Entry {
+        (measure(&folder).ok()? == manifest.content).then_some(CacheEntry {
             folder,
             note: manifest.note,
             hash: manifest.content.hash,
@@ -189,7 +189,7 @@ impl Slot<'_> {
     pub fn read_or_make<T: Serialize + DeserializeOwned, E: From<io::Error>>(
         &self,
         make: impl FnOnce(&Path) -> Result<T, E>,
-    ) -> Result<Entry<T>, E> {
+    ) -> Result<CacheEntry<T>, E> {
         if let Some(entry) = self.read() {
             return Ok(entry);
         }
@@ -214,7 +214,7 @@ impl Slot<'_> {
     pub fn write<T: Serialize, E: From<io::Error>>(
         &self,
         make: impl FnOnce(&Path) -> Result<T, E>,
-    ) -> Result<Entry<T>, E> {
+    ) -> Result<CacheEntry<T>, E> {
         let scratch = self.scratch()?;
         let note = make(scratch.path())?;
         let name = scratch.path().file_name().unwrap_or_default();
@@ -227,7 +227,7 @@ impl Slot<'_> {
         file.write_all(&serde_json::to_vec(&manifest).map_err(io::Error::from)?)?;
         file.persist(self.path.join("manifest"))
             .map_err(io::Error::from)?;
-        let entry = Entry {
+        let entry = CacheEntry {
             _in_use: self.in_use.try_clone()?,
             folder: scratch.keep(),
             hash: manifest.content.hash,
@@ -311,7 +311,7 @@ mod tests {
 
     use super::*;
 
-    fn put(cache: &Cache, key: &str, made: &AtomicU32) -> Entry<()> {
+    fn put(cache: &Cache, key: &str, made: &AtomicU32) -> CacheEntry<()> {
         let slot = cache.slot(blake3::hash(key.as_bytes())).unwrap();
         let entry = slot.read_or_make(|folder| {
             made.fetch_add(1, Ordering::SeqCst);

@@ -9,6 +9,8 @@ use toml::Table;
 
 use super::definition::listed;
 use super::{Language, LanguageError};
+use crate::archive::text;
+use crate::model::digest;
 
 const BUNDLED: &str = include_str!("data/languages.toml");
 
@@ -27,7 +29,7 @@ impl Catalog {
     pub fn load() -> Result<Self, LanguageError> {
         let path = Self::config_path().unwrap_or_default();
         let changes = match fs::read(&path) {
-            Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+            Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
             // A container may name a home folder that its user cannot enter.
             Err(_) if !path.exists() => Ok(String::new()),
@@ -57,7 +59,7 @@ impl Catalog {
         let mut languages = Vec::new();
         for id in tables.keys() {
             let table = with_inherited(&tables, id)?;
-            let fingerprint = blake3::hash(format!("{id}{table:?}").as_bytes()).to_string();
+            let fingerprint = digest(&(id, &table));
             let mut language: Language = table.try_into().map_err(worded)?;
             check(&language).map_err(|reason| format!("[{id}] {reason}"))?;
             if language.name.is_empty() {

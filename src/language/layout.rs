@@ -11,7 +11,8 @@ use super::java::Outline;
 use super::template::Variables;
 use super::text::{Strings, for_compiler};
 use super::unit::Unit;
-use super::{BuildError, Choice, Language};
+use super::{BuildError, BuildPlan, Language};
+use crate::model::digest;
 
 /// The name of a compiled program in its folder.
 pub(super) const BINARY: &str = "program.out";
@@ -34,27 +35,26 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// `asked` is the entry that the submission states, if it does.
-    pub fn new(choice: Choice, asked: Option<&str>) -> Result<Self, BuildError> {
-        let entry = &choice.units[0];
+    pub fn new(plan: &BuildPlan) -> Result<Self, BuildError> {
+        let entry = &plan.units[0];
         let language = Arc::clone(&entry.language);
         let mut layout = Self {
             class: if language.java_classes {
-                main_class(entry, asked)?
+                main_class(entry, plan.stated_entry.as_deref())?
             } else {
                 String::new()
             },
             files: BTreeMap::new(),
             sources: Vec::new(),
             roots: Vec::new(),
-            submitted_name: choice.entry.clone(),
+            submitted_name: plan.entry.clone(),
             root_texts: Vec::new(),
             language,
         };
-        let taken: HashSet<&Path> = choice.files.iter().map(|file| &*file.path).collect();
+        let taken: HashSet<&Path> = plan.files.iter().map(|file| &*file.path).collect();
         let mut renamed = HashSet::new();
-        for (index, unit) in choice.units.iter().enumerate() {
-            let name = Some(layout.name_for(unit, choice.files.len() == 1))
+        for (index, unit) in plan.units.iter().enumerate() {
+            let name = Some(layout.name_for(unit, plan.files.len() == 1))
                 .filter(|name| !taken.contains(&**name) && !layout.files.contains_key(name))
                 .unwrap_or_else(|| unit.file.path.clone());
             let bytes = for_compiler(&layout.language, &unit.file.data.read()?);
@@ -66,7 +66,7 @@ impl Layout {
             layout.sources.push(name);
             renamed.insert(&unit.file.path);
         }
-        for file in choice
+        for file in plan
             .files
             .iter()
             .filter(|file| !renamed.contains(&file.path))
@@ -119,12 +119,13 @@ impl Layout {
         }
     }
 
-    pub fn hash(&self, hasher: &mut blake3::Hasher) {
-        hasher.update(format!("{:?} {:?}", self.sources, self.roots).as_bytes());
-        for (path, bytes) in &self.files {
-            hasher.update(format!("{path:?} {}", bytes.len()).as_bytes());
-            hasher.update(bytes);
-        }
+    /// A hash of all that the compiler gets.
+    pub fn fingerprint(&self) -> String {
+        let names = [&self.sources, &self.roots]
+            .map(|list| Vec::from_iter(list.iter().map(|it| it.as_os_str())));
+        let files = self.files.iter();
+        let files = files.map(|(path, bytes)| (path.as_os_str(), blake3::hash(bytes).to_string()));
+        digest(&(names, Vec::from_iter(files)))
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), BuildError> {

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cache::Entry;
+use super::cache::CacheEntry;
+use super::compiler::{Built, Compiler};
 use super::definition::{Injection, matches};
 use super::executable::Linkage;
 use super::layout::{BINARY, Layout};
+use super::steps::common_env;
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
-use super::workshop::{Built, Workshop};
-use super::{BuildError, Language, Profile};
+use super::{BuildError, Identity, Language, Profile};
 use crate::model::{Limits, MIB};
 use crate::sandbox::{self, WarmStart, hard_limits};
 
@@ -20,17 +21,6 @@ const MAX_STACK: u64 = 1024 * MIB;
 /// A warm run does not pay for compiling its source, so that must cost next to nothing.
 const MAX_WARM_SOURCE_BYTES: usize = 64 << 10;
 const MAX_EXCEPTION_CHARS: usize = 300;
-
-/// The toolchain behind a program.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Identity {
-    /// The id of the language; none for an executable.
-    pub language: Option<String>,
-    /// The compiler or interpreter, with its version.
-    pub compiler: String,
-    /// Changes with the toolchain or the language's definition.
-    pub fingerprint: String,
-}
 
 /// A command for a sandbox.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +63,7 @@ enum Kind {
 /// A program that was handed in as an executable.
 #[derive(Debug)]
 pub(super) struct Executable {
-    pub entry: Entry<Linkage>,
+    pub entry: CacheEntry<Linkage>,
     /// Where the fork server is, if the executable is dynamically linked and so can preload it.
     pub support: Option<Arc<Support>>,
     /// The languages that it may have been compiled from.
@@ -82,42 +72,17 @@ pub(super) struct Executable {
 
 #[derive(Debug)]
 struct FromSource {
-    workshop: Arc<Workshop>,
+    compiler: Arc<Compiler>,
     layout: Arc<Layout>,
     built: Built,
     profile: Profile,
     variables: Variables,
 }
 
-/// The environment of every build and run.
-pub(super) fn common_env() -> Vec<(String, String)> {
-    let settings = [
-        ("ONLINE_JUDGE", "true"),
-        ("LANG", "C.UTF-8"),
-        ("TZ", "UTC"),
-        // Without these, libraries look for the user in files that a run cannot read.
-        ("HOME", "/nonexistent"),
-        ("USER", "judge"),
-    ];
-    settings
-        .map(|(name, value)| (name.to_owned(), value.to_owned()))
-        .into()
-}
-
 impl Launch {
     fn preload(&mut self, library: Option<String>) {
         self.readable.extend(library.iter().map(PathBuf::from));
         (self.env).extend(library.map(|path| ("LD_PRELOAD".to_owned(), path)));
-    }
-}
-
-impl Identity {
-    pub(super) fn of_executable() -> Self {
-        Self {
-            language: None,
-            compiler: "executable".to_owned(),
-            fingerprint: "executable".to_owned(),
-        }
     }
 }
 
@@ -131,21 +96,21 @@ impl Program {
     }
 
     pub(super) fn from_source(
-        workshop: Arc<Workshop>,
+        compiler: Arc<Compiler>,
         layout: Arc<Layout>,
         built: Built,
         profile: Profile,
     ) -> Result<Self, BuildError> {
-        let mut variables = workshop.variables(built.shared.as_deref());
+        let mut variables = compiler.variables(built.shared.as_deref());
         layout.name_files(&mut variables, Some(&built.entry.folder));
         let program = FromSource {
-            workshop,
+            compiler,
             layout,
             built,
             profile,
             variables,
         };
-        let language = &program.workshop.language;
+        let language = &program.compiler.language;
         for words in [Some(&language.run), program.driver()]
             .into_iter()
             .flatten()
@@ -163,7 +128,7 @@ impl Program {
             }
         }
         Ok(Self {
-            identity: program.workshop.identity.clone(),
+            identity: program.compiler.identity.clone(),
             memory_allowance: language.allowance(),
             kind: Arc::new(Kind::Source(Box::new(program))),
         })
@@ -191,12 +156,12 @@ impl Program {
         }
     }
 
-    pub(super) fn source_if_filled(&self) -> Option<(Arc<Workshop>, Arc<Layout>)> {
+    pub(super) fn source_if_filled(&self) -> Option<(Arc<Compiler>, Arc<Layout>)> {
         let Kind::Source(program) = &*self.kind else {
             return None;
         };
-        program.workshop.fill_for(program.profile)?;
-        Some((Arc::clone(&program.workshop), Arc::clone(&program.layout)))
+        program.compiler.fill_for(program.profile)?;
+        Some((Arc::clone(&program.compiler), Arc::clone(&program.layout)))
     }
 
     /// The command that starts the program afresh.
@@ -259,21 +224,21 @@ impl Program {
                 env: common_env(),
                 readable: vec![program.entry.folder.clone()],
             },
-            Kind::Source(program) => (program.launch(&program.workshop.language.run, limits))
+            Kind::Source(program) => (program.launch(&program.compiler.language.run, limits))
                 .expect("the placeholders were tried when the program was made"),
         }
     }
 
     fn has_server_linked(&self) -> bool {
-        matches!(&*self.kind, Kind::Source(it) if it.workshop.language.warm_start == Injection::Linked)
+        matches!(&*self.kind, Kind::Source(it) if it.compiler.language.warm_start == Injection::Linked)
     }
 
     /// The path of the fork server's library, if the program's loader can be given it.
     fn preloadable(&self) -> Option<String> {
         let support = match &*self.kind {
             Kind::Executable(program) => program.support.as_ref()?,
-            Kind::Source(program) if program.workshop.language.is_native() => return None,
-            Kind::Source(program) => &program.workshop.support,
+            Kind::Source(program) if program.compiler.language.is_native() => return None,
+            Kind::Source(program) => &program.compiler.support,
         };
         let path = support.fork_server_library().into_os_string();
         // The loader splits its list at these.
@@ -295,14 +260,14 @@ impl Program {
             }
             Kind::Source(program) => {
                 let FromSource {
-                    workshop, layout, ..
+                    compiler, layout, ..
                 } = &**program;
                 let code = layout.code().concat();
                 let hint = match code.trim() {
                     "" => Some("The source file is empty.".to_owned()),
-                    code => workshop.language.hint(&stderr, code, printed_nothing),
+                    code => compiler.language.hint(&stderr, code, printed_nothing),
                 };
-                (std::slice::from_ref(&workshop.language), hint)
+                (std::slice::from_ref(&compiler.language), hint)
             }
         };
         Diagnosis {
@@ -341,22 +306,22 @@ fn exception(language: &Language, stderr: &str) -> Option<String> {
 
 impl FromSource {
     fn driver(&self) -> Option<&Vec<String>> {
-        match &self.workshop.language.warm_start {
+        match &self.compiler.language.warm_start {
             Injection::Driver(words) => Some(words),
             Injection::None | Injection::Linked => None,
         }
     }
 
     fn support_folder(&self) -> PathBuf {
-        self.workshop.support.folder().to_owned()
+        self.compiler.support.folder().to_owned()
     }
 
     fn launch(&self, words: &[String], limits: &Limits) -> Result<Launch, UnknownPlaceholder> {
-        let Workshop {
+        let Compiler {
             language,
             toolchain,
             ..
-        } = &*self.workshop;
+        } = &*self.compiler;
         let mut variables = self.variables.clone();
         let memory = limits.memory_bytes;
         let stack = memory.clamp(MIB, MAX_STACK);

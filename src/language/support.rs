@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::cache::{Cache, Entry};
+use super::cache::{Cache, CacheEntry};
 use super::layout::write_files;
 use super::template::Variables;
 use crate::sandbox::{FORK_SERVER_LIBRARY, FORK_SERVER_OBJECT};
@@ -26,7 +26,7 @@ const FILES: [(&str, &str, &[u8]); 5] = [
 /// Those files, unpacked into the cache.
 #[derive(Debug)]
 pub(super) struct Support {
-    entry: Entry<()>,
+    entry: CacheEntry<()>,
     pub fingerprint: String,
 }
 

@@ -2,17 +2,12 @@
 
 use super::Language;
 use super::definition::matches;
-
-/// The text of a file, with Unix line ends.
-pub(super) fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
-}
+use crate::archive::text::{decode_lines, has_byte_order_mark};
 
 /// The bytes to hand to the compiler: UTF-8, unless the language reads the file as it is.
 pub(super) fn for_compiler(language: &Language, bytes: &[u8]) -> Vec<u8> {
-    let text = decode(bytes);
-    let is_unicode =
-        encoding_rs::Encoding::for_bom(bytes).is_some() || str::from_utf8(bytes).is_ok();
+    let text = decode_lines(bytes);
+    let is_unicode = has_byte_order_mark(bytes) || str::from_utf8(bytes).is_ok();
     if is_unicode || !matches(&language.own_encoding, &text) {
         return text.into_bytes();
     }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::{env, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
 use super::template::Variables;
 use super::{BuildError, Language};
+use crate::archive::FileStamp;
+use crate::model::digest;
 
 const PRELUDE: &str = include_str!("data/probe.sh");
 
@@ -25,25 +26,27 @@ pub struct Toolchain {
     /// What the probe printed.
     values: BTreeMap<String, Vec<String>>,
     /// The state of every file whose change would make this description stale.
-    stamps: Vec<(PathBuf, Option<Stamp>)>,
+    stamps: Vec<(PathBuf, Option<FileStamp>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Stamp {
-    size: u64,
-    modified: (i64, i64),
-    /// Package managers set the time of modification, but cannot set these.
-    changed: (u64, i64, i64),
+/// The toolchain behind a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    /// The id of the language; none for an executable.
+    pub language: Option<String>,
+    /// The compiler or interpreter, with its version.
+    pub compiler: String,
+    /// Changes with the toolchain or the language's definition.
+    pub fingerprint: String,
 }
 
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let status = fs::metadata(path).ok()?;
-        Some(Self {
-            size: status.len(),
-            modified: (status.mtime(), status.mtime_nsec()),
-            changed: (status.ino(), status.ctime(), status.ctime_nsec()),
-        })
+impl Identity {
+    pub(super) fn of_executable() -> Self {
+        Self {
+            language: None,
+            compiler: "executable".to_owned(),
+            fingerprint: "executable".to_owned(),
+        }
     }
 }
 
@@ -85,16 +88,16 @@ impl Toolchain {
     }
 
     fn is_current(&self) -> bool {
-        (self.stamps.iter()).all(|(path, stamp)| Stamp::of(path) == *stamp)
+        (self.stamps.iter()).all(|(path, stamp)| FileStamp::of(path) == *stamp)
     }
 
     /// Changes with the toolchain, and is the same on machines with the same installation.
     pub(super) fn fingerprint(&self) -> String {
         let files = self.paths(&["program", "library", "watch"]);
         let states: Vec<_> = (files.iter())
-            .map(|path| Stamp::of(path).map(|stamp| (stamp.size, stamp.modified.0)))
+            .map(|path| FileStamp::of(path).map(|stamp| (stamp.size, stamp.modified.0)))
             .collect();
-        format!("{:?} {states:?}", self.values)
+        digest(&(&self.values, states))
     }
 
     /// The values of `keys`, as paths.
@@ -174,8 +177,8 @@ fn probe(
     Ok(found)
 }
 
-fn stamps(paths: Vec<PathBuf>) -> Vec<(PathBuf, Option<Stamp>)> {
-    let stamped = |path: PathBuf| (path.clone(), Stamp::of(&path));
+fn stamps(paths: Vec<PathBuf>) -> Vec<(PathBuf, Option<FileStamp>)> {
+    let stamped = |path: PathBuf| (path.clone(), FileStamp::of(&path));
     paths.into_iter().map(stamped).collect()
 }
 

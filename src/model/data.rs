@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The content of a file, which is read only when it is needed.
@@ -104,12 +104,29 @@ impl Source {
 
     /// A hash of the files' paths and contents.
     pub fn hash(&self) -> io::Result<blake3::Hash> {
-        let mut hasher = blake3::Hasher::new();
-        for file in &self.files {
-            hasher.update(file.path.as_os_str().as_encoded_bytes());
-            hasher.update(&[0]);
-            hasher.update(file.data.hash()?.as_bytes());
-        }
-        Ok(hasher.finalize())
+        let files = self.files.iter();
+        let hashes = files.map(|file| Ok((&*file.path, file.data.hash()?)));
+        Ok(hash_of_files(hashes.collect::<io::Result<Vec<_>>>()?))
     }
+
+    /// This program with its files in memory, where no later edit can reach them.
+    pub(crate) fn in_memory(&self) -> io::Result<Self> {
+        let mut copy = self.clone();
+        for file in &mut copy.files {
+            file.data = file.data.read()?.into_owned().into();
+        }
+        Ok(copy)
+    }
+}
+
+/// The hash of a program, from the path and the hash of each file.
+pub(crate) fn hash_of_files<'a>(
+    files: impl IntoIterator<Item = (&'a Path, blake3::Hash)>,
+) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for (path, hash) in files {
+        hasher.update(path.as_os_str().as_encoded_bytes());
+        hasher.update(&[0]).update(hash.as_bytes());
+    }
+    hasher.finalize()
 }

@@ -2,7 +2,10 @@
 //!
 //! Every struct is built field by field, so that a new field has to be ruled on here.
 
-use super::{Cause, Results, Ruling, Student, SubmissionResult, TestResult, Usage, Verdict};
+use super::{
+    Cause, Check, Results, Ruling, Student, SubmissionResult, TestResult, Usage, Verdict,
+    Verification, VerifiedProblem, VerifiedSolution,
+};
 
 /// What stands in for the reason why a command failed, since that may quote a hidden test.
 pub const REDACTED_ERROR: &str = "The judge could not do its job.";
@@ -40,6 +43,36 @@ impl Redacted {
             class: None,
             submissions: submissions.iter().map(submission).collect(),
         })
+    }
+}
+
+impl Verification {
+    /// What students may see of it. Its messages and remarks may quote any test, and are dropped.
+    pub fn redacted(&self) -> Self {
+        let check = |full: &Check| Check {
+            name: full.name.clone(),
+            status: full.status,
+            message: String::new(),
+        };
+        let solution = |full: &VerifiedSolution| VerifiedSolution {
+            status: full.status,
+            expected: full.expected.clone(),
+            remarks: Vec::new(),
+            changed_from: full.changed_from,
+            result: submission(&full.result),
+        };
+        let problem = |full: &VerifiedProblem| VerifiedProblem {
+            name: full.name.clone(),
+            checks: full.checks.iter().map(check).collect(),
+            solutions: full.solutions.iter().map(solution).collect(),
+        };
+        Self {
+            schema: self.schema,
+            name: self.name.clone(),
+            isolation: self.isolation,
+            error: self.error.as_ref().map(|_| REDACTED_ERROR.to_owned()),
+            problems: self.problems.iter().map(problem).collect(),
+        }
     }
 }
 

@@ -1,11 +1,11 @@
-//! The results document, which every report is rendered from.
+//! The results document: the JSON of every command that judges, but for `verify`.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ClassSummary, Limits, Ruling, SearchOutcome, Student, Verdict};
+use super::{ClassSummary, Grade, Limits, Ruling, SearchOutcome, Student, Verdict};
 
 /// The version of the results document.
 pub const SCHEMA: u32 = 1;
@@ -80,7 +80,10 @@ impl Isolation {
     }
 }
 
-/// The grade of one program, saved output or student.
+/// The result of one program or saved output, and an entry of the results document.
+///
+/// The judge fills in all but `search`, `student` and `parts`. Those are set only when the result of
+/// a search or a student is written into the document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SubmissionResult {
     /// The name of the file or of the student.
@@ -138,6 +141,26 @@ impl SubmissionResult {
     /// The verdict.
     pub fn verdict(&self) -> Verdict {
         self.ruling.verdict
+    }
+
+    /// The search, if this is the entry of one. A student's search only adds to their tests.
+    pub(crate) fn own_search(&self) -> Option<&SearchOutcome> {
+        self.search.as_ref().filter(|_| self.tests.is_empty())
+    }
+
+    /// The verdict with the score.
+    pub fn grade(&self) -> Grade {
+        let (verdict, score) = (self.verdict(), self.score);
+        Grade { verdict, score }
+    }
+
+    /// Leaves only the deciding test's evidence. That of every test of a class would fill the memory.
+    pub(crate) fn drop_evidence_of_tests(&mut self) {
+        for test in &mut self.tests {
+            test.ruling.detail = None;
+        }
+        self.tests.shrink_to_fit();
+        self.parts.iter_mut().for_each(Self::drop_evidence_of_tests);
     }
 }
 

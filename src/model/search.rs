@@ -10,6 +10,9 @@ use super::{Cause, Ruling};
 /// The outcome of `exhaust`, `stress` or the search behind a feedback page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SearchOutcome {
+    /// The bound that `--up-to` set on the numbers in an input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub up_to: Option<u32>,
     /// How many cases were tried.
     pub checked: u64,
     /// Whether the whole requested domain passed.

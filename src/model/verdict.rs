@@ -1,11 +1,9 @@
-//! The verdicts, and the ruling that gives one with its reasons.
+//! The verdicts.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::{Cause, Detail};
 
 /// The outcome of a test or of a whole submission.
 #[derive(
@@ -91,67 +89,5 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.code())
-    }
-}
-
-/// What a checker awards for an accepted output, when that is not simply the test's points.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Credit {
-    /// This share of the test's points, from 0 to 1.
-    Fraction(f64),
-    /// This many points.
-    Points(f64),
-}
-
-/// A verdict on one run or output, with the reasons for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Ruling {
-    /// The verdict.
-    pub verdict: Verdict,
-    /// What went wrong. It may quote the test and the program's output.
-    pub message: String,
-    /// The kind of failure, which quotes nothing.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cause: Option<Cause>,
-    /// A partial score from the checker.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub credit: Option<Credit>,
-    /// The evidence for a failure.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Box<Detail>>,
-}
-
-impl Ruling {
-    /// A verdict that needs no explanation, such as `AC` or `SKIPPED`.
-    pub fn plain(verdict: Verdict) -> Self {
-        Self {
-            verdict,
-            message: String::new(),
-            cause: None,
-            credit: None,
-            detail: None,
-        }
-    }
-
-    /// A verdict that is no failure, with a message.
-    pub fn remark(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            ..Self::plain(verdict)
-        }
-    }
-
-    /// A failure, whose verdict follows from its cause.
-    pub fn failed(cause: Cause, message: impl Into<String>) -> Self {
-        Self {
-            cause: Some(cause),
-            ..Self::remark(cause.verdict(), message)
-        }
-    }
-
-    /// The evidence, to be filled in.
-    pub fn detail_mut(&mut self) -> &mut Detail {
-        self.detail.get_or_insert_default()
     }
 }

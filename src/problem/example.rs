@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use globset::GlobMatcher;
+use serde::{Serialize, Serializer};
 
 use super::Test;
 use crate::model::{Data, Source, Verdict};
@@ -27,9 +28,10 @@ pub struct Example {
 }
 
 /// A demand on the results of an example. An empty list of verdicts demands nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Expectation {
     /// The tests or groups that it is about; none for all.
+    #[serde(serialize_with = "as_pattern")]
     pub scope: Option<GlobMatcher>,
     /// The verdict of the whole submission is one of these.
     pub overall: Vec<Verdict>,
@@ -47,8 +49,12 @@ pub struct Expectation {
     pub timing: Option<TimeBound>,
 }
 
+fn as_pattern<S: Serializer>(scope: &Option<GlobMatcher>, to: S) -> Result<S::Ok, S::Error> {
+    scope.as_ref().map(|it| it.glob().glob()).serialize(to)
+}
+
 /// The side from which an example bounds the time limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum TimeBound {
     /// It must fit in the limit.
     Lower,
@@ -57,7 +63,7 @@ pub enum TimeBound {
 }
 
 /// How the time limit relates to the times of the example solutions.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct TimeRule {
     /// Whether the package states no limit, so that it has yet to be derived by this rule.
     pub derives_limit: bool,

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::load::{LOCAL, MARKERS, is_marked, load};
+use super::load::{LOCAL, load};
+use super::markers::{MARKERS, is_marked};
 use super::place::{Place, is_plain_name};
-use super::{Origin, Problem, ProblemError, native, pairing, plain};
+use super::{Origin, Problem, ProblemError, native, pairing};
 use crate::archive::extension;
 use crate::model::NamedFile;
 
@@ -95,7 +96,7 @@ pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
     if path.is_dir() {
         walk(&Place::on_disk(path, path)?, &mut found)?;
     }
-    let is_one_plain_folder = found.iter().any(|inner| inner.ends_with(plain::SAMPLE))
+    let is_one_plain_folder = found.iter().any(|inner| inner.ends_with(pairing::SAMPLE))
         && !found.iter().any(|inner| is_marked(inner));
     if found.is_empty() || is_one_plain_folder {
         return Ok(vec![path.to_owned()]);

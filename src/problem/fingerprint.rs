@@ -3,6 +3,7 @@
 use std::io;
 
 use super::{Checker, Problem, Test, Validator};
+use crate::archive::FileStamp;
 use crate::model::{Data, NamedFile, digest};
 
 impl Test {
@@ -20,20 +21,47 @@ impl Test {
 }
 
 impl Problem {
+    /// The [`fingerprint`](Test::fingerprint) of each test.
+    pub(crate) fn test_fingerprints(&self) -> io::Result<Vec<String>> {
+        self.tests.iter().map(Test::fingerprint).collect()
+    }
+
+    /// A hash that changes whenever a file that judging reads is written to, even if it is restored.
+    pub(crate) fn file_stamps(&self) -> String {
+        let checkers = match &self.checker {
+            Checker::Programs(programs) => &programs[..],
+            _ => &[],
+        };
+        let tools = checkers
+            .iter()
+            .chain(&self.interactor)
+            .chain(&self.input_validators);
+        let files = (tools.flat_map(|tool| &tool.source.files))
+            .chain(self.admission.included.values().flatten());
+        let data = self.tests.iter().flat_map(Test::data);
+        let stamp = |data: &Data| match data {
+            Data::File(path) => FileStamp::of(path),
+            Data::Bytes(_) => None,
+        };
+        digest(&Vec::from_iter(
+            data.chain(files.map(|file| &file.data)).map(stamp),
+        ))
+    }
+
     /// A hash of all that decides the result of a test, apart from the test itself, the
     /// submission and [`limits`](Self::limits). Scoring is no part of it.
     pub fn checker_fingerprint(&self) -> io::Result<String> {
         let checker = match &self.checker {
             Checker::Jugs(rules) => digest(rules),
             Checker::Compare(comparison) => digest(comparison),
-            Checker::Programs(programs) => validators(programs)?,
+            Checker::Programs(programs) => programs_fingerprint(programs)?,
             Checker::Interactor => String::new(),
         };
         let included = self.admission.included.iter();
         let included = included.map(|(language, added)| Ok((language, files(added)?)));
         Ok(digest(&(
             checker,
-            validators(self.interactor.as_slice())?,
+            programs_fingerprint(self.interactor.as_slice())?,
             self.accept_presentation_errors,
             &self.io,
             &self.admission.languages,
@@ -43,10 +71,12 @@ impl Problem {
     }
 }
 
-fn validators(programs: &[Validator]) -> io::Result<String> {
-    let parts = programs
-        .iter()
-        .map(|program| Ok((program.source.hash()?.to_string(), program.protocol)));
+/// A hash of checkers, interactors or input validators.
+pub(crate) fn programs_fingerprint(programs: &[Validator]) -> io::Result<String> {
+    let parts = programs.iter().map(|Validator { source, protocol }| {
+        let hash = source.hash()?.to_string();
+        Ok((hash, &source.language, &source.entry, protocol))
+    });
     Ok(digest(&parts.collect::<io::Result<Vec<_>>>()?))
 }
 

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Problem, Test};
+use serde::Serialize;
+
+use super::Test;
 
 /// The points of a problem that does not state its own.
 pub const DEFAULT_POINTS: f64 = 100.0;
@@ -10,7 +12,7 @@ pub const DEFAULT_POINTS: f64 = 100.0;
 /// Tests and smaller groups that are scored together.
 ///
 /// Read from left to right, the tree holds each of the problem's tests once, in their order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Group {
     /// Its name; empty for the root.
     pub name: String,
@@ -43,7 +45,7 @@ pub struct Group {
 }
 
 /// A test or a smaller group.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Member {
     /// A test.
     Test {
@@ -57,7 +59,7 @@ pub enum Member {
 }
 
 /// How the scores of a group's members combine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Aggregate {
     /// The group's points if every member is accepted in full, else none.
     AllOrNothing,
@@ -88,7 +90,7 @@ impl Aggregate {
 }
 
 /// Which member gives a group its verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum VerdictRule {
     /// The first that fails.
     FirstFailure,
@@ -99,7 +101,7 @@ pub enum VerdictRule {
 }
 
 /// Whether a checker gives accepted tests their scores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum CheckerScores {
     /// It must not.
     Forbidden,
@@ -161,7 +163,7 @@ impl Group {
     }
 
     /// Moves this tree's tests from `old` to `all`, with those that `extra` gives each group.
-    fn renumber(
+    pub(super) fn renumber(
         &mut self,
         old: &mut impl Iterator<Item = Test>,
         all: &mut Vec<Test>,
@@ -203,14 +205,5 @@ impl Member {
             index,
             points: None,
         }
-    }
-}
-
-impl Problem {
-    /// Adds to the end of each of the [`leaves`](Group::leaves) the tests that `extra` gives it.
-    /// They share the group's points with the tests that it had.
-    pub fn add_tests(&mut self, mut extra: impl FnMut(&Group) -> Vec<Test>) {
-        let mut old = std::mem::take(&mut self.tests).into_iter();
-        self.scoring.renumber(&mut old, &mut self.tests, &mut extra);
     }
 }

@@ -3,22 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::markers::{DESCRIPTOR, MANIFEST, MARKERS};
 use super::place::{Place, is_header};
-use super::{Origin, Problem, ProblemError, icpc, native, plain, polygon};
+use super::{Origin, Problem, ProblemError, icpc, native, pairing, plain, polygon};
 use crate::archive::{ArchiveLimits, Folder};
 
 /// The folder in which problems are found by name.
 pub(super) const LOCAL: &str = "problems";
 /// The folder beside [`LOCAL`] that holds their example solutions.
 const EXAMPLES: &str = "reference";
-
-/// The files that mark a folder as a problem, in the order in which formats are tried.
-pub(super) const MARKERS: [&str; 4] = [
-    native::MANIFEST,
-    icpc::METADATA,
-    icpc::DOMJUDGE_SETTINGS,
-    polygon::DESCRIPTOR,
-];
 
 /// The problem in the folder or zip at `path`.
 pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
@@ -30,7 +23,7 @@ pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
     let name = name.unwrap_or_default().to_string_lossy().into_owned();
     let mut problem = Problem::new(name, Origin::Path(path.to_owned()), Vec::new());
     match MARKERS.into_iter().find(|marker| top.get(marker).is_some()) {
-        Some(native::MANIFEST) => {
+        Some(MANIFEST) => {
             let reference = reference_folder(&top, &problem.name)?;
             problem
                 .private_paths
@@ -39,7 +32,7 @@ pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
         }
         Some(marker) => {
             match marker {
-                polygon::DESCRIPTOR => polygon::load(&top, &mut problem)?,
+                DESCRIPTOR => polygon::load(&top, &mut problem)?,
                 _ => icpc::load(&top, &mut problem)?,
             }
             // The problems of one contest often share a header such as testlib.h.
@@ -82,11 +75,6 @@ pub(crate) fn open_tests(path: &Path) -> Result<Problem, ProblemError> {
     }
 }
 
-/// Whether `folder` has the file that describes a problem, in any format.
-pub(crate) fn is_marked(folder: &Path) -> bool {
-    MARKERS.iter().any(|marker| folder.join(marker).exists())
-}
-
 impl Problem {
     /// Takes the first accepted example as the trusted solution, if none is named.
     pub(super) fn trusting_an_example(mut self) -> Self {
@@ -121,7 +109,7 @@ fn unpack(path: &Path) -> Result<(Place, Folder), ProblemError> {
     if !path.is_dir()
         && let [only] = &top.children()?[..]
         && only.is_folder()
-        && only.name() != plain::SAMPLE
+        && only.name() != pairing::SAMPLE
     {
         top = Place::on_disk(&only.real(), &only.shown())?;
     }

@@ -106,6 +106,13 @@ impl Problem {
         }
     }
 
+    /// Adds to the end of each of the [`leaves`](Group::leaves) the tests that `extra` gives it.
+    /// They share the group's points with the tests that it had.
+    pub fn add_tests(&mut self, mut extra: impl FnMut(&Group) -> Vec<Test>) {
+        let mut old = std::mem::take(&mut self.tests).into_iter();
+        self.scoring.renumber(&mut old, &mut self.tests, &mut extra);
+    }
+
     /// Fixes the time limit, so that it is no longer derived from the example solutions.
     pub fn set_time_limit(&mut self, time_ms: u64) {
         self.limits.time_ms = time_ms;

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::load::MARKERS;
+use super::markers::MARKERS;
 use super::place::Place;
-use super::plain::is_sample;
 use super::{ProblemError, Test};
 use crate::model::Data;
+
+/// The group of the tests that students see, and that score nothing.
+pub(super) const SAMPLE: &str = "sample";
 
 /// Files that are named like answers, and that compilers and shells leave behind.
 const STRAY_OUTPUTS: [&str; 2] = ["a.out", "nohup.out"];
@@ -22,7 +24,7 @@ enum Role {
 }
 
 /// A file of the test called `test`.
-struct Part {
+struct TestFile {
     test: Arc<str>,
     role: Role,
     file: Place,
@@ -30,12 +32,12 @@ struct Part {
 
 /// The files of one test.
 #[derive(Clone, Copy)]
-struct Parts<'a>(&'a [Part]);
+struct Parts<'a>(&'a [TestFile]);
 
 impl<'a> Parts<'a> {
-    /// The tests that sorted `parts` make up.
-    fn of(parts: &'a [Part]) -> impl Iterator<Item = Self> {
-        parts.chunk_by(|a, b| a.test == b.test).map(Self)
+    /// The tests that sorted `files` make up.
+    fn of(files: &'a [TestFile]) -> impl Iterator<Item = Self> {
+        files.chunk_by(|a, b| a.test == b.test).map(Self)
     }
 
     fn name(self) -> Arc<str> {
@@ -52,7 +54,7 @@ impl<'a> Parts<'a> {
     }
 
     fn require_one_of_each(self) -> Result<(), ProblemError> {
-        for Part { role, file, .. } in self.0 {
+        for TestFile { role, file, .. } in self.0 {
             if let Some(rival) = self.get(*role).filter(|first| !std::ptr::eq(*first, file)) {
                 let reason = format!("{} is the same part of the same test", rival.name());
                 return Err(file.invalid(reason));
@@ -65,7 +67,7 @@ impl<'a> Parts<'a> {
 /// The tests below `folder`, hidden and in natural order, with `prefix` before their names.
 pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, ProblemError> {
     let mut tests = Vec::new();
-    for files in Parts::of(&sorted_parts(folder, prefix)?) {
+    for files in Parts::of(&sorted_files(folder, prefix)?) {
         match (files.get(Role::Input), files.answer()) {
             (Some(input), answer) => tests.push(Test {
                 answer: answer.map(Place::data).transpose()?,
@@ -90,12 +92,12 @@ pub fn saved_outputs(
         Place::on_disk(inputs, inputs)?,
         Place::on_disk(outputs, outputs)?,
     );
-    let saved = sorted_parts(&outputs, "")?;
+    let saved = sorted_files(&outputs, "")?;
     let saved =
         Parts::of(&saved).filter_map(|files| Some((files.name(), files.get(Role::Output)?)));
     let saved: HashMap<_, _> = saved.collect();
     let mut pairs = Vec::new();
-    for files in Parts::of(&sorted_parts(&inputs, "")?) {
+    for files in Parts::of(&sorted_files(&inputs, "")?) {
         let (name, Some(input)) = (files.name(), files.get(Role::Input)) else {
             continue;
         };
@@ -120,15 +122,15 @@ pub fn saved_outputs(
 }
 
 /// The files of all tests below `folder`, in the natural order of the tests.
-fn sorted_parts(folder: &Place, prefix: &str) -> Result<Vec<Part>, ProblemError> {
-    let mut parts = Vec::new();
-    gather(folder, prefix, &mut parts)?;
-    parts.sort_by_cached_key(|part| (natural_key(&part.test), Arc::clone(&part.test)));
-    Parts::of(&parts).try_for_each(Parts::require_one_of_each)?;
-    Ok(parts)
+fn sorted_files(folder: &Place, prefix: &str) -> Result<Vec<TestFile>, ProblemError> {
+    let mut files = Vec::new();
+    gather(folder, prefix, &mut files)?;
+    files.sort_by_cached_key(|part| (natural_key(&part.test), Arc::clone(&part.test)));
+    Parts::of(&files).try_for_each(Parts::require_one_of_each)?;
+    Ok(files)
 }
 
-fn gather(folder: &Place, prefix: &str, parts: &mut Vec<Part>) -> Result<(), ProblemError> {
+fn gather(folder: &Place, prefix: &str, files: &mut Vec<TestFile>) -> Result<(), ProblemError> {
     for child in folder.children()? {
         if child.is_folder() {
             if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
@@ -139,9 +141,9 @@ fn gather(folder: &Place, prefix: &str, parts: &mut Vec<Part>) -> Result<(), Pro
                 );
                 return Err(folder.invalid(reason));
             }
-            gather(&child, &format!("{prefix}{}/", child.name()), parts)?;
+            gather(&child, &format!("{prefix}{}/", child.name()), files)?;
         } else if let Some((role, stem)) = role(child.name()) {
-            parts.push(Part {
+            files.push(TestFile {
                 test: format!("{prefix}{stem}").into(),
                 role,
                 file: child,
@@ -198,4 +200,12 @@ fn natural_key(name: &str) -> Vec<u8> {
         key.extend(&run[zeros..]);
     }
     key
+}
+
+/// Whether a test is in a `sample` folder, or named like `sample-1`.
+pub(super) fn is_sample(name: &str) -> bool {
+    name.split('/').any(|part| {
+        let word = part.trim_end_matches(|c: char| c.is_ascii_digit() || "-_".contains(c));
+        word.eq_ignore_ascii_case(SAMPLE) || word.eq_ignore_ascii_case("samples")
+    })
 }

@@ -1,16 +1,15 @@
-//! A file or folder of a package, on disk or inside the binary.
+//! A file or folder of a package, with the path by which messages name it.
 
 use std::cell::{Cell, RefCell};
-use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use include_dir::{Dir, DirEntry};
+use include_dir::Dir;
 use serde::de::DeserializeOwned;
 
 use super::ProblemError;
-use crate::archive::extension;
+use crate::archive::{self, Node, extension, text};
 use crate::model::{Data, MIB, NamedFile, Source};
 
 const MAX_DEPTH: usize = 32;
@@ -18,15 +17,16 @@ const MAX_DEPTH: usize = 32;
 const MAX_LISTED: usize = 2_000_000;
 const MAX_SETTINGS_BYTES: u64 = 64 * MIB;
 
-/// A path in a package, with what is there.
+/// A node of a package. Unlike a student's links, a package's are followed wherever they lead.
 #[derive(Clone)]
 pub(super) struct Place {
     package: Rc<Package>,
     /// From the top of the package.
     path: Box<Path>,
-    content: Content,
+    node: Node,
 }
 
+#[derive(Default)]
 struct Package {
     /// The top as messages show it.
     shown: PathBuf,
@@ -37,55 +37,38 @@ struct Package {
     outside: RefCell<Vec<PathBuf>>,
 }
 
-#[derive(Clone, Copy)]
-enum Content {
-    File,
-    Folder,
-    BundledFile(&'static [u8]),
-    BundledFolder(&'static Dir<'static>),
-    /// Something that cannot be read, with the reason.
-    Unusable(&'static str),
-}
-
 impl Place {
     /// The folder at `path`, which messages call `shown`.
     pub(super) fn on_disk(path: &Path, shown: &Path) -> Result<Self, ProblemError> {
-        let real = path.canonicalize().map_err(|cause| ProblemError::Io {
-            path: shown.to_owned(),
-            cause,
-        })?;
-        Ok(Self::top(shown, real, Content::Folder))
+        Ok(Self::top(shown, Node::at(path)?))
     }
 
     pub(super) fn bundled(folder: &'static Dir<'static>) -> Self {
-        Self::top(
-            folder.path(),
-            PathBuf::new(),
-            Content::BundledFolder(folder),
-        )
+        Self::top(folder.path(), Node::bundled(folder))
     }
 
-    fn top(shown: &Path, real: PathBuf, content: Content) -> Self {
+    fn top(shown: &Path, node: Node) -> Self {
         let package = Rc::new(Package {
             shown: shown.to_owned(),
-            real,
-            listed: Cell::new(0),
-            outside: RefCell::default(),
+            real: node.disk_path().map(Path::to_owned).unwrap_or_default(),
+            ..Package::default()
         });
+        let path = Path::new("").into();
         Self {
             package,
-            path: Path::new("").into(),
-            content,
+            path,
+            node,
         }
     }
 
+    /// Its name; empty for the top.
     pub(super) fn name(&self) -> &str {
         let name = self.path.file_name().unwrap_or_default();
         name.to_str().unwrap_or_default()
     }
 
     pub(super) fn is_folder(&self) -> bool {
-        matches!(self.content, Content::Folder | Content::BundledFolder(_))
+        self.node.is_folder()
     }
 
     /// Its path as messages show it.
@@ -106,16 +89,9 @@ impl Place {
     /// What is at the relative `path` below this folder, if anything.
     pub(super) fn get(&self, path: &str) -> Option<Self> {
         let mut parts = Path::new(path).components();
-        parts.try_fold(self.clone(), |place, part| match (part, place.content) {
-            (Component::CurDir, _) => Some(place),
-            (Component::Normal(name), Content::BundledFolder(_)) => {
-                let mut children = place.children().ok()?.into_iter();
-                children.find(|child| child.name() == name)
-            }
-            (Component::Normal(name), Content::Folder) => {
-                let kind = place.real().join(name).symlink_metadata().ok()?.file_type();
-                Some(place.child_on_disk(name.as_ref(), kind))
-            }
+        parts.try_fold(self.clone(), |place, part| match part {
+            Component::CurDir => Some(place),
+            Component::Normal(name) => Some(place.holding(place.node.child(name.to_str()?)?)),
             _ => None,
         })
     }
@@ -132,83 +108,48 @@ impl Place {
 
     /// What this folder holds, by name, without hidden files and editors' leftovers.
     pub(super) fn children(&self) -> Result<Vec<Self>, ProblemError> {
-        let mut children = match self.content {
-            Content::BundledFolder(folder) => {
-                let child = |entry: &'static DirEntry<'static>| {
-                    let name = entry.path().file_name().unwrap_or_default().as_ref();
-                    match entry {
-                        DirEntry::Dir(inner) => self.child(name, Content::BundledFolder(inner)),
-                        DirEntry::File(it) => self.child(name, Content::BundledFile(it.contents())),
-                    }
-                };
-                folder.entries().iter().map(child).collect()
-            }
-            Content::Folder => self.list().map_err(|cause| self.unreadable(cause))?,
-            Content::Unusable(reason) => return Err(self.invalid(reason)),
-            Content::File | Content::BundledFile(_) => return Err(self.invalid("not a folder")),
-        };
-        let listed = self.package.listed.get() + children.len();
+        if !self.is_folder() {
+            return Err(self.invalid("not a folder"));
+        }
+        let mut nodes = self.node.children()?;
+        let listed = self.package.listed.get() + nodes.len();
         self.package.listed.set(listed);
         if listed > MAX_LISTED || self.path.iter().count() > MAX_DEPTH {
             return Err(self.invalid(format!(
                 "a problem may have at most {MAX_LISTED} files, in folders {MAX_DEPTH} deep"
             )));
         }
-        if children.iter().any(|child| child.name().is_empty()) {
+        let mut names = nodes
+            .iter()
+            .filter_map(|node| node.disk_path()?.file_name());
+        if names.any(|name| name.to_str().is_none()) {
             return Err(self.invalid("the name of a file in it is not UTF-8"));
         }
-        children.retain(|child| {
-            let name = child.name();
-            let is_hidden = name.starts_with(['.', '#']) || name.ends_with('~');
-            !is_hidden && !["__MACOSX", "__pycache__"].contains(&name)
-        });
-        children.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-        Ok(children)
+        // Setters put `#` before a name to leave a test out.
+        nodes.retain(|node| !archive::is_leftover(&node.name) && !node.name.starts_with('#'));
+        Ok(nodes.into_iter().map(|node| self.holding(node)).collect())
     }
 
-    fn list(&self) -> io::Result<Vec<Self>> {
-        let entries = fs::read_dir(self.real())?.map(|entry| {
-            let entry = entry?;
-            Ok(self.child_on_disk(entry.file_name().as_ref(), entry.file_type()?))
-        });
-        entries.collect()
-    }
-
-    fn child_on_disk(&self, name: &Path, kind: fs::FileType) -> Self {
-        let (mut is_file, mut is_folder) = (kind.is_file(), kind.is_dir());
-        if kind.is_symlink() {
-            let Ok(target) = self.real().join(name).canonicalize() else {
-                return self.child(name, Content::Unusable("this link leads nowhere"));
-            };
-            (is_file, is_folder) = (target.is_file(), target.is_dir());
-            if !target.starts_with(&self.package.real) {
-                self.package.outside.borrow_mut().push(target);
-            }
-        }
-        let content = match (is_file, is_folder) {
-            (true, _) => Content::File,
-            (_, true) => Content::Folder,
-            _ => Content::Unusable("neither a file nor a folder"),
-        };
-        self.child(name, content)
-    }
-
-    fn child(&self, name: &Path, content: Content) -> Self {
+    /// The place of `node`, which is in this folder.
+    fn holding(&self, mut node: Node) -> Self {
+        let target = node.resolve_link();
+        let outside = target.filter(|target| !target.starts_with(&self.package.real));
+        self.package.outside.borrow_mut().extend(outside);
         Self {
             package: Rc::clone(&self.package),
-            path: joined(&self.path, name).into(),
-            content,
+            path: self.path.join(&node.name).into(),
+            node,
         }
     }
 
     /// The content of this file.
     pub(super) fn data(&self) -> Result<Data, ProblemError> {
-        match self.content {
-            Content::File => Ok(Data::File(joined(&self.package.real, &self.path))),
-            Content::BundledFile(bytes) => Ok(Data::Bytes(bytes.into())),
-            Content::Unusable(reason) => Err(self.invalid(reason)),
-            Content::Folder | Content::BundledFolder(_) => Err(self.invalid("not a file")),
-        }
+        self.node.unzipped_data().ok_or_else(|| {
+            self.invalid(match self.real().exists() {
+                true => "not a file",
+                false => "this link leads nowhere",
+            })
+        })
     }
 
     /// The text of this file of settings.
@@ -218,7 +159,7 @@ impl Place {
         if bytes.len() as u64 > MAX_SETTINGS_BYTES {
             return Err(self.invalid(format!("larger than {} MiB", MAX_SETTINGS_BYTES / MIB)));
         }
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Ok(text::decode(&bytes).into_owned())
     }
 
     /// Parses `text`, which came from this file, as YAML. No text gives the defaults.
@@ -297,13 +238,6 @@ impl Place {
             cause,
         }
     }
-}
-
-/// Like `Path::join`, with no room to spare, since there is one for each file of each test.
-fn joined(folder: &Path, rest: &Path) -> PathBuf {
-    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + rest.as_os_str().len());
-    path.extend([folder, rest]);
-    path
 }
 
 /// Whether `name` names something directly inside a folder.

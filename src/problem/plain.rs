@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::pairing::tests_below;
+use super::pairing::{SAMPLE, is_sample, tests_below};
 use super::place::Place;
 use super::{
     Aggregate, Checker, DEFAULT_POINTS, Group, Member, Problem, ProblemError, Protocol, Test,
-    Validator, filing, parse_size, parse_time,
+    Validator, parse_size, parse_time, solutions,
 };
-
-/// The group of the tests that students see, and that score nothing.
-pub(super) const SAMPLE: &str = "sample";
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
     (problem.tests, problem.scoring) = scored_tests(top)?;
@@ -37,7 +34,7 @@ pub(super) fn add_statement_and_examples(
     let statement = top.get("statement.md");
     problem.statement = statement.map(|file| file.data()).transpose()?;
     let solutions = top.get("solutions").filter(Place::is_folder);
-    solutions.map_or(Ok(()), |folder| filing::add_examples(&folder, problem))
+    solutions.map_or(Ok(()), |folder| solutions::add_examples(&folder, problem))
 }
 
 /// Applies the settings that Hydro keeps beside its tests. Luogu's, keyed by file, are refused.
@@ -90,14 +87,6 @@ pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemErr
         }
     };
     Ok((tests, scoring))
-}
-
-/// Whether a test is in a `sample` folder, or named like `sample-1`.
-pub(super) fn is_sample(name: &str) -> bool {
-    name.split('/').any(|part| {
-        let word = part.trim_end_matches(|c: char| c.is_ascii_digit() || "-_".contains(c));
-        word.eq_ignore_ascii_case(SAMPLE) || word.eq_ignore_ascii_case("samples")
-    })
 }
 
 /// The subtasks of tests that are all named like `2-1`, if there are several.

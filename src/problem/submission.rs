@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Problem, pairing};
+use super::{Problem, Test, pairing};
 use crate::archive::{self, ArchiveError};
 use crate::model::{Data, Source};
 
@@ -26,10 +26,7 @@ impl Problem {
     }
 
     fn test_files_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let data = self.tests.iter().flat_map(|test| {
-            let files = test.files.iter().map(|file| &file.data);
-            files.chain([&test.input]).chain(&test.answer)
-        });
+        let data = self.tests.iter().flat_map(Test::data);
         let on_disk = data.filter_map(|data| match data {
             Data::File(file) => file.canonicalize().ok(),
             Data::Bytes(_) => None,

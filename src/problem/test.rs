@@ -60,6 +60,12 @@ impl Test {
         given.map_or(&[], Vec::as_slice)
     }
 
+    /// Its input, its answer and its files.
+    pub(super) fn data(&self) -> impl Iterator<Item = &Data> {
+        let files = self.files.iter().map(|file| &file.data);
+        files.chain([&self.input]).chain(&self.answer)
+    }
+
     /// Takes over the way in which `model` is run and checked.
     pub(crate) fn handle_like(&mut self, model: &Self) {
         self.handling = Arc::clone(&model.handling);

@@ -16,31 +16,45 @@ const MESSAGE_CHARS: usize = 4000;
 /// `files` holds the file of each submission, where that is known. In a class, a low grade is no
 /// error: only the students who could not be graded are annotated.
 pub fn annotations(results: &Results, files: &[PathBuf]) -> String {
-    let mut commands = Vec::new();
     let problem = &results.problem;
-    commands.extend((results.error.iter()).map(|error| command("error", problem, None, error)));
-    for (index, submission) in results.submissions.iter().enumerate() {
-        let verdict = submission.verdict();
-        if let Some(finding) = finding::deciding(submission)
-            && (finding::awaits_grade(submission) || submission.student.is_none())
-        {
-            let name = words::full_name(submission);
-            let title = format!("{verdict}: {name} on {problem}, {}", finding.title);
+    let errors = results
+        .submissions
+        .iter()
+        .enumerate()
+        .filter_map(|(index, submission)| {
+            let is_error = finding::awaits_grade(submission) || submission.student.is_none();
+            let finding = finding::deciding(submission).filter(|_| is_error)?;
+            let (verdict, name) = (submission.verdict(), words::full_name(submission));
             let message = match finding.explanation() {
                 message if message.is_empty() => words::meaning(verdict).to_owned(),
                 message => message,
             };
-            commands.push(command("error", &title, files.get(index), &message));
-        }
-    }
+            Some((
+                format!("{verdict}: {name} on {problem}, {}", finding.title),
+                files.get(index),
+                message,
+            ))
+        });
+    let notice = (!results.submissions.is_empty()).then(|| words::summary(results));
+    commands(problem, results.error.as_deref(), errors, notice)
+}
+
+/// The commands for the `failure` of a whole job, for `errors` with their titles and files, and for
+/// a closing `notice`.
+pub(super) fn commands<'a>(
+    job: &str,
+    failure: Option<&str>,
+    errors: impl Iterator<Item = (String, Option<&'a PathBuf>, String)>,
+    notice: Option<String>,
+) -> String {
+    let mut commands = Vec::from_iter(failure.map(|error| command("error", job, None, error)));
+    commands.extend(errors.map(|(title, file, message)| command("error", &title, file, &message)));
     if commands.len() > MOST_ERRORS {
         let more = commands.split_off(MOST_ERRORS - 1).len();
         let message = format!("{more} more were not accepted: see the log or the step summary.");
-        commands.push(command("error", problem, None, &message));
+        commands.push(command("error", job, None, &message));
     }
-    if !results.submissions.is_empty() {
-        commands.push(command("notice", problem, None, &words::summary(results)));
-    }
+    commands.extend(notice.map(|notice| command("notice", job, None, &notice)));
     commands.concat()
 }
 

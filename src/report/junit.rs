@@ -13,17 +13,7 @@ use crate::model::{Results, SubmissionResult, Verdict};
 
 /// Writes the results as JUnit XML, with a suite for each submission and problem.
 pub fn junit(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    let mut report = Report::new(harmless_line(&results.problem));
-    if let Some(error) = &results.error {
-        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-        status
-            .set_type(Verdict::JudgeError.code())
-            .set_message(harmless_line(words::first_line(error)))
-            .set_description(harmless(error));
-        let name = harmless_line(&results.problem);
-        report.add_test_suite(suite(&name, &name, vec![TestCase::new("judge", status)]));
-    }
-    let mut taken = HashSet::new();
+    let (mut suites, mut taken) = (Vec::new(), HashSet::new());
     for submission in &results.submissions {
         let name = words::full_name(submission);
         let name = harmless_line(&name);
@@ -39,11 +29,32 @@ pub fn junit(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             let title = format!("{problem}: {name}");
             let mut suite = suite(&title, &unique(class, &mut taken), cases(judged));
             suite.add_property(("verdict", judged.verdict().code()));
-            let score = words::score(judged.score, judged.max_score);
+            let score = words::score_of(judged);
             suite.add_properties(score.as_deref().map(|score| ("score", score)));
-            report.add_test_suite(suite);
+            suites.push(suite);
         }
     }
+    write(&results.problem, results.error.as_deref(), suites, out)
+}
+
+/// Writes `suites`, after one for the `error` of the whole job.
+pub(super) fn write(
+    job: &str,
+    error: Option<&str>,
+    suites: impl IntoIterator<Item = TestSuite>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let job = harmless_line(job);
+    let mut report = Report::new(&*job);
+    if let Some(error) = error {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status
+            .set_type(Verdict::JudgeError.code())
+            .set_message(harmless_line(words::first_line(error)))
+            .set_description(harmless(error));
+        report.add_test_suite(suite(&job, &job, vec![TestCase::new("judge", status)]));
+    }
+    report.add_test_suites(suites);
     let time = report.test_suites.iter().filter_map(|suite| suite.time);
     report.set_time(time.sum());
     report.serialize(out).map_err(io::Error::other)
@@ -57,7 +68,7 @@ fn unique(class: String, taken: &mut HashSet<String>) -> String {
     unique(format!("{class} #{}", taken.len() + 1), taken)
 }
 
-fn suite(name: &str, class: &str, cases: Vec<TestCase>) -> TestSuite {
+pub(super) fn suite(name: &str, class: &str, cases: Vec<TestCase>) -> TestSuite {
     let mut suite = TestSuite::new(name);
     suite.set_time(cases.iter().filter_map(|case| case.time).sum());
     for mut case in cases {

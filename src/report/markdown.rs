@@ -33,7 +33,7 @@ pub fn markdown(results: &Results) -> String {
     page + &within_budget(notices.chain(failures))
 }
 
-fn within_budget(mut pieces: impl Iterator<Item = String>) -> String {
+pub(super) fn within_budget(mut pieces: impl Iterator<Item = String>) -> String {
     let mut section = String::new();
     while let Some(piece) = pieces.next() {
         if section.len() + piece.len() > SECTION_BYTES {
@@ -57,7 +57,7 @@ fn row(submission: &SubmissionResult) -> String {
     format!(
         "| {} | {mark} {verdict} | {} | {} | {} |\n",
         escape(&words::full_name(submission)),
-        words::score(submission.score, submission.max_score).unwrap_or_default(),
+        words::score_of(submission).unwrap_or_default(),
         words::progress(submission).unwrap_or_default(),
         escape(&notes.join(" ")),
     )
@@ -77,14 +77,14 @@ fn failure(submission: &SubmissionResult, open: bool) -> Option<String> {
 }
 
 /// A code block that `text` cannot close.
-fn fenced(text: &str) -> String {
+pub(super) fn fenced(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}text\n{text}\n{fence}\n")
 }
 
 /// `text` as itself, in a paragraph or a cell: no markup, link, mention or emoji.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in harmless_line(text).chars() {
         if "\\`*_[]<>&|~#!$@:".contains(c) || c == '.' && escaped.ends_with("www") {

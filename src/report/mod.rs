@@ -1,7 +1,9 @@
-//! A renderer for each format, all reading the same results.
+//! A renderer for each format, over the results of each command.
 //!
 //! Those for students take [`Redacted`](crate::model::Redacted) results, and nothing else.
 
+mod csv;
+mod document;
 mod explain;
 mod finding;
 mod github;
@@ -11,9 +13,13 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod rows;
 mod text;
+mod verification;
 mod words;
 
+pub(crate) use csv::grades_csv;
+pub use document::{FileFormat, Report};
 pub use finding::awaits_grade;
 pub use github::annotations;
 pub use gradescope::gradescope;
@@ -23,4 +29,4 @@ pub use json::json;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use text::{text, verdict_style};
-pub use words::{memory, points, time};
+pub use words::{grade, memory, points, time};

@@ -179,8 +179,7 @@ impl Page {
 
     /// A line for each submission.
     fn table(&mut self, submissions: &[&SubmissionResult]) {
-        let score = |one: &SubmissionResult| words::score(one.score, one.max_score);
-        let scores: Vec<_> = submissions.iter().map(|one| score(one)).collect();
+        let scores: Vec<_> = submissions.iter().map(|one| words::score_of(one)).collect();
         let verdict_width = widest(submissions.iter().map(|one| one.verdict().code())).max(3);
         let name_width = widest(submissions.iter().map(|one| one.name.as_str())).min(48);
         let score_width = widest(scores.iter().flatten().map(String::as_str));
@@ -222,16 +221,5 @@ fn summary(submission: &SubmissionResult) -> Option<String> {
     if submission.student.is_some() {
         return Some(words::first_line(&submission.ruling.message).to_owned());
     }
-    let progress = words::progress(submission)?;
-    let usages = || submission.tests.iter().map(|test| test.usage);
-    let memory = usages().map(|usage| usage.memory_kib).max().unwrap_or(0);
-    let time = usages().map(|usage| usage.cpu_ms).fold(0.0, f64::max);
-    Some(match memory {
-        0 => progress,
-        _ => format!(
-            "{progress}; at most {} and {}",
-            words::time(time),
-            words::memory(memory)
-        ),
-    })
+    Some(words::progress(submission)? + &words::peak(submission))
 }

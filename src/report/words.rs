@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::model::{Results, Ruling, SearchOutcome, SubmissionResult, Verdict};
+use crate::model::{Grade, Results, Ruling, SearchOutcome, SubmissionResult, Verdict};
 
 /// A score with at most two decimals: `87.5`.
 pub fn points(score: f64) -> String {
@@ -63,6 +63,28 @@ pub(super) fn score(score: Option<f64>, max_score: f64) -> Option<String> {
     (max_score != 0.0).then(|| format!("{earned}/{}", points(max_score)))
 }
 
+/// The [`score`] of a submission. A search earns none: its inputs are not the problem's tests.
+pub(super) fn score_of(submission: &SubmissionResult) -> Option<String> {
+    score(submission.score, submission.max_score).filter(|_| submission.own_search().is_none())
+}
+
+/// A verdict with its score: `WA 75`.
+pub fn grade(Grade { verdict, score }: Grade) -> String {
+    score.map_or(verdict.to_string(), |it| {
+        format!("{verdict} {}", points(it))
+    })
+}
+
+/// `; at most 3 ms and 1.3 MiB`, or nothing if no run was measured.
+pub(super) fn peak(submission: &SubmissionResult) -> String {
+    let usages = || submission.tests.iter().map(|test| test.usage);
+    let ms = usages().map(|usage| usage.cpu_ms).fold(0.0, f64::max);
+    match usages().map(|usage| usage.memory_kib).max().unwrap_or(0) {
+        0 => String::new(),
+        kib => format!("; at most {} and {}", time(ms), memory(kib)),
+    }
+}
+
 /// Where the problem came from and how the programs were run.
 pub(super) fn setting(results: &Results) -> Vec<String> {
     let origin = results
@@ -96,10 +118,7 @@ pub(super) fn progress(submission: &SubmissionResult) -> Option<String> {
     let counts = count(submission.tests.iter().map(|test| test.verdict()));
     let of = |verdict| counts.get(&verdict).copied().unwrap_or(0);
     let total = submission.tests.len() as u64;
-    if let Some(search) = submission.search.as_ref()
-        && submission.student.is_none()
-        && submission.groups.is_empty()
-    {
+    if let Some(search) = submission.own_search() {
         return Some(coverage(search));
     }
     let passed = grouped(of(Verdict::Accepted));
@@ -116,15 +135,16 @@ pub(super) fn progress(submission: &SubmissionResult) -> Option<String> {
 
 /// How much of its domain a search tried. Only a complete one says that all passed.
 fn coverage(search: &SearchOutcome) -> String {
-    let tried = match search.total {
-        _ if search.complete => return format!("all {} passed", counted(search.checked, "input")),
+    let tried = match search.total.filter(|_| !search.complete) {
         Some(total) => format!("{} of {}", grouped(search.checked), counted(total, "input")),
         None => counted(search.checked, "input"),
     };
-    if search.interrupted {
-        format!("interrupted after {tried}")
-    } else {
-        format!("tried {tried}")
+    let bound = search.up_to.map(|bound| format!(", with --up-to {bound}"));
+    let bound = bound.unwrap_or_default();
+    match (search.complete, search.interrupted) {
+        (true, _) => format!("all {tried} passed{bound}"),
+        (_, true) => format!("interrupted after {tried}{bound}"),
+        _ => format!("tried {tried}{bound}"),
     }
 }
 

@@ -12,7 +12,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 
 use super::error::{Result, Step};
 use super::wire::{self, Setup};
-use super::{Facts, Spec, grants, keeper};
+use super::{Facts, Spec, grants};
 use crate::model::Isolation;
 
 /// A resident sandbox, which runs commands one after another.
@@ -21,7 +21,7 @@ use crate::model::Isolation;
 #[derive(Debug)]
 pub struct Sandbox {
     socket: Arc<OwnedFd>,
-    keeper: Child,
+    reaper: Child,
 }
 
 impl Sandbox {
@@ -33,9 +33,9 @@ impl Sandbox {
     /// Starts the set-up, which [`Self::ready`] must then wait for.
     pub(super) fn begin(isolation: Isolation, spec: &Spec) -> Result<Self> {
         let (socket, far_end) = wire::pair()?;
-        let keeper = Command::new("/proc/self/exe")
+        let reaper = Command::new("/proc/self/exe")
             .arg0("pourjudge-sandbox")
-            .env(keeper::MARKER, "1")
+            .env(wire::MARKER, "1")
             .stdin(far_end)
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -46,7 +46,7 @@ impl Sandbox {
             .step("start the sandbox")?;
         let sandbox = Self {
             socket: socket.into(),
-            keeper,
+            reaper,
         };
 
         let workspace = spec.workspace.as_ref();
@@ -103,7 +103,7 @@ impl Sandbox {
     }
 }
 
-/// Half a close, which tells the keeper that pourjudge lives on and still owns the workspace.
+/// Half a close, which tells the reaper that pourjudge lives on and still owns the workspace.
 fn hang_up(socket: &OwnedFd) {
     let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Write);
 }
@@ -111,7 +111,7 @@ fn hang_up(socket: &OwnedFd) {
 impl Drop for Sandbox {
     fn drop(&mut self) {
         hang_up(&self.socket);
-        let _ = self.keeper.wait();
+        let _ = self.reaper.wait();
     }
 }
 

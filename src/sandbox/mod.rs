@@ -3,14 +3,14 @@
 //! # Process model
 //!
 //! ```text
-//! pourjudge ── keeper ── supervisor ─┬─ init          (only with namespaces)
+//! pourjudge ── reaper ── supervisor ─┬─ init          (only with namespaces)
 //!     ╰───── socket ───────╯         ├─ run, run, ...
 //!                                    ╰─ fork server   (only for warm starts)
 //! ```
 //!
 //! Each [`Sandbox`] is one such tree, which stays resident so that its set-up is paid once.
 //!
-//! - The **keeper** is this executable started again and diverted before `main`, so it works from
+//! - The **reaper** is this executable started again and diverted before `main`, so it works from
 //!   any program that links the library. It is not confined. It outlives the supervisor to kill
 //!   what is left and, if pourjudge was killed, to remove the workspace.
 //! - The **supervisor** enters the namespaces, gives up its privileges and installs the seccomp
@@ -27,19 +27,19 @@
 //! short run. The few calls that only it may make carry a random key in an unused argument.
 //!
 //! `unsafe` is in `sys` (calls that have no safe wrapper), `spawn` (between `vfork` and `exec`),
-//! `fork_server`, which is compiled apart and loaded into submissions, and where the keeper and
+//! `fork_server`, which is compiled apart and loaded into submissions, and where the reaper and
 //! init are forked.
 
 mod bpf;
-mod census;
 mod error;
 mod grants;
 mod handle;
 pub mod hard_limits;
 mod host;
-mod keeper;
 mod namespaces;
 mod policy;
+mod procfs;
+mod reaper;
 mod ruleset;
 mod spawn;
 mod spec;

@@ -15,8 +15,8 @@ use rustix::thread::{self, CpuSet};
 
 use super::error::{Result, Step};
 use super::sys::{self, Key};
-use super::wire::Setup;
-use super::{Role, SandboxError, hard_limits, keeper, policy, ruleset};
+use super::wire::{MARKER, Setup};
+use super::{Role, SandboxError, hard_limits, policy, ruleset};
 
 const STACK_WORDS: usize = 8 << 10;
 
@@ -110,7 +110,7 @@ impl Spawner {
 fn own_limits(setup: &Setup) -> Vec<(Resource, u64)> {
     let mut limits = match setup.role {
         Role::Run | Role::Warm(_) => vec![(Resource::Nofile, policy::RUN_DESCRIPTORS)],
-        // The CPU limit ends a compiler's children even if supervisor and keeper are both killed.
+        // The CPU limit ends a compiler's children even if supervisor and reaper are both killed.
         Role::Build => vec![
             (Resource::Nofile, BUILD_DESCRIPTORS),
             (Resource::Cpu, setup.bounds.cpu.as_secs() + 2),
@@ -137,7 +137,7 @@ fn environment(setup: &Setup) -> Result<Vec<CString>, std::ffi::NulError> {
         .map(|(name, value)| (OsString::from(name), value.into()));
     let inherited = env::vars_os().filter(|(name, _)| {
         let replaced = setup.env.iter().any(|(given, _)| **given == *name);
-        !setup.is_confined() && !replaced && name != keeper::MARKER
+        !setup.is_confined() && !replaced && name != MARKER
     });
     let entry =
         |(name, value): (OsString, OsString)| [name.into_vec(), value.into_vec()].join(&b'=');

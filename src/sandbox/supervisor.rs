@@ -8,8 +8,8 @@ use std::path::Path;
 use rustix::process::{self, DumpableBehavior, Resource, Rlimit, Signal};
 use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 
-use super::census::Census;
 use super::error::{Result, Step};
+use super::procfs::ProcFs;
 use super::spawn::Spawner;
 use super::sys::Key;
 use super::warm::ForkServer;
@@ -41,18 +41,18 @@ impl<'a> Supervisor<'a> {
     /// The steps of confinement, in an order where each still has the rights that it needs.
     fn set_up(socket: BorrowedFd<'static>, setup: &'a Setup) -> Result<Self> {
         adopt_orphans(setup)?;
-        let census = Census::open()?;
+        let procfs = ProcFs::open()?;
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs");
         if setup.has_namespaces() {
             namespaces::enter(&setup.grants)?;
         }
         enter_workspace(setup)?;
-        process::set_parent_process_death_signal(Some(Signal::KILL)).step("follow the keeper")?;
+        process::set_parent_process_death_signal(Some(Signal::KILL)).step("follow the reaper")?;
         limit_resources(setup)?;
         lay_out_memory(setup);
 
         let key = Key::random().step("draw a key")?;
-        let watcher = Watcher::new(socket, setup, census, key)?;
+        let watcher = Watcher::new(socket, setup, procfs, key)?;
         let spawner = Spawner::new(setup, key)?;
         if setup.is_confined() {
             drop_privileges()?;

@@ -1,4 +1,4 @@
-//! The system calls that have no safe wrapper. Only a keeper and its descendants, which have one
+//! The system calls that have no safe wrapper. Only a reaper and its descendants, which have one
 //! thread each, make those that change the process.
 #![allow(unsafe_code)]
 
@@ -12,10 +12,6 @@ use rustix::process::Pid;
 use rustix::thread::CpuSet;
 
 use super::Exit;
-
-#[used]
-#[unsafe(link_section = ".init_array")]
-static BEFORE_MAIN: extern "C" fn() = super::keeper::divert;
 
 /// The secret that sets the supervisor's calls apart from a run's. `exec` wipes it from memory
 /// and registers, and a process cannot read its own filter.

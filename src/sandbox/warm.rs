@@ -75,7 +75,7 @@ impl ForkServer {
             socket,
             command: command.to_vec(),
             request,
-            mapped_files: watcher.census.holdings(pid).mapped_files,
+            mapped_files: watcher.procfs.usage(pid).mapped_files,
         })
     }
 

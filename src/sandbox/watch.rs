@@ -8,8 +8,8 @@ use rustix::process::Pid;
 use rustix::time::{ClockId, clock_gettime};
 use walkdir::WalkDir;
 
-use super::census::Census;
 use super::error::{Result, Step};
+use super::procfs::ProcFs;
 use super::sys::{self, CpuClock, Key, Reaped};
 use super::wire::Setup;
 use super::{Exceeded, Exit, Facts, Role, SandboxError, WarmStart};
@@ -95,7 +95,7 @@ pub enum Ending {
 pub struct Watcher<'a> {
     socket: BorrowedFd<'a>,
     setup: &'a Setup,
-    pub census: Census,
+    pub procfs: ProcFs,
     key: Key,
     child_signals: OwnedFd,
     /// It carries over between warm runs, so that short runs do not shield their server.
@@ -103,11 +103,11 @@ pub struct Watcher<'a> {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(socket: BorrowedFd<'a>, setup: &'a Setup, census: Census, key: Key) -> Result<Self> {
+    pub fn new(socket: BorrowedFd<'a>, setup: &'a Setup, procfs: ProcFs, key: Key) -> Result<Self> {
         Ok(Self {
             socket,
             setup,
-            census,
+            procfs,
             key,
             child_signals: sys::child_signals().step("listen for children")?,
             inspected_at: now(),
@@ -262,17 +262,17 @@ impl<'a> Watcher<'a> {
 
     fn inspect(&self, subject: Subject, run: &mut Progress<'_>) -> Option<Exceeded> {
         let members: Vec<Pid> = match self.may_have_company() {
-            true => self.census.members(subject.group()).collect(),
+            true => self.procfs.members(subject.group()).collect(),
             false => vec![subject.group()],
         };
         let (mut cpu, mut memory, mut tasks) = (Duration::ZERO, 0, 0);
         let mut is_stopped = false;
         for &pid in &members {
-            let holdings = self.census.holdings(pid);
+            let usage = self.procfs.usage(pid);
             cpu += CpuClock::of(pid).read();
-            memory += holdings.memory;
-            tasks += holdings.threads.max(1);
-            is_stopped |= holdings.is_stopped;
+            memory += usage.memory;
+            tasks += usage.threads.max(1);
+            is_stopped |= usage.is_stopped;
         }
         run.memory = run.memory.max(memory);
 
@@ -284,12 +284,12 @@ impl<'a> Watcher<'a> {
         let wall = run.wall;
         let is_idle = self.setup.role == Role::Build
             && cpu.abs_diff(run.last_busy.0) < Duration::from_millis(5)
-            && members.iter().all(|&pid| self.census.is_asleep(pid));
+            && members.iter().all(|&pid| self.procfs.is_asleep(pid));
         if !is_idle {
             run.last_busy = (cpu, wall);
         }
         if wall >= run.waiting_read_at + WAITING_INTERVAL || wall > bounds.wall {
-            let waits = members.iter().map(|&pid| self.census.waited_for_core(pid));
+            let waits = members.iter().map(|&pid| self.procfs.waited_for_core(pid));
             run.waited_for_core = waits.fold(run.waited_for_core, Duration::max);
             run.waiting_read_at = wall;
         }

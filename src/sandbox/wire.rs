@@ -21,7 +21,10 @@ use crate::model::Isolation;
 /// The longest command line. It is well under the size of a socket's buffer.
 pub const COMMAND_LIMIT: usize = 128 << 10;
 
-/// Everything that a keeper needs to know. Paths are `OsString`s, which need not be UTF-8.
+/// The environment variable that, with pourjudge's socket as input, makes this executable a reaper.
+pub const MARKER: &str = "POURJUDGE_SANDBOX_REAPER";
+
+/// Everything that a reaper needs to know. Paths are `OsString`s, which need not be UTF-8.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,

@@ -4,18 +4,17 @@
 //! drawn cases, a fixed set of probes, or the smaller relatives of a failure.
 
 mod budget;
-mod generator;
+mod feedback;
 mod inputs;
 mod narrow;
 mod reduce;
+mod searcher;
 mod shrink;
-mod subject;
 mod sweep;
 
-pub(crate) use budget::Budget;
-pub(crate) use generator::{Generator, printed};
-pub(crate) use inputs::{Share, drawn, pack_size, probes};
+pub(crate) use feedback::small_failure;
+pub(crate) use inputs::{Share, drawn, pack_size};
 pub(crate) use reduce::stress_generated;
+pub(crate) use searcher::{Searcher, Stop};
 pub(crate) use shrink::shrink;
-pub(crate) use subject::{Halt, Subject};
-pub(crate) use sweep::{Found, Progress, sweep};
+pub(crate) use sweep::{Found, SearchState, sweep};

@@ -1,6 +1,6 @@
 //! Narrows a failed run of many cases down to the cases at fault.
 
-use super::subject::{Fresh, Halt};
+use super::searcher::{ColdRunner, Stop};
 use crate::jugs::{Case, Rules};
 use crate::model::{Limits, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
@@ -19,7 +19,7 @@ pub(super) fn test_of(rules: &Rules, cases: &[Case]) -> Test {
 
 pub(super) struct Narrower<'a> {
     pub(super) rules: &'a Rules,
-    pub(super) fresh: Fresh<'a>,
+    pub(super) cold: ColdRunner<'a>,
     /// Whether to look on after the first suspect.
     pub(super) finds_all: bool,
 }
@@ -33,7 +33,7 @@ impl Narrower<'_> {
         cases: &[Case],
         before: usize,
         ruling: Ruling,
-    ) -> Result<Vec<Suspect>, Halt> {
+    ) -> Result<Vec<Suspect>, Stop> {
         let whole = Suspect {
             cases: cases.to_vec(),
             place: before + cases.len(),
@@ -54,7 +54,7 @@ impl Narrower<'_> {
                 break;
             }
         }
-        let limits = &self.fresh.subject.session.problem().limits;
+        let limits = &self.cold.searcher.session.problem().limits;
         if suspects.is_empty() && !add_up_to(whole.ruling.verdict, &usages, limits) {
             suspects.push(self.thin_out(whole)?);
         }
@@ -62,7 +62,7 @@ impl Narrower<'_> {
     }
 
     /// Drops cases from a failing sequence, in ever smaller chunks, until each one is needed.
-    fn thin_out(&mut self, mut suspect: Suspect) -> Result<Suspect, Halt> {
+    fn thin_out(&mut self, mut suspect: Suspect) -> Result<Suspect, Stop> {
         let mut placed: Vec<_> = (suspect.place + 1 - suspect.cases.len()..)
             .zip(suspect.cases.clone())
             .collect();
@@ -93,8 +93,8 @@ impl Narrower<'_> {
         Ok(suspect)
     }
 
-    fn judge(&mut self, cases: &[Case]) -> Result<TestResult, Halt> {
-        self.fresh.judge(&test_of(self.rules, cases))
+    fn judge(&mut self, cases: &[Case]) -> Result<TestResult, Stop> {
+        self.cold.judge(&test_of(self.rules, cases))
     }
 }
 

@@ -3,84 +3,97 @@
 //! Editing such an input may make it illegal, and a failure on that would prove nothing. So it is
 //! edited only where the problem has a validator. Otherwise the shortest generated failure stands.
 
+use std::cell::LazyCell;
 use std::ops::{ControlFlow, Range};
 
-use super::generator::Generator;
+use super::searcher::{ColdRunner, Searcher, Stop};
 use super::shrink::{ladder, shrink};
-use super::subject::{Fresh, Halt, Subject};
-use super::sweep::{Found, Progress};
-use crate::model::{Counterexample, Data, Ruling};
+use super::sweep::{Found, SearchState};
+use crate::judge::{AsTest, Generator, Reusable};
+use crate::model::{Counterexample, Data, Ruling, Source};
 use crate::problem::Test;
 
 /// How many more inputs are generated after a failure, in the hope of a shorter one.
 const MORE_INPUTS: u64 = 200;
 
+/// A test that the worker which runs it generates, so that generators run in parallel.
+struct Generated<F>(LazyCell<Result<Test, Ruling>, F>);
+
+impl<F: FnOnce() -> Result<Test, Ruling> + Send> AsTest for Generated<F> {
+    fn test(&self) -> Result<&Test, Ruling> {
+        self.0.as_ref().map_err(Ruling::clone)
+    }
+}
+
 /// Judges generated tests until one fails or `goes_on` says no, then looks for a smaller failure.
 pub(crate) fn stress_generated(
-    subject: Subject<'_>,
-    generator: &mut Generator<'_>,
+    searcher: Searcher<'_>,
+    source: &Source,
     seed: u64,
-    progress: &mut Progress,
-    goes_on: impl Fn(&Progress) -> bool + Sync,
-) -> Result<(), Halt> {
-    let problem = subject.session.problem();
+    state: &mut SearchState,
+    goes_on: impl Fn(&SearchState) -> bool + Sync,
+) -> Result<(), Stop> {
+    let problem = searcher.session.problem();
     let mut groups = problem.scoring.leaves();
     if groups.iter().any(|group| group.max_score > 0.0) {
         groups.retain(|group| group.max_score > 0.0);
     }
-    let generate = |generator: &mut Generator<'_>, index: u64| {
+    let generators = Reusable::new();
+    let start = || Generator::new(searcher.session, source);
+    let generate = &|index: u64| {
         let group = groups.get(index as usize % groups.len().max(1));
-        generator.test(group.unwrap_or(&&problem.scoring), seed, index)
+        let group = group.copied().unwrap_or(&problem.scoring);
+        generators.lend(start, |generator| generator.test(group, seed, index))
     };
 
-    let (mut fault, mut failure) = (None, None);
-    let tests = (0..).map_while(|index| {
-        let test = generate(generator, index).map_err(|ruling| fault = Some(ruling));
-        test.ok().map(|test| (test.clone(), test))
-    });
-    subject.stream(tests, |test, result| {
-        progress.checked += 1;
-        failure = (!result.verdict().is_accepted()).then_some((test, result.ruling));
-        Ok(match failure.is_none() && goes_on(progress) {
+    let mut failure = None;
+    let tests = (0..).map(|index| Generated(LazyCell::new(move || generate(index))));
+    searcher.stream(tests, |generated, result| {
+        state.checked += 1;
+        if !result.verdict().is_accepted() {
+            failure = Some((generated.test()?.clone(), result.ruling));
+        }
+        Ok(match failure.is_none() && goes_on(state) {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         })
     })?;
-    // Tests are made ahead of their results, so a fault counts only if no earlier test failed.
     let Some((test, first)) = failure else {
-        return fault.map_or(Ok(()), |ruling| Err(ruling.into()));
+        return Ok(());
     };
 
-    let place = progress.checked;
-    let Some(ruling) = subject.runner().confirm(&test)? else {
+    let place = state.checked;
+    let Some(ruling) = searcher.runner().confirm(&test)? else {
         let example = Failure {
             test,
             ruling: first,
         }
         .example();
-        progress.flaky = Some(Found { place, example });
+        state.flaky = Some(Found { place, example });
         return Ok(());
     };
     let mut best = Failure { test, ruling };
     if let Some(rules) = problem.jug_rules() {
         let example = best.example();
-        let found = progress.confirmed.insert(Found { place, example });
-        return shrink(subject, rules, &mut found.example);
+        let found = state.confirmed.insert(Found { place, example });
+        return shrink(searcher, rules, &mut found.example);
     }
-    let outcome = subject.for_a_while(|subject| {
-        let fresh = &mut subject.runner();
+    let outcome = searcher.for_a_while(|searcher| {
+        let cold = &mut searcher.runner();
         for index in place..place + MORE_INPUTS {
-            subject.proceed()?;
-            let test = generate(generator, index)?;
+            searcher.proceed()?;
+            let test = generate(index)?;
             if weight(&text(&test.input)) < weight(&text(&best.test.input)) {
-                best.replace_by(test, fresh)?;
+                best.replace_by(test, cold)?;
             }
         }
-        while generator.can_validate() && best.edit(generator, fresh)? {}
+        while !problem.input_validators.is_empty()
+            && generators.lend(|| Ok(start()?), |generator| best.edit(generator, cold))?
+        {}
         Ok(())
     });
     let example = best.example();
-    progress.confirmed = Some(Found { place, example });
+    state.confirmed = Some(Found { place, example });
     outcome
 }
 
@@ -99,8 +112,8 @@ impl Failure {
     }
 
     /// Takes `test` in place of its own, if the program fails that too.
-    fn replace_by(&mut self, test: Test, fresh: &mut Fresh<'_>) -> Result<bool, Halt> {
-        let Some(ruling) = fresh.confirm(&test)? else {
+    fn replace_by(&mut self, test: Test, cold: &mut ColdRunner<'_>) -> Result<bool, Stop> {
+        let Some(ruling) = cold.confirm(&test)? else {
             return Ok(false);
         };
         *self = Self { test, ruling };
@@ -108,13 +121,17 @@ impl Failure {
     }
 
     /// Makes the first edit that leaves the input legal and failing, if there is one.
-    fn edit(&mut self, generator: &mut Generator<'_>, fresh: &mut Fresh<'_>) -> Result<bool, Halt> {
+    fn edit(
+        &mut self,
+        generator: &mut Generator<'_>,
+        cold: &mut ColdRunner<'_>,
+    ) -> Result<bool, Stop> {
         let input = text(&self.test.input);
         let lines: Lines = (input.lines())
             .map(|line| line.split(' ').map(str::to_owned).collect())
             .collect();
         for edited in edits(&lines) {
-            fresh.subject.proceed()?;
+            cold.searcher.proceed()?;
             let input: String = edited.iter().map(|words| words.join(" ") + "\n").collect();
             let test = Test {
                 input: input.into_bytes().into(),
@@ -122,7 +139,7 @@ impl Failure {
             };
             if generator.objection(&test)?.is_none()
                 && let Ok(test) = generator.answered(test)
-                && self.replace_by(test, fresh)?
+                && self.replace_by(test, cold)?
             {
                 return Ok(true);
             }

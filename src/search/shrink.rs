@@ -3,35 +3,35 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::inputs::probes;
-use super::subject::{Halt, Subject};
-use super::sweep::{Progress, sweep};
+use super::searcher::{Searcher, Stop};
+use super::sweep::{SearchState, sweep};
 use crate::jugs::{Case, Rules};
 use crate::model::Counterexample;
 
 /// Replaces `example` by smaller failures, each confirmed, until none is found.
 pub(crate) fn shrink(
-    subject: Subject<'_>,
+    searcher: Searcher<'_>,
     rules: &Rules,
     example: &mut Counterexample,
-) -> Result<(), Halt> {
+) -> Result<(), Stop> {
     let probes = probes(rules);
     let mut tried = HashSet::new();
-    subject.for_a_while(|subject| {
+    searcher.for_a_while(|searcher| {
         while let Ok(cases) = rules.parse(example.input.as_bytes()) {
             let mut packs = smaller_inputs(rules, &cases, &probes);
             packs.retain(|pack| !tried.contains(pack));
-            let (mut progress, mut runs) = (Progress::default(), 0);
-            let count = |_: &Progress| runs += 1;
+            let (mut state, mut runs) = (SearchState::default(), 0);
+            let count = |_: &SearchState| runs += 1;
             sweep(
-                subject,
+                searcher,
                 rules,
                 packs.iter().cloned(),
                 false,
-                &mut progress,
+                &mut state,
                 count,
             )?;
             tried.extend(packs.into_iter().take(runs));
-            match progress.confirmed {
+            match state.confirmed {
                 Some(found) => *example = found.example,
                 None => break,
             }

@@ -6,15 +6,17 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use super::narrow::{Narrower, test_of};
-use super::subject::{Halt, Subject};
+use super::searcher::{Searcher, Stop};
 use crate::jugs::{Case, Rules};
-use crate::model::{Cause, Counterexample, Ruling};
+use crate::model::{Cause, Counterexample, Ruling, SearchOutcome};
 
 const LEFT_OVER: &str = "It takes all of these cases to fail. Reset all state between cases.";
+const FLAKY: &str =
+    "Look for uninitialised memory, random numbers, threads, or a time near the limit.";
 
 /// How far a search has got, and what it has found.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Progress {
+pub(crate) struct SearchState {
     /// How many cases were tried, up to the failure that ended the search if one did.
     pub(crate) checked: u64,
     /// The first failure that repeated.
@@ -25,6 +27,25 @@ pub(crate) struct Progress {
     pub(crate) failures: BTreeMap<Cause, u64>,
 }
 
+impl From<SearchState> for SearchOutcome {
+    /// What was found, with no claim that it is complete.
+    fn from(state: SearchState) -> Self {
+        let flaky = state.flaky.map(|Found { mut example, .. }| {
+            let ruling = &mut example.ruling;
+            ruling.message = format!("Flaky: a fresh run passed this input. {}", ruling.message);
+            ruling.detail_mut().hint = Some(FLAKY.into());
+            example
+        });
+        Self {
+            checked: state.checked,
+            counterexample: state.confirmed.map(|found| found.example),
+            flaky,
+            failures: state.failures,
+            ..Self::default()
+        }
+    }
+}
+
 /// A failure, and where in the search it came.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Found {
@@ -33,33 +54,33 @@ pub(crate) struct Found {
     pub(crate) example: Counterexample,
 }
 
-/// Judges each of `packs` in a run of its own, adding to `progress` and showing it to `observe`.
+/// Judges each of `packs` in a run of its own, adding to `state` and showing it to `observe`.
 pub(crate) fn sweep(
-    subject: Subject<'_>,
+    searcher: Searcher<'_>,
     rules: &Rules,
     packs: impl Iterator<Item = Vec<Case>> + Send,
     keep_going: bool,
-    progress: &mut Progress,
-    mut observe: impl FnMut(&Progress) + Send,
-) -> Result<(), Halt> {
+    state: &mut SearchState,
+    mut observe: impl FnMut(&SearchState) + Send,
+) -> Result<(), Stop> {
     let mut narrower = Narrower {
         rules,
-        fresh: subject.runner(),
+        cold: searcher.runner(),
         finds_all: keep_going,
     };
     let tests = packs.map(|pack| {
         let test = test_of(rules, &pack);
         (pack, test)
     });
-    subject.stream(tests, |pack, result| {
+    searcher.stream(tests, |(pack, _), result| {
         if result.verdict().is_accepted() {
-            progress.checked += pack.len() as u64;
+            state.checked += pack.len() as u64;
         } else {
-            // A pack counts wholly or not at all, so that a search can resume after any halt.
-            *progress = after_failure(progress.clone(), &mut narrower, &pack, result.ruling)?;
+            // A pack counts wholly or not at all, so that a search can resume after any stop.
+            *state = after_failure(state.clone(), &mut narrower, &pack, result.ruling)?;
         }
-        observe(progress);
-        let has_found = progress.confirmed.is_some() || progress.flaky.is_some();
+        observe(state);
+        let has_found = state.confirmed.is_some() || state.flaky.is_some();
         Ok(match has_found && !keep_going {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
@@ -68,13 +89,13 @@ pub(crate) fn sweep(
 }
 
 fn after_failure(
-    mut progress: Progress,
+    mut state: SearchState,
     narrower: &mut Narrower<'_>,
     pack: &[Case],
     ruling: Ruling,
-) -> Result<Progress, Halt> {
+) -> Result<SearchState, Stop> {
     for suspect in narrower.narrow(pack, 0, ruling)? {
-        let place = progress.checked + suspect.place as u64;
+        let place = state.checked + suspect.place as u64;
         let found = |ruling| Found {
             place,
             example: Counterexample {
@@ -85,29 +106,29 @@ fn after_failure(
         };
         let mut cause = suspect.ruling.cause;
         // Only the failure that is reported is repeated. Later ones are just counted.
-        if progress.confirmed.is_none() {
+        if state.confirmed.is_none() {
             let test = test_of(narrower.rules, &suspect.cases);
-            match narrower.fresh.confirm(&test)? {
+            match narrower.cold.confirm(&test)? {
                 Some(mut ruling) => {
                     if suspect.cases.len() > 1 {
                         ruling.detail_mut().hint = Some(LEFT_OVER.into());
                     }
-                    progress.confirmed = Some(found(ruling));
+                    state.confirmed = Some(found(ruling));
                 }
                 None => {
                     cause = None;
-                    progress.flaky.get_or_insert(found(suspect.ruling.clone()));
+                    state.flaky.get_or_insert(found(suspect.ruling.clone()));
                 }
             }
         }
         if !narrower.finds_all {
-            progress.checked = place;
-            return Ok(progress);
+            state.checked = place;
+            return Ok(state);
         }
         if let Some(cause) = cause {
-            *progress.failures.entry(cause).or_default() += 1;
+            *state.failures.entry(cause).or_default() += 1;
         }
     }
-    progress.checked += pack.len() as u64;
-    Ok(progress)
+    state.checked += pack.len() as u64;
+    Ok(state)
 }

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::{STORE_FOLDER, Store, StoreError};
+use super::database::{STORE_FOLDER, Store};
+use super::error::StoreError;
 use crate::model::Data;
 
 /// For each file, the hash of what was written last and of what that replaced. Both are stored
@@ -17,20 +18,16 @@ impl Store {
     ///
     /// A file that pourjudge did not write, or that was edited since, is left as it is and gives
     /// [`StoreError::NotOurs`].
-    pub fn publish(&self, name: &str, content: &[u8]) -> Result<(), StoreError> {
-        self.publish_with(name, |file| file.write_all(content))
-    }
-
-    /// Like [`Store::publish`], for content that is written as a stream.
-    pub fn publish_with(
+    pub fn publish(
         &self,
         name: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), StoreError> {
-        let path = self.folder.join(name);
-        let thread = std::thread::current().id();
-        let incoming = self.folder.join(STORE_FOLDER);
-        let incoming = incoming.join(format!("{INCOMING}-{thread:?}"));
+        if self.is_in_memory() {
+            return Ok(());
+        }
+        let path = self.folder().join(name);
+        let incoming = self.folder().join(STORE_FOLDER).join(INCOMING);
         let outcome = write_new(&incoming, write)
             .map_err(StoreError::io(&path))
             .and_then(|hash| self.move_in(&incoming, name, hash));
@@ -43,10 +40,11 @@ impl Store {
 
     /// Deletes the file `name`, unless it is not ours.
     pub fn withdraw(&self, name: &str) -> Result<(), StoreError> {
-        if let Some(hash) = self.hash_on_disk(name)?
+        if !self.is_in_memory()
+            && let Some(hash) = self.hash_on_disk(name)?
             && self.wrote(name, &hash)?
         {
-            let path = self.folder.join(name);
+            let path = self.folder().join(name);
             fs::remove_file(&path).map_err(StoreError::io(&path))?;
         }
         self.remove(FILES, name)
@@ -54,17 +52,17 @@ impl Store {
 
     /// The names of the files that were published and not withdrawn.
     pub fn published(&self) -> Result<Vec<String>, StoreError> {
-        self.keys(FILES)
+        self.names(FILES)
     }
 
     /// Whether the file `name` exists and is what was published last.
-    pub fn is_current(&self, name: &str) -> Result<bool, StoreError> {
+    pub fn is_published(&self, name: &str) -> Result<bool, StoreError> {
         let [last, _] = self.hashes(name)?;
         Ok(last.is_some() && self.hash_on_disk(name)? == last)
     }
 
     fn move_in(&self, incoming: &Path, name: &str, hash: String) -> Result<(), StoreError> {
-        let path = self.folder.join(name);
+        let path = self.folder().join(name);
         let replaced = self.hash_on_disk(name)?;
         if let Some(replaced) = &replaced
             && *replaced != hash
@@ -78,7 +76,7 @@ impl Store {
             // Its time of change stays, so the pages that need handing out again can be told apart.
             return fs::remove_file(incoming).map_err(StoreError::io(incoming));
         }
-        fs::create_dir_all(path.parent().unwrap_or(&self.folder))
+        fs::create_dir_all(path.parent().unwrap_or(self.folder()))
             .and_then(|()| fs::rename(incoming, &path))
             .map_err(StoreError::io(&path))
     }
@@ -93,7 +91,7 @@ impl Store {
 
     /// None if there is no such file. A link or a folder has a hash that matches nothing.
     fn hash_on_disk(&self, name: &str) -> Result<Option<String>, StoreError> {
-        let path = self.folder.join(name);
+        let path = self.folder().join(name);
         let hash = match path.symlink_metadata() {
             Ok(metadata) if metadata.is_file() => Data::File(path.clone()).hash(),
             Ok(_) => return Ok(Some(String::new())),

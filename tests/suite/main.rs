@@ -7,4 +7,5 @@ mod languages;
 mod packages;
 mod sandbox;
 mod scratch;
+mod store;
 mod support;

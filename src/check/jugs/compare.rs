@@ -1,6 +1,6 @@
 //! Lays the submitted steps beside a shortest path.
 
-use super::explain::Scene;
+use super::fault::Position;
 use super::trail::{CONTEXT, SHORT_PATH, Taken};
 use crate::jugs::{Distances, State, Step};
 use crate::model::{PathComparison, PathStep};
@@ -14,10 +14,10 @@ pub(super) struct Reference {
 }
 
 impl Reference {
-    pub(super) fn new(scene: &Scene) -> Self {
-        let kept = &scene.trail.kept;
-        let distances = Distances::new(scene.case.capacities);
-        let Some(routes) = distances.routes(scene.rules.goal, scene.case.target) else {
+    pub(super) fn new(position: &Position) -> Self {
+        let kept = &position.trail.kept;
+        let distances = Distances::new(position.case.capacities);
+        let Some(routes) = distances.routes(position.rules.goal, position.case.target) else {
             return Self {
                 steps: Vec::new(),
                 divergence: None,
@@ -34,8 +34,8 @@ impl Reference {
     }
 
     /// Both paths: whole if they are short, else around the divergence or the last submitted step.
-    pub(super) fn compare(&self, scene: &Scene, at_divergence: bool) -> PathComparison {
-        let (case, trail) = (scene.case, scene.trail);
+    pub(super) fn compare(&self, position: &Position, at_divergence: bool) -> PathComparison {
+        let (case, trail) = (position.case, position.trail);
         let fewest = self.steps.len() as u64;
         let divergence = self.divergence.filter(|_| at_divergence);
         let focus = divergence.map_or(trail.length, |taken| taken.number);
@@ -47,16 +47,16 @@ impl Reference {
         let row = |number, step, state| {
             window.contains(&number).then(|| PathStep {
                 number,
-                step: scene.rules.spelling(step).into(),
+                step: position.rules.spelling(step).into(),
                 state,
             })
         };
         let states = replay(self.steps.iter().copied(), case.capacities);
         PathComparison {
-            case: scene.number as u64,
+            case: position.number as u64,
             capacities: case.capacities,
             target: case.target,
-            vessels: scene.rules.vessels.as_str().into(),
+            vessels: position.rules.vessels.as_str().into(),
             yours: (trail.kept.iter())
                 .filter_map(|taken| row(taken.number, taken.step, taken.state))
                 .collect(),
@@ -71,8 +71,8 @@ impl Reference {
 }
 
 /// Names a familiar slip that turns a right path into these steps, which miss the target.
-pub(super) fn slip(scene: &Scene) -> Option<String> {
-    let (rules, case, trail) = (scene.rules, scene.case, scene.trail);
+pub(super) fn slip(position: &Position) -> Option<String> {
+    let (rules, case, trail) = (position.rules, position.case, position.trail);
     if trail.length < 2 || trail.kept.len() as u64 != trail.length {
         return None;
     }

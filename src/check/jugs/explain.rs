@@ -1,37 +1,23 @@
 //! Puts a fault into words that a student can act on.
 
-use super::Fault;
 use super::compare::{Reference, slip};
+use super::fault::{Fault, Position};
 use super::lexer::Misspelling;
-use super::trail::Trail;
-use crate::jugs::{Answer, Case, Goal, Rules, Step};
+use crate::jugs::{Answer, Goal, Step};
 use crate::model::{Cause, Ruling};
 
 /// The most characters of a line that a message quotes.
 const LONGEST_QUOTE: usize = 60;
 
-/// Where the verifier stood when it found a fault.
-pub(super) struct Scene<'a> {
-    pub(super) rules: &'a Rules,
-    pub(super) case: Case,
-    /// Which of the input's `cases` it is, counted from 1.
-    pub(super) number: usize,
-    pub(super) cases: usize,
-    pub(super) trail: &'a Trail,
-    /// The number and the text of the latest line read.
-    pub(super) line: u64,
-    pub(super) text: &'a [u8],
-}
-
 /// A fault in words.
-struct Finding {
+struct Explanation {
     cause: Cause,
     message: String,
     line: Option<u64>,
     hint: Option<String>,
 }
 
-impl Finding {
+impl Explanation {
     fn new(cause: Cause, line: impl Into<Option<u64>>, message: String) -> Self {
         Self {
             cause,
@@ -46,7 +32,7 @@ impl Finding {
     }
 }
 
-impl Scene<'_> {
+impl Position<'_> {
     pub(super) fn explain(&self, fault: &Fault) -> Ruling {
         let reference = Reference::new(self);
         let finding = match fault {
@@ -81,17 +67,17 @@ impl Scene<'_> {
         ruling
     }
 
-    fn no_answer(&self) -> Finding {
+    fn no_answer(&self) -> Explanation {
         if self.number == 1 {
-            return Finding::new(Cause::NoOutput, None, Cause::NoOutput.summary().into());
+            return Explanation::new(Cause::NoOutput, None, Cause::NoOutput.summary().into());
         }
         let message = format!("The output ends after line {}, with no answer.", self.line);
         let hint =
             (self.number == 2).then(|| "An input holds several cases: answer them all.".into());
-        Finding::new(Cause::MissingOutput, self.line, message).hint(hint)
+        Explanation::new(Cause::MissingOutput, self.line, message).hint(hint)
     }
 
-    fn no_count(&self) -> Finding {
+    fn no_count(&self) -> Explanation {
         let other = self.rules.impossible.as_ref();
         let other = other.map_or(String::new(), |word| format!(" or `{}`", word.as_str()));
         let (line, found) = (self.line, quote(self.text));
@@ -100,12 +86,12 @@ impl Scene<'_> {
             .map(|step| self.rules.spelling(step).as_bytes())
             .contains(&self.text)
         {
-            return Finding::new(Cause::WrongCount, line, message);
+            return Explanation::new(Cause::WrongCount, line, message);
         }
-        Finding::new(Cause::UnknownStep, line, message).hint(Some(self.stray_line_hint()))
+        Explanation::new(Cause::UnknownStep, line, message).hint(Some(self.stray_line_hint()))
     }
 
-    fn unknown_step(&self) -> Finding {
+    fn unknown_step(&self) -> Explanation {
         let mut words = Step::ALL.map(|step| self.rules.spelling(step)).to_vec();
         words.extend(self.rules.ending.as_ref().map(|word| word.as_str()));
         let message = format!(
@@ -115,7 +101,7 @@ impl Scene<'_> {
             self.contents(),
             words.join(", ")
         );
-        Finding::new(Cause::UnknownStep, self.line, message).hint(Some(self.stray_line_hint()))
+        Explanation::new(Cause::UnknownStep, self.line, message).hint(Some(self.stray_line_hint()))
     }
 
     fn stray_line_hint(&self) -> String {
@@ -127,7 +113,7 @@ impl Scene<'_> {
         hint.into()
     }
 
-    fn no_ending(&self) -> Finding {
+    fn no_ending(&self) -> Explanation {
         let ending = self.rules.ending.as_ref().map_or("", |word| word.as_str());
         let message = match self.rules.answer {
             Answer::Count => format!("The output ends without `{ending}`."),
@@ -137,16 +123,16 @@ impl Scene<'_> {
                 self.contents()
             ),
         };
-        Finding::new(Cause::MissingOutput, self.line, message)
+        Explanation::new(Cause::MissingOutput, self.line, message)
     }
 
-    fn wrong_count(&self, printed: u64, reference: &Reference) -> Finding {
+    fn wrong_count(&self, printed: u64, reference: &Reference) -> Explanation {
         let (line, length, claim) = (self.trail.start, self.trail.length, steps(printed));
         if self.rules.answer == Answer::Count {
             let (target, fewest) = (self.target(), reference.steps.len());
             let message =
                 format!("Line {line} says {claim}, but the fewest for {target} is {fewest}.");
-            return Finding::new(Cause::WrongCount, line, message);
+            return Explanation::new(Cause::WrongCount, line, message);
         }
         let is_met = |state| self.rules.goal.is_met(state, self.case.target);
         let last_counted = self.trail.kept.windows(2).find(|pair| {
@@ -158,7 +144,7 @@ impl Scene<'_> {
                  but line {} holds another.",
                 surplus.line
             );
-            return Finding::new(Cause::ExtraOutput, surplus.line, message);
+            return Explanation::new(Cause::ExtraOutput, surplus.line, message);
         }
         let cut_short = length < printed && !is_met(self.trail.state);
         let cause = if cut_short {
@@ -170,10 +156,10 @@ impl Scene<'_> {
             "Line {line} announces {claim}, but the answer has {length}; in the end {}.",
             self.contents()
         );
-        Finding::new(cause, line, message).hint(slip(self).filter(|_| cut_short))
+        Explanation::new(cause, line, message).hint(slip(self).filter(|_| cut_short))
     }
 
-    fn missed_target(&self) -> Finding {
+    fn missed_target(&self) -> Explanation {
         let (trail, target) = (self.trail, self.target());
         let [first, second] = self.rules.names.each_ref().map(|name| name.as_str());
         let wanted = match self.rules.goal {
@@ -192,10 +178,10 @@ impl Scene<'_> {
             format!("You had {target} after step {number}, but only the end counts.")
         });
         let line = trail.kept.last().map_or(self.line, |taken| taken.line);
-        Finding::new(Cause::MissedTarget, line, message).hint(slip(self).or(passed))
+        Explanation::new(Cause::MissedTarget, line, message).hint(slip(self).or(passed))
     }
 
-    fn not_shortest(&self, reference: &Reference) -> Finding {
+    fn not_shortest(&self, reference: &Reference) -> Explanation {
         let (length, target, fewest) = (self.trail.length, self.target(), reference.steps.len());
         let verb = if fewest == 1 { "is" } else { "are" };
         let mut message =
@@ -209,10 +195,10 @@ impl Scene<'_> {
             );
         }
         let line = reference.divergence.map(|taken| taken.line);
-        Finding::new(Cause::NotShortest, line, message)
+        Explanation::new(Cause::NotShortest, line, message)
     }
 
-    fn false_impossible(&self, reference: &Reference) -> Finding {
+    fn false_impossible(&self, reference: &Reference) -> Explanation {
         let message = format!(
             "Line {} says {}, but {} can be measured in {}.",
             self.line,
@@ -220,10 +206,10 @@ impl Scene<'_> {
             self.target(),
             steps(reference.steps.len() as u64)
         );
-        Finding::new(Cause::FalseImpossible, self.line, message)
+        Explanation::new(Cause::FalseImpossible, self.line, message)
     }
 
-    fn solved_impossible(&self) -> Finding {
+    fn solved_impossible(&self) -> Explanation {
         let (rules, case) = (self.rules, self.case);
         let vessels = rules.vessels.as_str();
         let reason = match rules.goal {
@@ -248,10 +234,10 @@ impl Scene<'_> {
                 self.contents()
             );
         }
-        Finding::new(Cause::SolvedImpossible, self.trail.start, message)
+        Explanation::new(Cause::SolvedImpossible, self.trail.start, message)
     }
 
-    fn extra(&self) -> Finding {
+    fn extra(&self) -> Explanation {
         let answer = if self.cases == 1 {
             "answer"
         } else {
@@ -260,7 +246,7 @@ impl Scene<'_> {
         let (line, found) = (self.line, quote(self.text));
         let message =
             format!("The output must end after the {answer}, but line {line} is {found}.");
-        Finding::new(Cause::ExtraOutput, line, message).hint(Some(self.stray_line_hint()))
+        Explanation::new(Cause::ExtraOutput, line, message).hint(Some(self.stray_line_hint()))
     }
 
     fn target(&self) -> String {

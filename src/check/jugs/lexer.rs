@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
-use crate::check::BYTE_ORDER_MARK;
+use crate::archive::text::BYTE_ORDER_MARK;
 use crate::jugs::{Rules, Step};
 
 /// The most that is kept of one line: enough for 100,000 steps printed without line ends.

@@ -4,14 +4,15 @@
 
 mod compare;
 mod explain;
+mod fault;
 mod lexer;
 #[cfg(test)]
 mod tests;
 mod trail;
 
-use std::io::{self, BufRead};
+use std::io::BufRead;
 
-use self::explain::Scene;
+use self::fault::{Fault, Position};
 use self::lexer::{Lexer, Token};
 use self::trail::Trail;
 use crate::jugs::{Answer, Case, Rules};
@@ -22,34 +23,6 @@ pub(super) fn output(rules: &Rules, input: &[u8], output: impl BufRead) -> Rulin
     match rules.parse(input) {
         Ok(cases) => Verifier::new(rules, &cases, output).verify(),
         Err(error) => Ruling::failed(Cause::Problem, format!("The input is not legal: {error}.")),
-    }
-}
-
-/// What is wrong with an output, before it is put into words.
-#[derive(Debug)]
-enum Fault {
-    Unreadable(io::Error),
-    /// The output ends where an answer should start.
-    NoAnswer,
-    /// The current line stands where the number of steps should.
-    NoCount,
-    /// The current line stands where a step should.
-    UnknownStep,
-    /// The output ends without the line that closes an answer.
-    NoEnding,
-    /// This number of steps was printed, and is not the one expected.
-    WrongCount(u64),
-    MissedTarget,
-    NotShortest,
-    FalseImpossible,
-    SolvedImpossible,
-    /// The current line follows the last answer.
-    Extra,
-}
-
-impl From<io::Error> for Fault {
-    fn from(error: io::Error) -> Self {
-        Self::Unreadable(error)
     }
 }
 
@@ -78,7 +51,7 @@ impl<'a, R: BufRead> Verifier<'a, R> {
         match (self.answers(), &self.lexer.misspelling) {
             (Ok(()), None) => Ruling::plain(Verdict::Accepted),
             (Ok(()), Some(misspelling)) => explain::misspelling(misspelling),
-            (Err(fault), _) => Scene {
+            (Err(fault), _) => Position {
                 rules: self.rules,
                 case: self.cases[self.index],
                 number: self.index + 1,

@@ -5,15 +5,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Package;
 use super::constants::{text, words};
+use super::metadata::Package;
 use super::tree::{self, Item, Tree};
 use crate::problem::place::Place;
 use crate::problem::{
     Aggregate, CheckerScores, DEFAULT_POINTS, Group, Handling, ProblemError, Test,
 };
-
-pub(super) const SETTINGS: &str = "test_group.yaml";
 
 /// The keys that have no bearing on a verdict.
 const DESCRIPTIVE_KEYS: [&str; 6] = [
@@ -129,7 +127,8 @@ pub(super) fn read_unscored(
     tree: &Tree,
     tests: &mut Vec<Test>,
 ) -> Result<(), ProblemError> {
-    let file = tree::settings(&package.top.require("data")?).filter(|it| it.name() == SETTINGS);
+    let file = tree::settings(&package.top.require("data")?)
+        .filter(|it| it.name() == tree::CURRENT_SETTINGS);
     let outer = Settings::read(package, file.as_ref(), &Settings::default())?;
     add_tests(package, tree, &outer, tests)
 }

@@ -6,15 +6,13 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Package;
 use super::constants::{text, words};
+use super::metadata::Package;
 use super::tree::{Item, Tree};
 use crate::problem::{
     Aggregate, CheckerScores, DEFAULT_POINTS, Group, Handling, Member, ProblemError, Test,
     VerdictRule,
 };
-
-pub(super) const SETTINGS: &str = "testdata.yaml";
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use serde::de::DeserializeOwned;
+
 use super::constants::{Constants, text, words};
-use super::{DOMJUDGE_SETTINGS, METADATA, language_ids};
 use crate::model::MIB;
+use crate::problem::markers::{DOMJUDGE_SETTINGS, METADATA};
 use crate::problem::place::Place;
 use crate::problem::units::{checked_size, checked_time};
 use crate::problem::{Problem, ProblemError, TimeRule};
@@ -274,4 +276,32 @@ fn state_time_limit(
 
 fn milliseconds(seconds: f64) -> Result<u64, &'static str> {
     Ok(checked_time(seconds)?.as_millis() as u64)
+}
+
+/// What every part of the loader needs to know.
+pub(super) struct Package<'a> {
+    pub top: &'a Place,
+    pub kind: Kind,
+    pub constants: Constants,
+}
+
+impl Package<'_> {
+    /// The settings in `file`, with the constants put in; the defaults if there is no file.
+    pub(super) fn settings<T: DeserializeOwned + Default>(
+        &self,
+        file: Option<&Place>,
+    ) -> Result<T, ProblemError> {
+        match file {
+            Some(file) => file.yaml(&self.constants.in_text(&file.text()?)),
+            None => Ok(T::default()),
+        }
+    }
+}
+
+/// The ids of the languages that the format's code stands for.
+pub(super) fn language_ids(code: &str) -> Vec<String> {
+    match code {
+        "python3" => vec!["python".into(), "pypy".into()],
+        code => vec![code.into()],
+    }
 }

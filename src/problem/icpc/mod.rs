@@ -7,8 +7,7 @@ mod metadata;
 mod submissions;
 mod tree;
 
-use self::constants::Constants;
-use self::metadata::Kind;
+use self::metadata::{Package, language_ids};
 use self::tree::Tree;
 use super::place::Place;
 use super::{
@@ -16,16 +15,6 @@ use super::{
     Validator,
 };
 use crate::archive::extension;
-
-pub(super) const METADATA: &str = "problem.yaml";
-pub(super) const DOMJUDGE_SETTINGS: &str = "domjudge-problem.ini";
-
-/// What every part of the loader needs to know.
-struct Package<'a> {
-    top: &'a Place,
-    kind: Kind,
-    constants: Constants,
-}
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
     let (kind, constants) = metadata::apply(top, problem)?;
@@ -47,7 +36,9 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
 
     // The version does not settle the layout: early packages of the new format kept the old keys.
     let data = Tree::read(top)?;
-    let uses_legacy_groups = match [legacy::SETTINGS, current::SETTINGS].map(|it| data.uses(it)) {
+    let uses_legacy_groups = match [tree::LEGACY_SETTINGS, tree::CURRENT_SETTINGS]
+        .map(|it| data.uses(it))
+    {
         [true, true] => return Err(top.invalid("it has both testdata.yaml and test_group.yaml")),
         [false, false] => !package.kind.is_current,
         [legacy, _] => legacy,
@@ -247,12 +238,4 @@ fn comparison(flags: &[String]) -> Result<Comparison, String> {
         });
     }
     Ok(comparison)
-}
-
-/// The ids of the languages that the format's code stands for.
-fn language_ids(code: &str) -> Vec<String> {
-    match code {
-        "python3" => vec!["python".into(), "pypy".into()],
-        code => vec![code.into()],
-    }
 }

@@ -7,7 +7,8 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Package;
+use super::metadata::Package;
+use crate::archive::text;
 use crate::model::{Source, Verdict};
 use crate::problem::example::RUN_FAILURES;
 use crate::problem::place::Place;
@@ -202,7 +203,7 @@ fn read_comments(source: &mut Source, folder: &str, expectations: &mut Vec<Expec
             continue;
         }
         let bytes = file.data.read().unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
+        let text = text::decode(&bytes);
         if text
             .lines()
             .next()

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::DeserializeOwned;
-
-use super::{Package, current, legacy};
 use crate::problem::place::Place;
 use crate::problem::{ProblemError, Test};
+
+pub(super) const LEGACY_SETTINGS: &str = "testdata.yaml";
+pub(super) const CURRENT_SETTINGS: &str = "test_group.yaml";
 
 /// A folder of tests.
 #[derive(Default)]
@@ -108,21 +108,8 @@ impl Tree {
     }
 }
 
-impl Package<'_> {
-    /// The settings in `file`, with the constants put in; the defaults if there is no file.
-    pub(super) fn settings<T: DeserializeOwned + Default>(
-        &self,
-        file: Option<&Place>,
-    ) -> Result<T, ProblemError> {
-        match file {
-            Some(file) => file.yaml(&self.constants.in_text(&file.text()?)),
-            None => Ok(T::default()),
-        }
-    }
-}
-
 pub(super) fn settings(folder: &Place) -> Option<Place> {
     folder
-        .get(legacy::SETTINGS)
-        .or_else(|| folder.get(current::SETTINGS))
+        .get(LEGACY_SETTINGS)
+        .or_else(|| folder.get(CURRENT_SETTINGS))
 }

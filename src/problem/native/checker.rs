@@ -1,6 +1,6 @@
 //! Chooses the checker from the tables `[checker]`, `[interactor]` and `[jugs]`.
 
-use super::Loader;
+use super::loader::Loader;
 use super::manifest::{CheckerKind, CheckerTable};
 use crate::jugs::Rules;
 use crate::problem::{

@@ -1,9 +1,10 @@
 //! Reads the tests, in the groups that `problem.toml` lists.
 
-use super::Loader;
+use super::loader::Loader;
 use super::manifest::{GroupTable, Manifest, Scoring};
+use crate::problem::pairing::SAMPLE;
 use crate::problem::place::{Place, is_plain_name};
-use crate::problem::plain::{self, SAMPLE};
+use crate::problem::plain;
 use crate::problem::{Aggregate, Group, Member, Problem, ProblemError, pairing};
 
 impl Loader<'_> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use self::descriptor::{Descriptor, Program, TestEntry, Testset};
 use super::example::RUN_FAILURES;
+use super::markers::DESCRIPTOR;
 use super::place::{Place, is_plain_name};
 use super::units::{checked_size, checked_time};
 use super::{
@@ -13,8 +14,6 @@ use super::{
     ProblemError, Protocol, Test, TimeBound, Validator,
 };
 use crate::model::{Source, Verdict};
-
-pub(super) const DESCRIPTOR: &str = "problem.xml";
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
     let file = top.require(DESCRIPTOR)?;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
+use super::common::{self, percent, quotations};
 use super::grid::{self, Grid};
-use super::{percent, quotations};
 use crate::model::{Cause, Results, SubmissionResult, Verdict};
 use crate::report::{finding, words};
 

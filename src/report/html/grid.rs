@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::percent;
+use super::common::percent;
 use crate::model::{SubmissionResult, Verdict, excerpt};
 use crate::report::{finding, words};
 

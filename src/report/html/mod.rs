@@ -1,30 +1,19 @@
 //! Static pages that need no other file. The markup is in `templates/`.
 
 mod class;
+mod common;
 mod grid;
 mod picture;
 mod submission;
+mod verification;
 
 use std::fmt;
 use std::io::{self, Write};
-use std::sync::LazyLock;
 
 use askama::Template;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use sha2::{Digest, Sha256};
 
 use super::harmless::visible;
-use crate::model::{Redacted, Results};
-
-const STYLE: &str = include_str!("../../../templates/page.css");
-const SCRIPT: &str = include_str!("../../../templates/page.js");
-
-/// Lets the pages' security policy allow this script and no other.
-fn script_hash() -> &'static str {
-    static HASH: LazyLock<String> =
-        LazyLock::new(|| BASE64_STANDARD.encode(Sha256::digest(SCRIPT)));
-    &HASH
-}
+use crate::model::{Redacted, Results, Verification};
 
 /// Writes the results as one page that links to no other.
 pub fn html(results: &Results, out: &mut dyn Write) -> io::Result<()> {
@@ -43,6 +32,10 @@ pub fn index_page(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 pub fn feedback_page(redacted: &Redacted, out: &mut dyn Write) -> io::Result<()> {
     let results = redacted.results();
     write_page(&submission::Page { results }, out)
+}
+
+pub(super) fn verification_page(found: &Verification, out: &mut dyn Write) -> io::Result<()> {
+    write_page(&verification::Page { results: found }, out)
 }
 
 fn write_page(page: &impl Template, out: &mut dyn Write) -> io::Result<()> {
@@ -68,21 +61,4 @@ impl fmt::Write for Visible<&mut fmt::Formatter<'_>> {
             None => self.0.write_str(&visible(line)),
         })
     }
-}
-
-/// `part` as a whole percentage of `whole`, for the length of a bar.
-fn percent(part: f64, whole: f64) -> u32 {
-    (part / whole * 100.0).round().clamp(0.0, 100.0) as u32
-}
-
-/// The pieces of `text`, each with whether it stands between backticks.
-fn quotations(text: &str) -> Vec<(String, bool)> {
-    let pieces: Vec<_> = text.split('`').map(str::to_owned).collect();
-    if pieces.len().is_multiple_of(2) {
-        return vec![(text.to_owned(), false)];
-    }
-    pieces
-        .into_iter()
-        .zip([false, true].into_iter().cycle())
-        .collect()
 }

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
+use super::common::{self, percent, quotations};
 use super::picture::Picture;
-use super::{percent, quotations};
 use crate::model::{DiffSide, Results, SubmissionResult, TestResult, Verdict};
 use crate::report::finding::{self, Finding};
 use crate::report::{explain, words};
@@ -65,7 +65,7 @@ fn evidence(submission: &SubmissionResult) -> Vec<Evidence<'_>> {
     let searched = (submission.search.as_ref()).and_then(|search| search.counterexample.as_ref());
     let own = finding::own(submission).into_iter().map(|finding| {
         let is_searched = searched.is_some_and(|found| std::ptr::eq(&found.ruling, finding.ruling));
-        let note = if is_searched && !submission.tests.is_empty() {
+        let note = if is_searched && submission.own_search().is_none() {
             "A small input on which the program fails. It was found by a search and does not \
              affect the score."
         } else {

@@ -257,3 +257,60 @@ fn a_bundled_problem_gets_random_tests_from_a_seed_that_is_kept() {
         seed
     );
 }
+
+#[test]
+fn a_test_that_is_edited_and_restored_during_a_run_leaves_no_wrong_grade() {
+    // With no sandbox, the program itself can be the editor: it spoils a later test's answer.
+    let course = Course::new();
+    let (answer, done) = (course.join("double/3.out"), course.join("done"));
+    let editor = format!(
+        r#"#include <stdio.h>
+        static void put(const char *path, const char *text) {{ FILE *to = fopen(path, "w"); fputs(text, to); fclose(to); }}
+        int main(void) {{
+            int n; scanf("%d", &n); printf("%d\n", 2 * n);
+            if (n == 0 && !fopen({done:?}, "r")) put({answer:?}, "99\n");
+        }}"#
+    );
+    course.write("class/ada.c", editor);
+    course.refuses(
+        "grade double class --out out --no-sandbox -j1",
+        "was changed during the run",
+    );
+    course.write("done", "");
+    course.write("double/3.out", "14\n");
+    assert_eq!(course.grade("--no-sandbox").grades(), ["ada AC 100"]);
+}
+
+#[test]
+fn every_attempt_is_kept_for_a_later_deadline() {
+    let course = Course::with_class(&[
+        ("HW_ada_attempt_2025-10-09-08-00-00_main.c", HALF),
+        ("HW_ada_attempt_2025-10-11-08-00-00_main.c", RIGHT),
+        ("HW_bo_attempt_2025-10-09-08-00-00_main.c", RIGHT),
+    ]);
+    assert_eq!(course.grade("").grades(), ["ada AC 100", "bo AC 100"]);
+    fs::remove_file(course.join("class/HW_ada_attempt_2025-10-09-08-00-00_main.c")).unwrap();
+    let outcome = course.grade("--due 2025-10-10");
+    assert_eq!(outcome.grades(), ["ada WA 50", "bo AC 100"]);
+    let flags = outcome.student("ada")["student"]["flags"].to_string();
+    assert!(
+        flags.contains("earlier download") && flags.contains("after the deadline"),
+        "{flags}"
+    );
+}
+
+#[test]
+fn run_and_grade_agree_on_a_folder_with_two_copies_of_a_program() {
+    let course = Course::with_class(&[
+        ("ada/main.c", RIGHT),
+        ("ada/copy/main.c", RIGHT),
+        ("bo/main.c", RIGHT),
+        ("bo/copy/main.c", HALF),
+    ]);
+    assert_eq!(course.grade("").grades(), ["ada AC 100", "bo UNGRADED -"]);
+    let outcome = course.run("run double class/ada class/bo");
+    assert_eq!(
+        Vec::from_iter(outcome.students().iter().map(grade)),
+        ["AC 100", "UNGRADED -"]
+    );
+}

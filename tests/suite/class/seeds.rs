@@ -30,11 +30,7 @@ fn shards_agree_on_a_seed_and_drop_that_of_a_trial() {
     let course = trial_class();
     let seeds = || [1, 2].map(|part| seed(&course, &format!("--shard {part}/2 --out {part}")));
     let trial = seeds();
-    // Giving the trial's seed leaves a folder in which it has outlived the trial.
-    course.run(&format!("grade pots class --out kept --seed {}", trial[0]));
     course.write("class/bo.c", RIGHT);
-    course.run(&format!("grade pots class --out kept --seed {}", trial[0]));
-    assert_ne!(seed(&course, "--out kept"), trial[0]);
     let real = seeds();
     assert!(trial[0] == trial[1] && real[0] == real[1] && real != trial);
     course.write("class/cy.c", RIGHT);

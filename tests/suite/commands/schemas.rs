@@ -3,7 +3,7 @@
 use std::fs;
 
 use assert_cmd::Command;
-use pourjudge::model::Results;
+use pourjudge::model::{Results, Verification};
 use pourjudge::{problem, report};
 
 use super::fixture::{self, rendered};
@@ -12,13 +12,24 @@ use crate::scratch::Scratch;
 use crate::support::{installed, repository, write};
 
 const RESULTS: &str = "schemas/results.schema.json";
+const VERIFICATION: &str = "schemas/verification.schema.json";
 const PROBLEM: &str = "schemas/problem.schema.json";
 
 #[test]
 fn the_published_schemas_are_current() {
     let settings = schemars::generate::SchemaSettings::default().for_serialize();
-    let results = settings.into_generator().into_root_schema_for::<Results>();
-    for (path, schema) in [(RESULTS, results), (PROBLEM, problem::schema())] {
+    let results = settings
+        .clone()
+        .into_generator()
+        .into_root_schema_for::<Results>();
+    let verification = settings
+        .into_generator()
+        .into_root_schema_for::<Verification>();
+    for (path, schema) in [
+        (RESULTS, results),
+        (VERIFICATION, verification),
+        (PROBLEM, problem::schema()),
+    ] {
         let current = rendered(|out| report::json(&schema, out));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
             write(&repository(""), path, &current);
@@ -56,7 +67,6 @@ fn a_validator_accepts_the_results_of_every_command() {
             "exhaust pots class/wrong.c --up-to 6 --keep-going",
         ),
         ("stress", "stress pots class/wrong.c --seed 1"),
-        ("verify", "verify square-root"),
         ("grade", "grade pots class --out out"),
     ];
     let hostile = rendered(|out| report::json(&fixture::hostile(), out));
@@ -70,6 +80,12 @@ fn a_validator_accepts_the_results_of_every_command() {
         files.push(root.join(name).with_extension("json"));
     }
     validator(RESULTS).args(files).assert().success();
+    let script = "pourjudge verify square-root --format json > verify.json";
+    bash(root, script).assert().success();
+    validator(VERIFICATION)
+        .arg(root.join("verify.json"))
+        .assert()
+        .success();
     let wrong = write(root, "wrong.json", hostile.replace("\"WA\"", "\"NO\""));
     validator(RESULTS).arg(wrong).assert().code(1);
 }

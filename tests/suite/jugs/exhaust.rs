@@ -277,5 +277,46 @@ fn shards_of_different_searches_are_not_merged() {
     }
     let output = merge(folder.path(), &["a", "b"]);
     assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("a and b differ in their program"));
+    assert!(
+        String::from_utf8_lossy(&output.stderr)
+            .contains("b does not match a: it has another program")
+    );
+}
+
+#[test]
+fn the_pass_of_one_entry_is_not_taken_for_another() {
+    if !crate::support::installed("python3") {
+        return;
+    }
+    let folder = Scratch::with(&[("both/bad.py", "print(0)\n")]);
+    folder.write(
+        "both/good.py",
+        fs::read(example("pots/accepted/bfs.py")).unwrap(),
+    );
+    folder.output("exhaust pots both --up-to 3 --out out --entry good.py", 0);
+    folder.output("exhaust pots both --up-to 3 --out out --entry bad.py", 1);
+}
+
+#[test]
+fn a_bounded_search_names_its_bound_and_gives_no_score() {
+    let folder = Scratch::new();
+    pots_after(folder.path(), "if (a > 10) return 0;");
+    let line =
+        "exhaust pots spoilt.c --up-to 10 --report html=h --report markdown=m --report junit=j";
+    let printed = folder.output(line, 0);
+    for text in [
+        printed,
+        folder.read("h"),
+        folder.read("m"),
+        folder.read("j"),
+    ] {
+        assert!(
+            text.contains("all 715 inputs passed, with --up-to 10"),
+            "{text}"
+        );
+        assert!(
+            !text.contains("100/100") && !text.contains("<small>of 100"),
+            "{text}"
+        );
+    }
 }

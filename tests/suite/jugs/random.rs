@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use pourjudge::judge::{Judge, Settings};
+use pourjudge::judge::{Judge, RandomTests, Settings};
 use pourjudge::problem;
-use pourjudge::workflow::counterexample::add_random_tests;
 use serde_json::json;
 
 use super::stress::{GENERATOR, c_program, sum_below};
@@ -67,7 +66,11 @@ fn a_seed_gives_the_same_tests_in_every_release() {
     let judge = Judge::new(settings).unwrap();
     let hashes = PROBLEMS.map(|name| {
         let mut problem = problem::find(text(&repository("problems").join(name))).unwrap();
-        add_random_tests(&judge, &mut problem, 2024, 200).unwrap();
+        let random = RandomTests {
+            seed: 2024,
+            count: 200,
+        };
+        judge.prepare(&mut problem, Some(random)).unwrap();
         let mut hasher = blake3::Hasher::new();
         for test in problem
             .tests

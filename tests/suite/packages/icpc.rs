@@ -3,7 +3,12 @@
 use std::io::Write;
 use std::os::unix::fs::symlink;
 
+use pourjudge::judge::{Judge, Settings};
+use pourjudge::model::{Source, Verdict};
+use pourjudge::problem;
+
 use super::*;
+use crate::support::{is_rerun_by, own_homes};
 
 /// A package with the sample 1, a stated time limit and the given files.
 fn package(metadata: &str, files: &[(&str, &str)]) -> Scratch {
@@ -303,4 +308,32 @@ fn verify_heeds_every_kind_of_expectation() {
             "2 failed",
         ],
     );
+}
+
+#[test]
+fn the_library_derives_a_time_limit_too() {
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.envs(own_homes());
+    if !is_rerun_by(again) {
+        return;
+    }
+    let metadata = "problem_format_version: 2025-09\nlimits: {time_resolution: 7}";
+    let scratch = Scratch::with(&[("p/problem.yaml", metadata)]).tests("p/data/secret", &[1]);
+    let judge = Judge::new(Settings::default()).unwrap();
+    let judged = || {
+        let problem = problem::find(scratch.join("p").to_str().unwrap()).unwrap();
+        let source = Source::single("echo.c", program(ECHO).as_str());
+        judge
+            .open(&problem)
+            .judge_all(vec![source], false)
+            .remove(0)
+    };
+    let unlimited = judged();
+    assert_eq!(
+        (unlimited.verdict(), unlimited.score),
+        (Verdict::JudgeError, None)
+    );
+    assert!(unlimited.ruling.message.contains("no accepted solution"));
+    scratch.write("p/submissions/accepted/echo.c", program(ECHO));
+    assert_eq!(judged().provenance.unwrap().limits.time_ms, 7000);
 }

@@ -166,7 +166,7 @@ fn a_stray_variable_does_not_keep_pourjudge_from_judging() {
     site.compile("strain");
     let mut command = site.pourjudge();
     command
-        .env("POURJUDGE_SANDBOX_KEEPER", "1")
+        .env("POURJUDGE_SANDBOX_REAPER", "1")
         .args(["run", "problem", "strain"]);
     assert!(verdict(&site, &mut command).starts_with("RE"));
 }

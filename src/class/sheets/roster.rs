@@ -1,0 +1,231 @@
+//! The students of a course, from a plain list, a Canvas gradebook or a Moodle worksheet.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::matching::Person;
+use super::table::{self, HEADER_WITHIN, Row, SheetError, Table, fold};
+
+/// The titles of the columns that identify a student, best first.
+const ID_TITLES: &[&str] = &[
+    "identifier",
+    "id",
+    "studentid",
+    "studentnumber",
+    "studentno",
+    "idnumber",
+    "userid",
+    "orgdefinedid",
+    "sisuserid",
+    "username",
+    "login",
+    "netid",
+    "sisloginid",
+    "githubusername",
+    "studentrepositoryname",
+    "rosteridentifier",
+    "email",
+    "emailaddress",
+];
+const NAME_TITLES: &[&str] = &["fullname", "name", "studentname", "student", "students"];
+const FIRST_NAME_TITLES: &[&str] = &["firstname", "givenname", "first"];
+const LAST_NAME_TITLES: &[&str] = &["lastname", "surname", "familyname", "last"];
+/// An identifier, a name, a grade and its maximum.
+const WORKSHEET_WIDTH: usize = 4;
+const GROUP_TITLES: &[&str] = &["group"];
+pub(super) const TITLES: &[&[&str]] =
+    &[ID_TITLES, NAME_TITLES, FIRST_NAME_TITLES, LAST_NAME_TITLES];
+
+/// Where a roster came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum RosterKind {
+    Plain,
+    Canvas,
+    Moodle,
+}
+
+/// The students of a course, with the sheet that lists them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Roster {
+    pub kind: RosterKind,
+    pub students: Vec<Enrolled>,
+    pub(super) table: Table,
+    pub(super) name_columns: Vec<usize>,
+}
+
+/// One student on a roster.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Enrolled {
+    pub person: Person,
+    /// Their team in a Moodle worksheet.
+    pub group: Option<String>,
+    pub(super) row: usize,
+}
+
+impl Roster {
+    /// Reads a plain list, a Canvas gradebook or a Moodle worksheet.
+    pub fn read(path: &Path) -> Result<Self, SheetError> {
+        Self::from_table(Table::read(path, TITLES)?)
+    }
+
+    pub(super) fn from_table(mut table: Table) -> Result<Self, SheetError> {
+        adopt_worksheet_header(&mut table);
+        let kind = kind_of(&table);
+        let name_columns = match table.column(NAME_TITLES) {
+            Some(column) => vec![column],
+            None if kind == RosterKind::Moodle => vec![1],
+            None => [FIRST_NAME_TITLES, LAST_NAME_TITLES]
+                .iter()
+                .filter_map(|titles| table.column(titles))
+                .collect(),
+        };
+        let mut id_columns = table.columns(ID_TITLES);
+        if kind == RosterKind::Moodle && table.column(&["identifier"]).is_none() {
+            id_columns.insert(0, 0);
+        }
+        let group_column = table.column(GROUP_TITLES);
+        let mut students = Vec::new();
+        for (index, row) in table.rows.iter().enumerate() {
+            let person = if table.header.len() <= 1 {
+                unlabelled_person(row)
+            } else {
+                labelled_person(row, kind, &id_columns, &name_columns)
+            };
+            if person.name.contains('\n') || person.id.contains('\n') {
+                return Err(table.error_at(row, "a quotation mark is never closed"));
+            }
+            if is_student(&table, kind, index, &person) {
+                let group = group_column.map(|column| row.cell(column).to_owned());
+                students.push(Enrolled {
+                    person,
+                    group: group.filter(|group| kind == RosterKind::Moodle && !group.is_empty()),
+                    row: index,
+                });
+            }
+        }
+        let roster = Self {
+            kind,
+            students,
+            table,
+            name_columns,
+        };
+        roster.check_ids()?;
+        Ok(roster)
+    }
+
+    fn check_ids(&self) -> Result<(), SheetError> {
+        if self.students.is_empty() {
+            return Err(SheetError::new(&self.table.file, "it lists no students"));
+        }
+        let mut lines = HashMap::new();
+        for student in &self.students {
+            let (id, row) = (&student.person.id, &self.table.rows[student.row]);
+            if let Some(first) = lines.insert(id, row.line) {
+                let message =
+                    format!("{id} is on line {first} too; each student needs a different id");
+                return Err(self.table.error_at(row, message));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The number in `Participant 1234`, in any language.
+fn participant_id(cell: &str) -> Option<&str> {
+    static PARTICIPANT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\D+(\d+)$").expect("the pattern is valid"));
+    Some(PARTICIPANT.captures(cell)?.get(1)?.as_str())
+}
+
+/// The column of a Moodle worksheet that gives each row the same maximum, such as `100.00`.
+pub(super) fn maximum_column(table: &Table, rows: &[Row]) -> Option<usize> {
+    table.column(&["maximumgrade"]).or_else(|| {
+        let first = rows.first()?;
+        (3..first.cells.len()).rev().find(|&column| {
+            let cell = first.cell(column);
+            cell.contains(['.', ','])
+                && table::number(cell).is_some()
+                && rows.iter().all(|row| row.cell(column) == cell)
+        })
+    })
+}
+
+/// Moodle translates its titles, so a worksheet is also known by the shape of its rows.
+fn is_worksheet(table: &Table, rows: &[Row]) -> bool {
+    let column = table.column(&["identifier"]);
+    let numbered = |row: &Row| participant_id(row.cell(column.unwrap_or(0))).is_some();
+    let moodle_only = table.column(&["maximumgrade", "lastmodifiedgrade"]);
+    column.and(moodle_only).is_some()
+        || rows.iter().all(numbered) && maximum_column(table, rows).is_some()
+}
+
+fn adopt_worksheet_header(table: &mut Table) {
+    if table.header.is_empty() && is_worksheet(table, table.rows.get(1..).unwrap_or_default()) {
+        table.header = table.rows.remove(0).cells;
+    }
+}
+
+fn kind_of(table: &Table) -> RosterKind {
+    let canvas_only = table.column(&["sisuserid", "sisloginid", "section"]);
+    if table.header.len() >= WORKSHEET_WIDTH && is_worksheet(table, &table.rows) {
+        RosterKind::Moodle
+    } else if table.column(&["id"]).is_some()
+        && table.column(&["student", "lastname"]).is_some()
+        && canvas_only.is_some()
+    {
+        RosterKind::Canvas
+    } else {
+        RosterKind::Plain
+    }
+}
+
+pub(super) fn is_points_row(row: &Row) -> bool {
+    row.filled().any(|cell| fold(cell) == "pointspossible")
+}
+
+fn is_student(table: &Table, kind: RosterKind, index: usize, person: &Person) -> bool {
+    let row = &table.rows[index];
+    let is_narrow = |row: &Row| row.filled().count() == 1;
+    let is_title = table.header.is_empty()
+        && index < HEADER_WITHIN
+        && table.rows[..=index].iter().all(is_narrow)
+        && table
+            .rows
+            .last()
+            .is_some_and(|last| unlabelled_person(last).has_name());
+    let is_canvas_dummy = kind == RosterKind::Canvas && person.name == "Student, Test";
+    !(fold(&person.id).is_empty() || is_points_row(row) || is_title || is_canvas_dummy)
+}
+
+fn labelled_person(row: &Row, kind: RosterKind, ids: &[usize], names: &[usize]) -> Person {
+    let cells = |columns: &[usize]| -> Vec<&str> {
+        let cells = columns.iter().map(|&column| row.cell(column));
+        cells.filter(|cell| !cell.is_empty()).collect()
+    };
+    let mut ids: Vec<_> = cells(ids).into_iter().map(table::id).collect();
+    // A course system gives every student an id, so a row without one is a note or a total.
+    match (kind, ids.first().map(|id| participant_id(id))) {
+        (RosterKind::Moodle, Some(Some(id))) => ids[0] = id,
+        (RosterKind::Moodle, _) | (RosterKind::Canvas, None) => return Person::default(),
+        _ => {}
+    }
+    Person::new(&cells(names).join(" "), &ids)
+}
+
+/// Without titles, an id is a word with a digit or an `@`, or a lower-case word beside a full name.
+fn unlabelled_person(row: &Row) -> Person {
+    let is_id = |cell: &&str| {
+        !cell.contains(' ')
+            && cell.contains(|letter: char| letter.is_ascii_digit() || letter == '@')
+    };
+    let (mut ids, mut names): (Vec<&str>, Vec<&str>) = row.filled().partition(is_id);
+    let is_login = |cell: &&str| cell.bytes().all(|letter| letter.is_ascii_lowercase());
+    if ids.is_empty() && names.iter().any(|cell| cell.contains(' ')) {
+        (ids, names) = row.filled().partition(is_login);
+    }
+    Person::new(&names.join(", "), &ids)
+}

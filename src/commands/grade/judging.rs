@@ -1,0 +1,133 @@
+//! Judges the programs of one problem whose stored results are absent or out of date.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::options::Progress;
+use crate::class::{ProgramGrade, StoredProgram};
+use crate::judge::{Detected, Session, lock};
+use crate::model::{Cause, Ruling, SubmissionResult, Verdict};
+use crate::search::small_failure;
+use crate::store::{Basis, ResultCache, StoreError};
+
+/// The CPU time that the search for a small failing input may spend on one student's passing runs.
+const SEARCH_TIME: Duration = Duration::from_secs(1);
+
+/// The kind of the records that name the failed programs which have not had that search yet.
+const UNSEARCHED: &str = "unsearched";
+
+/// Programs, by the subjects of their results.
+pub type Programs<'a> = BTreeMap<&'a str, &'a StoredProgram>;
+
+pub struct ProblemGrader<'a> {
+    pub cache: ResultCache<'a>,
+    pub all_tests: bool,
+    pub progress: &'a dyn Progress,
+}
+
+/// What was done for one problem.
+pub struct Done<'p> {
+    pub judged: Vec<&'p str>,
+    /// The programs that have no current result, and were not among those to judge.
+    pub waiting: Vec<&'p str>,
+    pub tests_run: u64,
+}
+
+impl ProblemGrader<'_> {
+    /// Judges those of `programs` that have no current result or, given `only`, just those, afresh.
+    pub fn judge<'p>(
+        &self,
+        programs: &Programs<'p>,
+        only: Option<&Programs<'_>>,
+    ) -> Result<Done<'p>, StoreError> {
+        let (store, problem) = (self.cache.store, self.cache.session.problem());
+        self.progress
+            .begin(&format!("judging {}", problem.name), programs.len());
+        let (mut judged, waiting) = (Vec::new(), Mutex::new(Vec::new()));
+        let load = |&(subject, program): &(&'p str, &StoredProgram)| {
+            let (detected, basis) = self.load(subject, program)?;
+            match only.map(|only| only.contains_key(subject)) {
+                Some(true) => store.forget_tests(&basis)?,
+                None if !store.is_current(subject, &basis)? => {}
+                _ => {
+                    lock(&waiting).extend((!store.is_current(subject, &basis)?).then_some(subject));
+                    self.progress.advance();
+                    return Ok(None);
+                }
+            }
+            Ok(Some((detected, basis)))
+        };
+        let keep = |&(subject, _): &(&'p str, _), basis, result: SubmissionResult| {
+            let ran_and_failed = result.verdict().is_failure() && !result.tests.is_empty();
+            if ran_and_failed && problem.jug_rules().is_some() {
+                store.put(UNSEARCHED, subject, &())?;
+            }
+            judged.push(subject);
+            self.progress.advance();
+            let is_final = result.verdict() != Verdict::JudgeError;
+            store.put_result(subject, &basis, is_final, &ProgramGrade::new(result))
+        };
+        let programs = Vec::from_iter(programs.iter().map(|(&subject, &it)| (subject, it)));
+        let tests_run = self.cache.judge(&programs, self.all_tests, load, keep)?;
+        let waiting = lock(&waiting).clone();
+        Ok(Done {
+            judged,
+            waiting,
+            tests_run,
+        })
+    }
+
+    /// A program, and the basis of its result. One whose files are damaged keeps the results that
+    /// still hold, and gets a judge error if it has to be run.
+    fn load(
+        &self,
+        subject: &str,
+        program: &StoredProgram,
+    ) -> Result<(Detected, Basis), StoreError> {
+        let (store, context) = (self.cache.store, &self.cache.session.context);
+        let detected = match program.load(&context.problem.name, store) {
+            Err(StoreError::Damaged(_)) => {
+                let message =
+                    "The stored copy of the program is damaged. Grade a download that has it.";
+                let last = store.result::<ProgramGrade>(subject)?.map(|it| it.result);
+                let builder = context.judge.builder();
+                Detected {
+                    name: context.problem.name.clone(),
+                    plan: Err(Ruling::failed(Cause::Host, message)),
+                    identity: last
+                        .as_ref()
+                        .and_then(|it| builder.identity_of(it.language.as_deref()).ok()),
+                    provenance: last.and_then(|it| it.provenance),
+                }
+            }
+            source => context.detect(&source?),
+        };
+        let toolchain = detected.identity.as_ref().map(|it| it.fingerprint.clone());
+        let basis = self.cache.basis(&program.key(toolchain), &self.all_tests);
+        Ok((detected, basis))
+    }
+
+    /// Looks for a small failing input for each failed program that has not had its search.
+    pub fn search(&self, programs: &Programs<'_>) -> Result<(), StoreError> {
+        let (store, context) = (self.cache.store, &self.cache.session.context);
+        let mut subjects = store.names(UNSEARCHED)?;
+        subjects.retain(|subject| programs.contains_key(subject.as_str()));
+        self.progress
+            .begin("looking for small failing inputs", subjects.len());
+        let session = Session::new(context.judge, context.problem).on_one_worker();
+        let search = |subject: &String| {
+            let grade = store.result::<ProgramGrade>(subject)?;
+            if let Some(mut grade) = grade.filter(|it| it.result.verdict().is_failure())
+                && let Ok(source) = programs[subject.as_str()].load("", store)
+                && let Ok(program) = session.build(&source)
+            {
+                grade.small_failure = small_failure(&session, &program, SEARCH_TIME);
+                store.derive_result(subject, subject, &grade)?;
+            }
+            self.progress.advance();
+            store.remove(UNSEARCHED, subject)
+        };
+        context.judge.pool.try_map(&subjects, search).map(drop)
+    }
+}

@@ -1,0 +1,120 @@
+//! A built program on a problem, and what every kind of run needs of it.
+
+use std::fs::File;
+use std::time::Duration;
+
+use super::checker::Checkers;
+use super::context::Context;
+use super::slot::{Run, SlotConfig, WorkingFolder};
+use super::verdict::{Allowed, RetryReason};
+use crate::check;
+use crate::language::{Profile, Program};
+use crate::model::{Ruling, excerpt};
+use crate::problem::Test;
+use crate::sandbox::{Facts, WarmStart};
+
+/// What runs are for, which decides who may start warm and whether outputs are checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Interpreters start warm.
+    Grade,
+    /// Native programs do too.
+    Search,
+    /// Every run is cold.
+    Confirm,
+    /// Every run is cold, and its output is wanted as it is.
+    Answer,
+}
+
+impl Purpose {
+    pub fn allows(self, start: WarmStart) -> bool {
+        self == Self::Search || self == Self::Grade && start == WarmStart::Interpreter
+    }
+}
+
+/// A program, with all that running it on a test takes.
+#[derive(Clone)]
+pub struct Executor<'a> {
+    pub context: &'a Context<'a>,
+    pub checkers: &'a Checkers,
+    pub program: Program,
+    pub allowed: Allowed,
+    pub purpose: Purpose,
+}
+
+/// A run that has ended, and what it earns if it stands.
+pub struct Outcome {
+    pub facts: Facts,
+    pub ruling: Ruling,
+    /// What the program wrote, unless that went to an interactor.
+    pub output: Option<File>,
+    /// How long the interactor computed or waited for a core.
+    pub peer_time: Duration,
+    /// Whether it failed a dialogue. It may have known that, and ended so as to be repeated.
+    pub lost_dialogue: bool,
+}
+
+impl Executor<'_> {
+    /// How its cold runs are set up.
+    pub fn cold_config(&self) -> SlotConfig {
+        let (context, problem) = (self.context, self.context.problem);
+        let folder = if problem.io.output_file.is_some() || problem.io.may_write_files {
+            let quota = context.limits.output_bytes;
+            WorkingFolder::Writable { quota }
+        } else if context.uses_files {
+            WorkingFolder::ReadOnly
+        } else {
+            WorkingFolder::None
+        };
+        let launch = self.program.cold(&context.limits);
+        SlotConfig {
+            folder,
+            // A search is to expose a program that depends on its addresses, and a grade to repeat.
+            fixed_addresses: context.profile != Profile::Search,
+            ..context.slot_config(launch, self.allowed.bounds(1))
+        }
+    }
+
+    /// The limit that the run broke, or its crash.
+    pub fn fault(&self, run: &Run) -> Option<Ruling> {
+        let diagnose = || self.program.explain(&self.stderr(run), false);
+        self.allowed.fault(&run.facts, diagnose)
+    }
+
+    pub fn retry_reason(&self, outcome: &Outcome) -> Option<RetryReason> {
+        self.allowed
+            .retry_reason(&outcome.facts, outcome.ruling.cause?, outcome.peer_time)
+    }
+
+    /// Adds to a failure what the checker has not said already.
+    pub fn add_evidence(&self, ruling: &mut Ruling, test: &Test, run: &Run, output: Option<&File>) {
+        if !ruling.verdict.is_failure() {
+            return;
+        }
+        let stderr = self.stderr(run);
+        let output = output.map(|file| excerpt::head(file, excerpt::SHOWN));
+        let printed_nothing = output.as_deref().is_some_and(str::is_empty);
+        let detail = ruling.detail_mut();
+        if let Some(hint) = self.program.explain(&stderr, printed_nothing).hint {
+            detail.hint = Some(hint);
+        }
+        if detail.input.is_none() {
+            let input = check::input(self.context.problem, test).ok();
+            detail.input =
+                input.map(|input| excerpt::start(input, excerpt::SHOWN).unwrap_or_default());
+        }
+        detail.output = detail
+            .output
+            .take()
+            .or(output)
+            .filter(|text| !text.is_empty());
+        let shown = self
+            .program
+            .tidy(&excerpt::tail(&run.stderr, 2 * excerpt::SHOWN));
+        detail.stderr = Some(shown).filter(|text| !text.trim().is_empty());
+    }
+
+    fn stderr(&self, run: &Run) -> String {
+        self.program.tidy(&excerpt::both_ends(&run.stderr))
+    }
+}

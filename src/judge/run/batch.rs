@@ -1,0 +1,62 @@
+//! A run that reads its input and writes an output, which is then checked.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use crate::judge::executor::{Executor, Outcome, Purpose};
+use crate::judge::slot::{self, Pending, Slot, SlotError};
+use crate::model::{Cause, Ruling, Verdict};
+use crate::problem::Test;
+use crate::{check, sandbox};
+
+pub struct Started {
+    pending: Pending,
+    stdout: File,
+}
+
+pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<Started, SlotError> {
+    let problem = executor.context.problem;
+    let input = check::input(problem, test)?;
+    let stdin = match &problem.io.input_file {
+        Some(name) => slot
+            .place(name, input)
+            .and_then(|()| slot::input_file(io::empty())),
+        None => slot::input_file(input),
+    }?;
+    let stdout = sandbox::memory_file()?;
+    let pending = slot.start(&test.handling.args, stdin.as_fd(), stdout.as_fd())?;
+    Ok(Started { pending, stdout })
+}
+
+impl Started {
+    pub fn finish(
+        self,
+        executor: &Executor<'_>,
+        slot: &mut Slot,
+        test: &Test,
+    ) -> Result<Outcome, SlotError> {
+        let run = slot.wait(self.pending)?;
+        let output = match &executor.context.problem.io.output_file {
+            None => Ok(self.stdout),
+            Some(name) => File::open(slot.folder()?.join(name)).map_err(|_| name),
+        };
+        let mut ruling = executor.fault(&run).unwrap_or_else(|| match &output {
+            Ok(_) if executor.purpose == Purpose::Answer => Ruling::plain(Verdict::Accepted),
+            Ok(output) => executor.checkers.check(executor.context, test, output),
+            Err(name) => Ruling::failed(
+                Cause::NoOutput,
+                format!("The program did not write the file {name}."),
+            ),
+        });
+        executor.add_evidence(&mut ruling, test, &run, output.as_ref().ok());
+        Ok(Outcome {
+            facts: run.facts,
+            ruling,
+            output: output.ok(),
+            peer_time: Duration::ZERO,
+            lost_dialogue: false,
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! A submission in conversation with an interactor, and who is to blame when it goes wrong.
+//!
+//! Each sandbox holds its ends of the pipes until it has noted when its run ended. So neither side
+//! can react to the other's end before that is on record, and "ended first" is exact.
+
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::AsFd;
+use std::thread;
+
+use crate::check::program;
+use crate::judge::checker;
+use crate::judge::executor::{Executor, Outcome};
+use crate::judge::slot::{Run, Slot, SlotError};
+use crate::judge::tool::Tool;
+use crate::model::{Cause, Ruling, Verdict};
+use crate::problem::{Checker, Protocol, Test, Validator};
+use crate::sandbox::Exit;
+
+pub fn run(
+    validator: &Validator,
+    executor: &Executor<'_>,
+    slot: &mut Slot,
+    test: &Test,
+) -> Result<Outcome, SlotError> {
+    executor.checkers.interactors.lend(
+        || checker::build(executor.context, validator).map_err(SlotError::Tool),
+        |interactor| converse(interactor, validator.protocol, executor, slot, test),
+    )
+}
+
+fn converse(
+    interactor: &mut Tool,
+    protocol: Protocol,
+    executor: &Executor<'_>,
+    slot: &mut Slot,
+    test: &Test,
+) -> Result<Outcome, SlotError> {
+    let context = executor.context;
+    checker::lay_out(&mut interactor.slot, context.problem, test)?;
+    let (submitted, judged) = run_both(slot, interactor, protocol, test)?;
+
+    let said = match interactor.kept_limits(&judged) {
+        Ok(stderr) => checker::read_ruling(interactor, protocol, judged.facts.exit, &stderr),
+        Err(fault) => fault,
+    };
+    let interactor_ended_first = judged.facts.ended_at < submitted.facts.ended_at;
+    let stopped = rejects(protocol, judged.facts.exit);
+    if stopped {
+        slot.reset();
+    }
+    let fault = executor
+        .fault(&submitted)
+        .filter(|_| !(stopped && interactor_ended_first));
+    let has_checker = !matches!(context.problem.checker, Checker::Interactor);
+    let checked = match said.verdict.is_accepted() && has_checker {
+        true => Some(
+            match File::open(interactor.slot.folder()?.join(program::OUTPUT)) {
+                Ok(log) => executor.checkers.check(context, test, &log),
+                Err(_) => Ruling::failed(
+                    Cause::Problem,
+                    "The interactor wrote no output for the checker.",
+                ),
+            },
+        ),
+        false => None,
+    };
+    let lost_dialogue = !checked.as_ref().unwrap_or(&said).verdict.is_accepted();
+    let ruling = assign_blame(said, fault, interactor_ended_first);
+    let mut ruling = (checked.filter(|_| ruling.verdict.is_accepted())).unwrap_or(ruling);
+    executor.add_evidence(&mut ruling, test, &submitted, None);
+    let peer_time = judged.facts.cpu + judged.facts.waited_for_core;
+    Ok(Outcome {
+        facts: submitted.facts,
+        ruling,
+        output: None,
+        peer_time,
+        lost_dialogue,
+    })
+}
+
+fn run_both(
+    slot: &mut Slot,
+    interactor: &mut Tool,
+    protocol: Protocol,
+    test: &Test,
+) -> Result<(Run, Run), SlotError> {
+    // The interactor outwaits the submission, so a deadlock ends as the submission's time-out.
+    interactor.outwait(slot.config.bounds.wall);
+    let (questions, ask) = io::pipe()?;
+    let (answers, answer) = io::pipe()?;
+    let arguments = program::arguments(protocol, test);
+    let judging = interactor
+        .slot
+        .start(&arguments, questions.as_fd(), answer.as_fd())?;
+    let submitting = slot.start(&test.handling.args, answers.as_fd(), ask.as_fd());
+    drop((ask, answer));
+    let stop = slot.stopper();
+
+    // This thread keeps both read ends, so neither side dies of a closed pipe. What is written
+    // to a side that has ended is thrown away, so neither blocks on a full one.
+    thread::scope(|scope| {
+        let judged = scope.spawn(|| {
+            let run = interactor.slot.wait(judging);
+            if let (Ok(run), Some(stop)) = (&run, stop)
+                && rejects(protocol, run.facts.exit)
+            {
+                stop();
+            }
+            discard(questions);
+            run
+        });
+        let submitted = submitting.and_then(|pending| slot.wait(pending));
+        discard(answers);
+        let judged = judged
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok((submitted?, judged?))
+    })
+}
+
+/// Whether an interactor that ends so leaves the submission nothing to do.
+fn rejects(protocol: Protocol, exit: Exit) -> bool {
+    [Verdict::WrongAnswer, Verdict::PresentationError]
+        .into_iter()
+        .any(|verdict| exit == Exit::Code(program::exit_code(protocol, verdict)))
+}
+
+fn discard(mut pipe: PipeReader) {
+    let _ = io::copy(&mut pipe, &mut io::sink());
+}
+
+/// A broken interactor is the problem's fault. A rejection stands if it came before the
+/// submission's own failure, which it probably caused; otherwise that failure caused it.
+fn assign_blame(said: Ruling, fault: Option<Ruling>, interactor_ended_first: bool) -> Ruling {
+    let overrules = said.verdict == Verdict::JudgeError
+        || (said.verdict.is_failure() && interactor_ended_first);
+    fault.filter(|_| !overrules).unwrap_or(said)
+}

@@ -1,0 +1,238 @@
+//! A slot: a sandbox with one program in it, and the files that go in and come out.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufRead};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::language::Launch;
+use crate::model::{Cause, Isolation, Ruling};
+use crate::sandbox::{self, Bounds, Facts, Role, Sandbox, SandboxError, Spec, Workspace};
+
+/// Why a run has no facts. It is never the program's fault.
+#[derive(Debug, thiserror::Error)]
+pub enum SlotError {
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    #[error("cannot pass on the test's files: {0}")]
+    Files(#[from] io::Error),
+    #[error("{}", .0.message)]
+    Tool(Ruling),
+}
+
+impl From<SlotError> for Ruling {
+    fn from(error: SlotError) -> Self {
+        match error {
+            SlotError::Tool(fault) => fault,
+            error => Self::failed(Cause::Host, format!("The judge failed: {error}.")),
+        }
+    }
+}
+
+/// The working folder of a slot.
+#[derive(Clone, Copy)]
+pub enum WorkingFolder {
+    None,
+    ReadOnly,
+    Writable { quota: u64 },
+}
+
+/// All that it takes to set a slot up, or to set it up again after it was lost.
+#[derive(Clone)]
+pub struct SlotConfig {
+    pub isolation: Isolation,
+    pub private: Vec<PathBuf>,
+    pub role: Role,
+    pub launch: Launch,
+    pub bounds: Bounds,
+    pub folder: WorkingFolder,
+    pub core: Option<usize>,
+    pub fixed_addresses: bool,
+}
+
+/// A resident sandbox, set up when it is first used.
+pub struct Slot {
+    pub config: SlotConfig,
+    // The sandbox comes first, so that it is gone before its folder is removed.
+    sandbox: Option<Sandbox>,
+    folder: Option<TempDir>,
+    /// How many sandboxes were given up, which tells a lost run from a pending one.
+    generation: u64,
+}
+
+/// A run that was started.
+pub struct Pending {
+    generation: u64,
+    stderr: File,
+}
+
+/// A run that has ended.
+pub struct Run {
+    pub facts: Facts,
+    pub stderr: File,
+}
+
+impl Slot {
+    pub fn new(config: SlotConfig) -> Self {
+        Self {
+            config,
+            sandbox: None,
+            folder: None,
+            generation: 0,
+        }
+    }
+
+    /// Kills the sandbox, with the runs that are pending in it.
+    pub fn reset(&mut self) {
+        self.sandbox = None;
+        self.generation += 1;
+    }
+
+    /// Changes how long on the clock a run may take.
+    pub fn set_wall(&mut self, wall: Duration) {
+        if wall != self.config.bounds.wall {
+            self.config.bounds.wall = wall;
+            self.reset();
+        }
+    }
+
+    /// The working folder.
+    pub fn folder(&mut self) -> io::Result<&Path> {
+        let folder = match self.folder.take() {
+            Some(folder) => folder,
+            None => tempfile::Builder::new()
+                .prefix("pourjudge-")
+                .permissions(Permissions::from_mode(0o700))
+                .tempdir()?,
+        };
+        Ok(self.folder.insert(folder).path())
+    }
+
+    /// Empties the working folder of what an earlier run left.
+    pub fn clear_folder(&mut self) -> io::Result<()> {
+        for entry in fs::read_dir(self.folder()?)? {
+            let entry = entry?;
+            match entry.file_type()?.is_dir() {
+                true => fs::remove_dir_all(entry.path())?,
+                false => fs::remove_file(entry.path())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts a file in the working folder.
+    pub fn place(&mut self, name: impl AsRef<Path>, content: impl BufRead) -> io::Result<()> {
+        let name = name.as_ref();
+        let folder = self.folder()?;
+        if let Some(parent) = name.parent().filter(|parent| *parent != Path::new("")) {
+            fs::create_dir_all(folder.join(parent))?;
+        }
+        copy_into(content, &File::create(folder.join(name))?)
+    }
+
+    pub fn start(
+        &mut self,
+        args: &[String],
+        stdin: BorrowedFd<'_>,
+        stdout: BorrowedFd<'_>,
+    ) -> Result<Pending, SlotError> {
+        let sandbox = match self.sandbox.take() {
+            Some(sandbox) => sandbox,
+            None => self.set_up()?,
+        };
+        let sandbox = self.sandbox.insert(sandbox);
+        let stderr = sandbox::memory_file()?;
+        let streams = [stdin, stdout, stderr.as_fd()];
+        let argv = &self.config.launch.argv;
+        let started = match args {
+            [] => sandbox.start(argv, streams),
+            _ => sandbox.start(
+                &[argv.clone(), args.iter().map(OsString::from).collect()].concat(),
+                streams,
+            ),
+        };
+        started.inspect_err(|_| self.reset())?;
+        Ok(Pending {
+            generation: self.generation,
+            stderr,
+        })
+    }
+
+    /// Waits for a run. Runs end in the order in which they were started.
+    pub fn wait(&mut self, pending: Pending) -> Result<Run, SlotError> {
+        let sandbox = self
+            .sandbox
+            .as_mut()
+            .filter(|_| pending.generation == self.generation);
+        let facts = sandbox
+            .ok_or(SandboxError::Died)?
+            .wait()
+            .inspect_err(|_| self.reset())?;
+        Ok(Run {
+            facts,
+            stderr: pending.stderr,
+        })
+    }
+
+    /// A way for another thread to kill the pending runs. The slot must then be reset.
+    pub fn stopper(&self) -> Option<impl FnOnce() + Send + use<>> {
+        self.sandbox.as_ref().map(Sandbox::stopper)
+    }
+
+    fn set_up(&mut self) -> Result<Sandbox, SlotError> {
+        let quota = match self.config.folder {
+            WorkingFolder::None => None,
+            WorkingFolder::ReadOnly => Some(None),
+            WorkingFolder::Writable { quota } => Some(Some(quota)),
+        };
+        let workspace = match quota {
+            Some(quota) => Some(Workspace {
+                path: self.folder()?.to_owned(),
+                quota,
+            }),
+            None => None,
+        };
+        let config = &self.config;
+        let spec = Spec {
+            role: config.role,
+            readable: config.launch.readable.clone(),
+            private: config.private.clone(),
+            workspace,
+            env: config.launch.env.clone(),
+            bounds: config.bounds,
+            core: config.core,
+            fixed_addresses: config.fixed_addresses,
+        };
+        Ok(Sandbox::new(config.isolation, &spec)?)
+    }
+}
+
+/// A copy of `content` to give a run as its input. A run never gets the test's own file, which
+/// it could open again for writing.
+pub fn input_file(content: impl BufRead) -> io::Result<File> {
+    let file = sandbox::memory_file()?;
+    copy_into(content, &file)?;
+    sandbox::seal(&file)?;
+    Ok(file)
+}
+
+/// Unlike `io::copy`, this writes straight from the reader's buffer, however large that is, and
+/// leaves the file's position at its start.
+fn copy_into(mut content: impl BufRead, file: &File) -> io::Result<()> {
+    let mut offset = 0;
+    loop {
+        let block = content.fill_buf()?;
+        if block.is_empty() {
+            return Ok(());
+        }
+        file.write_all_at(block, offset)?;
+        let length = block.len();
+        content.consume(length);
+        offset += length as u64;
+    }
+}

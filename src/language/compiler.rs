@@ -1,0 +1,308 @@
+//! Builds the programs of one language.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::cache::{Cache, CacheEntry};
+use super::definition::{Shared, matches};
+use super::layout::{BINARY, Layout, write_files};
+use super::steps::{BuildSteps, CompileFailure, common_env};
+use super::support::Support;
+use super::template::Variables;
+use super::{BuildError, Identity, Language, Profile, Toolchain, executable};
+use crate::model::{Isolation, MIB, digest, hash};
+use crate::sandbox;
+
+const BUILD_SECONDS: u32 = 30;
+const BUILD_QUOTA: u64 = 256 * MIB;
+const SHARED_TIME: Duration = Duration::from_secs(600);
+const SHARED_QUOTA: u64 = 2048 * MIB;
+
+/// A language with its toolchain found.
+#[derive(Debug)]
+pub(super) struct Compiler {
+    pub language: Arc<Language>,
+    pub toolchain: Toolchain,
+    pub identity: Identity,
+    pub support: Arc<Support>,
+    pub cache: Cache,
+    shared: SharedFiles,
+    isolation: Isolation,
+    /// Set once the toolchain has been seen to build a correct program.
+    is_working: AtomicBool,
+}
+
+/// The state of the files that all programs of a language share, such as a precompiled header.
+#[derive(Debug, Default)]
+struct SharedFiles {
+    made: OnceLock<Result<Arc<CacheEntry<()>>, BuildError>>,
+    is_begun: AtomicBool,
+    /// How many builds would have been faster with them.
+    missed: AtomicUsize,
+}
+
+/// A finished build.
+#[derive(Debug)]
+pub(super) struct Built {
+    pub entry: CacheEntry<Option<CompileFailure>>,
+    pub shared: Option<Arc<CacheEntry<()>>>,
+}
+
+/// The circumstances of one build.
+#[derive(Clone, Copy)]
+pub(super) struct BuildOptions<'a> {
+    pub profile: Profile,
+    pub private: &'a [PathBuf],
+    /// How many programs are still to be built, as far as is known.
+    pub upcoming: usize,
+    /// A correct program, to try the toolchain with before blaming a submission.
+    pub sample: &'a dyn Fn() -> Option<Layout>,
+}
+
+impl Compiler {
+    pub fn open(
+        language: &Arc<Language>,
+        cache: &Cache,
+        support: Arc<Support>,
+        isolation: Isolation,
+    ) -> Result<Self, BuildError> {
+        let toolchain = Toolchain::find(language, cache)?;
+        let parts = [&language.fingerprint, &toolchain.fingerprint()];
+        Ok(Self {
+            identity: Identity {
+                language: Some(language.id.clone()),
+                compiler: toolchain.version.clone(),
+                fingerprint: digest(&parts),
+            },
+            language: Arc::clone(language),
+            cache: cache.clone(),
+            shared: SharedFiles::default(),
+            is_working: AtomicBool::new(false),
+            toolchain,
+            support,
+            isolation,
+        })
+    }
+
+    /// Builds `layout`, unless the cache has it. Only what the source is to blame for is kept.
+    pub fn build(&self, layout: &Layout, options: BuildOptions<'_>) -> Result<Built, BuildError> {
+        let entry = self
+            .cache
+            .slot(self.key(layout, options))?
+            .read_or_make(|folder| {
+                let shared = self.shared_for(layout, options.upcoming)?;
+                let compile = || self.compile(layout, folder, shared.as_deref(), options);
+                let mut failure = compile()?;
+                let is_suspect = failure
+                    .as_ref()
+                    .is_some_and(CompileFailure::may_be_the_hosts);
+                if is_suspect {
+                    failure = compile()?;
+                }
+                if failure.is_some() && (is_suspect || !self.is_working.load(Ordering::Relaxed)) {
+                    self.check_toolchain(options)?;
+                }
+                self.is_working.store(true, Ordering::Relaxed);
+                Ok::<_, BuildError>(failure)
+            })?;
+        let runs_use_shared = self
+            .language
+            .run
+            .iter()
+            .any(|word| word.contains("{shared}"));
+        let shared = runs_use_shared.then(|| self.shared_if_made()).flatten();
+        Ok(Built { entry, shared })
+    }
+
+    /// What a build could read is part of its key, since it may have put that into the program.
+    fn key(&self, layout: &Layout, options: BuildOptions<'_>) -> blake3::Hash {
+        let hidden = sandbox::withheld(&self.readable(), options.private);
+        let fill = self.fill_for(options.profile);
+        let confined = self.isolation != Isolation::None;
+        let tools = [&self.identity.fingerprint, &self.support.fingerprint];
+        let hidden = Vec::from_iter(hidden.iter().map(|path| path.as_os_str()));
+        hash(&("build", tools, confined, hidden, fill, layout.fingerprint()))
+    }
+
+    /// What a build for `profile` fills local variables with, if this toolchain does so.
+    pub fn fill_for(&self, profile: Profile) -> Option<&'static str> {
+        let mut variables = self.toolchain.variables();
+        variables.set_list("fill", profile.fill());
+        let words = self.language.build.iter().flatten();
+        let mut uses = words.filter(|word| word.contains("{fill}"));
+        let is_passed = uses.any(|word| variables.fill_word(word).is_ok_and(|it| !it.is_empty()));
+        profile.fill().filter(|_| is_passed)
+    }
+
+    fn compile(
+        &self,
+        layout: &Layout,
+        folder: &Path,
+        shared: Option<&CacheEntry<()>>,
+        options: BuildOptions<'_>,
+    ) -> Result<Option<CompileFailure>, BuildError> {
+        layout.write(folder)?;
+        let mut variables = self.variables(shared);
+        layout.name_files(&mut variables, None);
+        variables.set_list("fill", options.profile.fill());
+        let mut attempt = |retry_flags: &[String]| {
+            variables.set_list("retry", retry_flags);
+            let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);
+            let mut steps = self.steps(folder, &variables, &self.language.build)?;
+            steps.readable.extend(shared.map(|it| it.folder.clone()));
+            (steps.cpu, steps.quota) = (Duration::from_secs(seconds.into()), BUILD_QUOTA);
+            steps.private = options.private;
+            steps.run()
+        };
+        let mut failure = attempt(&[])?;
+        if let (Some(first), Some(retry)) = (&failure, &self.language.retry)
+            && !first.hit_a_limit()
+            && retry.when.is_match(&first.messages)
+        {
+            failure = attempt(&retry.flags)?;
+        }
+        let binary = folder.join(BINARY);
+        if failure.is_none() && self.language.is_native() {
+            if !fs::symlink_metadata(&binary).is_ok_and(|status| status.is_file()) {
+                return Err(self.language.broken("its build does not write {binary}"));
+            }
+            let linked = fs::read(&binary)?;
+            fs::remove_file(&binary)?;
+            executable::write(&binary, &linked)?;
+        }
+        Ok(failure)
+    }
+
+    /// A compiler with a missing header, or on a failing disk, refuses every program, which is not a `CE`.
+    fn check_toolchain(&self, options: BuildOptions<'_>) -> Result<(), BuildError> {
+        let Some(sample) = (options.sample)() else {
+            return Ok(());
+        };
+        let slot = self.cache.slot(blake3::hash(b"samples"))?;
+        let shared = self.shared_for(&sample, 0)?;
+        let scratch = slot.scratch()?;
+        if let Some(failure) = self.compile(&sample, scratch.path(), shared.as_deref(), options)? {
+            let reason = format!("it cannot build a correct program. {}", failure.gist());
+            return Err(self.language.broken(reason));
+        }
+        Ok(())
+    }
+
+    /// The placeholders that do not depend on the program.
+    pub fn variables(&self, shared: Option<&CacheEntry<()>>) -> Variables {
+        let mut variables = self.toolchain.variables();
+        self.support.name_files(&mut variables);
+        variables.set_list("flags", &self.language.flags);
+        variables.set_list("shared", shared.map(|entry| &entry.folder));
+        variables
+    }
+
+    fn fill(&self, variables: &Variables, words: &[String]) -> Result<Vec<OsString>, BuildError> {
+        variables
+            .fill(words)
+            .map_err(|error| self.language.broken(error))
+    }
+
+    /// The files of the toolchain.
+    pub fn readable(&self) -> Vec<PathBuf> {
+        let mut paths = self.toolchain.paths(&["program", "library", "readable"]);
+        paths.extend(self.language.readable.iter().map(PathBuf::from));
+        paths
+    }
+
+    /// Steps with the generous bounds of a build that reads nothing of a submission's.
+    fn steps<'a>(
+        &self,
+        folder: &'a Path,
+        variables: &Variables,
+        steps: &[Vec<String>],
+    ) -> Result<BuildSteps<'a>, BuildError> {
+        let mut env = common_env();
+        env.push(("TMPDIR".to_owned(), folder.to_string_lossy().into_owned()));
+        env.extend(self.toolchain.search_path("PATH", "program"));
+        env.extend(self.toolchain.search_path("LD_LIBRARY_PATH", "library"));
+        env.extend(self.toolchain.build_env());
+        Ok(BuildSteps {
+            isolation: self.isolation,
+            steps: steps
+                .iter()
+                .map(|step| self.fill(variables, step))
+                .collect::<Result<_, _>>()?,
+            readable: [self.readable(), vec![self.support.folder().to_owned()]].concat(),
+            private: &[],
+            cpu: SHARED_TIME,
+            quota: SHARED_QUOTA,
+            folder,
+            env,
+        })
+    }
+
+    /// The shared files for a build. Where they only save time, nobody waits for them: one
+    /// worker makes them when enough programs will gain, and the others go on without.
+    fn shared_for(
+        &self,
+        layout: &Layout,
+        upcoming: usize,
+    ) -> Result<Option<Arc<CacheEntry<()>>>, BuildError> {
+        let Some(shared) = &self.language.shared else {
+            return Ok(None);
+        };
+        let Some(pays_after) = shared.pays_after else {
+            return self.make_shared();
+        };
+        if shared.when.is_some() && !layout.code().iter().all(|code| matches(&shared.when, code)) {
+            return Ok(None);
+        }
+        if let Some(made) = self.shared_if_made() {
+            return Ok(Some(made));
+        }
+        let missed = self.shared.missed.fetch_add(1, Ordering::Relaxed) + 1;
+        let is_my_job = missed.max(upcoming) >= pays_after
+            && !self.cache.slot(self.shared_key())?.is_being_made()
+            && !self.shared.is_begun.swap(true, Ordering::Relaxed);
+        Ok(is_my_job
+            .then(|| self.make_shared().ok())
+            .flatten()
+            .flatten())
+    }
+
+    fn shared_if_made(&self) -> Option<Arc<CacheEntry<()>>> {
+        if self.shared.made.get().is_none() {
+            let entry = self.cache.slot(self.shared_key()).ok()?.read()?;
+            self.shared.made.get_or_init(|| Ok(Arc::new(entry)));
+        }
+        self.shared.made.get()?.clone().ok()
+    }
+
+    /// Makes the language's shared files, if it has any and they are not there.
+    pub fn make_shared(&self) -> Result<Option<Arc<CacheEntry<()>>>, BuildError> {
+        let make = |shared: &Shared| {
+            let entry = self.cache.slot(self.shared_key())?.read_or_make(|folder| {
+                write_files(folder, &shared.files)?;
+                match self
+                    .steps(folder, &self.variables(None), &shared.build)?
+                    .run()?
+                {
+                    Some(failure) => Err(self.language.broken(failure.gist())),
+                    None => Ok(()),
+                }
+            });
+            entry.map(Arc::new)
+        };
+        let shared = self.language.shared.as_ref();
+        (shared.map(|shared| self.shared.made.get_or_init(|| make(shared)).clone())).transpose()
+    }
+
+    /// Shared files may hold their own path, so they do not survive a move of the cache.
+    fn shared_key(&self) -> blake3::Hash {
+        hash(&(
+            "shared",
+            &self.identity.fingerprint,
+            self.cache.root.as_os_str(),
+        ))
+    }
+}

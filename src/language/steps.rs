@@ -1,0 +1,184 @@
+//! Runs the steps of a build in a sandbox, and tells a fault of the host from one of the source.
+
+use std::ffi::OsString;
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::BuildError;
+use crate::model::{Cause, Isolation, MIB, excerpt};
+use crate::sandbox::hard_limits::Needs;
+use crate::sandbox::{self, Bounds, Exceeded, Exit, Facts, Role, Sandbox, Spec};
+
+const MEMORY: u64 = 2048 * MIB;
+const MAX_MESSAGE_BYTES: usize = 16 << 10;
+/// With less room than this, a compiler that fails may have run out of it.
+const ROOM_TO_BUILD: u64 = 64 * MIB;
+/// The address space that a compiler takes without using it.
+const RESERVED_BY_COMPILERS: u64 = 256 * MIB;
+
+const WAITED: &str =
+    "The compiler waited for ever, as it does if the source includes a device or a pipe.";
+
+/// What compilers print when the host lets them down. Source can make them print anything, so these
+/// only call for a second attempt.
+const HOST_FAULTS: [&str; 8] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "Input/output error",
+    "Stale file handle",
+    "Too many open files in system",
+    "Resource temporarily unavailable",
+    "Cannot allocate memory",
+    "Killed signal terminated program",
+];
+
+/// Commands to run in a folder, and what they may use.
+pub(super) struct BuildSteps<'a> {
+    pub isolation: Isolation,
+    pub folder: &'a Path,
+    pub steps: Vec<Vec<OsString>>,
+    pub readable: Vec<PathBuf>,
+    pub private: &'a [PathBuf],
+    pub env: Vec<(String, String)>,
+    /// The CPU time of each step.
+    pub cpu: Duration,
+    /// The bytes that it may write.
+    pub quota: u64,
+}
+
+/// A build that failed although, as far as the facts show, the host did its part.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CompileFailure {
+    pub summary: String,
+    pub messages: String,
+}
+
+impl BuildSteps<'_> {
+    /// Runs the steps until one fails.
+    pub fn run(&self) -> Result<Option<CompileFailure>, BuildError> {
+        if self.steps.is_empty() {
+            return Ok(None);
+        }
+        let mut sandbox = Sandbox::new(self.isolation, &self.spec())?;
+        let kills_before = sandbox::out_of_memory_kills();
+        let nothing = sandbox::memory_file()?;
+        sandbox::seal(&nothing)?;
+        for step in &self.steps {
+            let output = sandbox::memory_file()?;
+            sandbox.start(step, [nothing.as_fd(), output.as_fd(), output.as_fd()])?;
+            let facts = sandbox.wait()?;
+            if facts.exit != Exit::Code(0) || facts.exceeded.is_some() {
+                if sandbox::out_of_memory_kills() > kills_before {
+                    return Err(BuildError::Host("the host ran out of memory".to_owned()));
+                }
+                // The first errors are the ones that matter.
+                let messages = excerpt::head(&output, MAX_MESSAGE_BYTES);
+                return self.blame(&facts, messages.trim_end().to_owned()).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn spec(&self) -> Spec {
+        Spec {
+            role: Role::Build,
+            readable: self.readable.clone(),
+            private: self.private.to_vec(),
+            workspace: Some(sandbox::Workspace {
+                path: self.folder.to_owned(),
+                quota: Some(self.quota),
+            }),
+            env: self.env.clone(),
+            core: None,
+            fixed_addresses: false,
+            bounds: Bounds {
+                cpu: self.cpu,
+                // A compiler that only waits is stopped sooner, so this ends a starved build.
+                wall: (self.cpu * 10).max(Duration::from_secs(120)),
+                memory: MEMORY,
+                file_size: self.quota,
+            },
+        }
+    }
+
+    fn blame(&self, facts: &Facts, messages: String) -> Result<CompileFailure, BuildError> {
+        let host = |reason: &str| Err(BuildError::Host(reason.to_owned()));
+        let summary = match facts.exceeded {
+            Some(Exceeded::Wall) => return host("the host was too busy to finish it in time"),
+            Some(Exceeded::Cpu) => {
+                let seconds = self.cpu.as_secs();
+                format!("The compiler was stopped after {seconds} s of CPU time.")
+            }
+            Some(Exceeded::Memory) => {
+                format!(
+                    "The compiler needed more than {} MiB of memory.",
+                    MEMORY / MIB
+                )
+            }
+            Some(Exceeded::Output | Exceeded::Files) => {
+                format!("The compiler wrote more than {} MiB.", self.quota / MIB)
+            }
+            Some(Exceeded::Idle) => WAITED.to_owned(),
+            Some(Exceeded::Tasks) => return host("the compiler started too many threads"),
+            None => {
+                let needs = Needs {
+                    stack: 0,
+                    address_space: 2 * facts.memory + RESERVED_BY_COMPILERS,
+                    file_size: self.quota,
+                    cpu: self.cpu,
+                };
+                if let Some(limit) = needs.limit_behind(facts) {
+                    return host(&limit.to_string());
+                }
+                if let Exit::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT) = facts.exit {
+                    return host("the compiler was killed from outside");
+                }
+                if sandbox::lacks_room(self.folder, ROOM_TO_BUILD)? {
+                    return host("the disk that holds the build cache is full");
+                }
+                Cause::Compile.summary().to_owned()
+            }
+        };
+        Ok(CompileFailure { summary, messages })
+    }
+}
+
+impl CompileFailure {
+    pub fn hit_a_limit(&self) -> bool {
+        self.summary != Cause::Compile.summary()
+    }
+
+    /// Whether passing trouble would look like this, as a stalled network disk does.
+    pub fn may_be_the_hosts(&self) -> bool {
+        let is_named = || HOST_FAULTS.iter().any(|it| self.messages.contains(it));
+        self.summary == WAITED || (!self.hit_a_limit() && is_named())
+    }
+
+    /// The first few lines of the messages, or the summary if there are none.
+    pub fn gist(&self) -> String {
+        let lines: Vec<&str> = self.messages.lines().take(4).map(str::trim).collect();
+        if lines.is_empty() {
+            self.summary.clone()
+        } else {
+            lines.join(" ")
+        }
+    }
+}
+
+/// The environment of every build and run.
+pub(super) fn common_env() -> Vec<(String, String)> {
+    let settings = [
+        ("ONLINE_JUDGE", "true"),
+        ("LANG", "C.UTF-8"),
+        ("TZ", "UTC"),
+        // Without these, libraries look for the user in files that a run cannot read.
+        ("HOME", "/nonexistent"),
+        ("USER", "judge"),
+    ];
+    settings
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .into()
+}

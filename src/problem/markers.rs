@@ -1,0 +1,16 @@
+//! The names of the files that mark a folder as a problem.
+
+use std::path::Path;
+
+pub(crate) const MANIFEST: &str = "problem.toml";
+pub(super) const METADATA: &str = "problem.yaml";
+pub(super) const DOMJUDGE_SETTINGS: &str = "domjudge-problem.ini";
+pub(super) const DESCRIPTOR: &str = "problem.xml";
+
+/// All of them, in the order in which formats are tried.
+pub(super) const MARKERS: [&str; 4] = [MANIFEST, METADATA, DOMJUDGE_SETTINGS, DESCRIPTOR];
+
+/// Whether `folder` has the file that describes a problem, in any format.
+pub(crate) fn is_marked(folder: &Path) -> bool {
+    MARKERS.iter().any(|marker| folder.join(marker).exists())
+}

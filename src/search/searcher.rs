@@ -1,0 +1,132 @@
+//! The program under search, and the two ways to run it.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::budget::Budget;
+use crate::judge::{AsTest, Runner, Session};
+use crate::language::Program;
+use crate::model::{Ruling, TestResult};
+use crate::problem::Test;
+
+/// A failure counts once it has repeated this often, or for as long as `confirm_for` allows.
+const REPEATS: u32 = 10;
+
+/// Shrinking takes a second or two, unless the program is slow to start or to finish.
+const SHRINKING_TIME: Duration = Duration::from_secs(20);
+
+/// Why a search ended before it had an answer.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    /// It was told to, or its budget was spent.
+    Interrupted,
+    /// A ruling that says nothing about the program, such as `JE`.
+    Fault(Ruling),
+}
+
+impl From<Ruling> for Stop {
+    fn from(ruling: Ruling) -> Self {
+        Self::Fault(ruling)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Searcher<'a> {
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) program: &'a Program,
+    pub(crate) interrupted: &'a AtomicBool,
+    pub(crate) budget: Option<&'a Budget>,
+    /// How long a failure is repeated at most, after the one fresh run that each gets.
+    pub(crate) confirm_for: Duration,
+}
+
+impl<'a> Searcher<'a> {
+    pub(super) fn runner(self) -> ColdRunner<'a> {
+        ColdRunner {
+            searcher: self,
+            runner: self.session.runner(self.program),
+        }
+    }
+
+    /// Judges `tests` on all workers, and gives `visit` each with its result, in order.
+    pub(super) fn stream<T: AsTest>(
+        self,
+        tests: impl Iterator<Item = T> + Send,
+        mut visit: impl FnMut(T, TestResult) -> Result<ControlFlow<()>, Stop> + Send,
+    ) -> Result<(), Stop> {
+        let mut ended = Ok(());
+        self.session.stream(self.program, tests, |test, result| {
+            let flow = self
+                .proceed()
+                .and_then(|()| visit(test, self.take(result)?));
+            flow.unwrap_or_else(|stop| {
+                ended = Err(stop);
+                ControlFlow::Break(())
+            })
+        });
+        ended
+    }
+
+    /// Lets `improve` shrink a failure for a limited time. What it has by then stands.
+    pub(super) fn for_a_while(
+        self,
+        improve: impl FnOnce(Searcher<'_>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let budget = Some(&Budget::new(SHRINKING_TIME));
+        match improve(Searcher { budget, ..self }) {
+            Err(Stop::Interrupted) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    pub(super) fn proceed(self) -> Result<(), Stop> {
+        let is_spent = self.budget.is_some_and(Budget::is_spent);
+        match is_spent || self.interrupted.load(Ordering::Relaxed) {
+            true => Err(Stop::Interrupted),
+            false => Ok(()),
+        }
+    }
+
+    /// Pays for a run, and stops on a result that says nothing about the program.
+    fn take(self, result: TestResult) -> Result<TestResult, Stop> {
+        // Failing runs are few, and one endless loop would use up what confirming it takes.
+        if let Some(budget) = self.budget.filter(|_| result.verdict().is_accepted()) {
+            budget.charge(&result.usage);
+        }
+        match result.verdict().has_score() {
+            true => Ok(result),
+            false => Err(Stop::Fault(result.ruling)),
+        }
+    }
+}
+
+/// Runs the program as `run` would, one test at a time.
+pub(super) struct ColdRunner<'a> {
+    pub(super) searcher: Searcher<'a>,
+    runner: Runner<'a>,
+}
+
+impl ColdRunner<'_> {
+    pub(super) fn judge(&mut self, test: &Test) -> Result<TestResult, Stop> {
+        self.searcher.proceed()?;
+        self.searcher.take(self.runner.judge(test))
+    }
+
+    /// The ruling on `test`, if the program fails it on every fresh run.
+    pub(super) fn confirm(&mut self, test: &Test) -> Result<Option<Ruling>, Stop> {
+        let start = Instant::now();
+        let mut first = None;
+        for _ in 0..REPEATS {
+            let result = self.judge(test)?;
+            if result.verdict().is_accepted() {
+                return Ok(None);
+            }
+            first.get_or_insert(result.ruling);
+            if start.elapsed() >= self.searcher.confirm_for {
+                break;
+            }
+        }
+        Ok(first)
+    }
+}
