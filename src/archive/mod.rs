@@ -122,6 +122,12 @@ struct Budget {
     files: usize,
 }
 
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(ArchiveLimits::PROGRAM)
+    }
+}
+
 impl Budget {
     fn new(limits: ArchiveLimits) -> Self {
         Self {

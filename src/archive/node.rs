@@ -169,7 +169,7 @@ impl Node {
     pub fn as_file(&self) -> Option<NamedFile> {
         Some(NamedFile {
             path: self.name.clone().into(),
-            data: self.data(&mut Budget::new(ArchiveLimits::PROGRAM)).ok()?,
+            data: self.data(&mut Budget::default()).ok()?,
         })
     }
 

@@ -33,10 +33,10 @@ pub(crate) fn read_program_without(
     }
     let mut gatherer = Gatherer {
         private,
-        ..Gatherer::new()
+        ..Gatherer::default()
     };
     gatherer.add(&node)?;
-    Ok(Source::new(node.name, unwrapped(gatherer.finish().files)))
+    Ok(Source::new(node.name, unwrapped(gatherer.files)))
 }
 
 /// The files without the folders that wrap all of them.
@@ -54,35 +54,19 @@ pub(crate) fn unwrapped(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
     files
 }
 
-/// The files of one program or student.
-pub(crate) struct Gathered {
+/// Collects the files of one program or student, within the limits of one.
+#[derive(Default)]
+pub(crate) struct Gatherer {
+    budget: Budget,
     pub files: Vec<NamedFile>,
     /// The names of the documents and build products, which were not read.
     pub left_out: Vec<String>,
-}
-
-/// Collects files under one set of limits.
-pub(crate) struct Gatherer {
-    budget: Budget,
-    gathered: Gathered,
     zip_depth: usize,
     /// The real paths that are no part of any program.
     private: HashSet<PathBuf>,
 }
 
 impl Gatherer {
-    pub fn new() -> Self {
-        Self {
-            budget: Budget::new(ArchiveLimits::PROGRAM),
-            gathered: Gathered {
-                files: Vec::new(),
-                left_out: Vec::new(),
-            },
-            zip_depth: 0,
-            private: HashSet::new(),
-        }
-    }
-
     /// Adds a file under its name, or what a folder or zip holds.
     pub fn add(&mut self, node: &Node) -> Result<(), ArchiveError> {
         if node.is_folder() {
@@ -90,10 +74,6 @@ impl Gatherer {
         } else {
             self.add_file(node, node.name.as_ref(), node)
         }
-    }
-
-    pub fn finish(self) -> Gathered {
-        self.gathered
     }
 
     fn is_private(&self, node: &Node) -> bool {
@@ -115,7 +95,7 @@ impl Gatherer {
                 continue;
             }
             if clutter::is_from_tool(&child.name, child.is_folder()) {
-                self.gathered.left_out.push(child.name);
+                self.left_out.push(child.name);
                 continue;
             }
             self.budget.count_file()?;
@@ -140,13 +120,13 @@ impl Gatherer {
         let leads_to_secret =
             target.is_some() && (node.is_hidden_below(boundary) || self.is_private(node));
         if leads_to_secret || clutter::is_document(&node.name) {
-            self.gathered.left_out.push(node.name.clone());
+            self.left_out.push(node.name.clone());
             return Ok(());
         }
         let data = node.data(&mut self.budget)?;
         if !node.is_zip() {
             let path = PathBuf::from(at);
-            self.gathered.files.push(NamedFile { path, data });
+            self.files.push(NamedFile { path, data });
             return Ok(());
         }
         if self.zip_depth == MAX_ZIP_DEPTH {

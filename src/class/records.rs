@@ -45,6 +45,12 @@ impl Class {
         store.put(CLASS, "", self)
     }
 
+    /// The seed, if any test comes from it.
+    pub fn seed_in_use(&self) -> Option<u64> {
+        let is_used = self.problems.iter().any(|it| it.has_random_tests);
+        is_used.then_some(self.seed)
+    }
+
     /// The students of one shard. Teams stay together, and the first has those who handed in nothing.
     pub fn students_in(&self, shard: Shard) -> impl Iterator<Item = &StudentRecord> {
         (self.students.iter())

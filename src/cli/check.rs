@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use pourjudge::check::program;
-use pourjudge::commands::check::{Saved, check_saved};
+use pourjudge::commands::check::check_saved;
 use pourjudge::judge::Judge;
 use pourjudge::model::{Data, Results, Ruling, Verdict};
 use pourjudge::problem::{self, Checker, Problem, Protocol, Test};
@@ -106,11 +106,8 @@ impl Args {
             _ => return Err(Failure::new("give files, or just two folders")),
         };
         let judge = self.judge_for(&problem)?;
-        let saved = Saved {
-            name: output.to_string_lossy().into_owned(),
-            outputs: saved,
-        };
-        Ok(check_saved(problem, saved, judge.as_ref())?)
+        let name = output.to_string_lossy();
+        Ok(check_saved(problem, &name, saved, judge.as_ref())?)
     }
 
     /// A judge, if a checker program has to be run. The built-in checkers work on any host.

@@ -11,28 +11,21 @@ use crate::judge::{Judge, Session};
 use crate::model::{Cause, Credit, Data, Results, Ruling, TestResult, Usage};
 use crate::problem::{Group, Problem, Test};
 
-/// Outputs to judge.
-#[derive(Clone, Debug)]
-pub struct Saved {
-    /// What reports call them.
-    pub name: String,
-    /// Each test with its output; none where the output is missing.
-    pub outputs: Vec<(Test, Option<Data>)>,
-}
-
-/// Judges `saved` by the checker of `problem`; each output has an equal share of the points.
+/// Judges `outputs`, which are none where one is missing, as the submission `name`. Each has an
+/// equal share of the points.
 ///
 /// An input that is one of the problem's own is checked as that test is, against its answer unless
 /// another is given. Only a checker program needs a `judge`.
 pub fn check_saved(
     mut problem: Problem,
-    saved: Saved,
+    name: &str,
+    outputs: Vec<(Test, Option<Data>)>,
     judge: Option<&Judge>,
 ) -> Result<Results, CommandError> {
     if problem.interactor.is_some() {
         return Err(CommandError::Interactive(problem.name));
     }
-    let (mut tests, outputs): (Vec<_>, Vec<_>) = saved.outputs.into_iter().unzip();
+    let (mut tests, outputs): (Vec<_>, Vec<_>) = outputs.into_iter().unzip();
     if problem.jug_rules().is_none() {
         complete(&problem, &mut tests)?;
     }
@@ -65,7 +58,7 @@ pub fn check_saved(
     Ok(Results {
         origin: Some(problem.origin.to_string()),
         isolation: judge.map(Judge::isolation),
-        submissions: vec![tally.finish(saved.name)],
+        submissions: vec![tally.finish(name)],
         ..Results::new(&problem.name)
     })
 }

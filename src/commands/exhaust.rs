@@ -66,16 +66,13 @@ pub fn exhaust(
         ..
     } = *options;
     let bound = up_to.unwrap_or(u32::MAX).max(1);
-    let (session, source) = (judge.open(problem), source.in_memory()?);
+    let (session, source) = (judge.open(problem), source.in_memory());
     let program = session.context.detect(&source);
     let (key, conditions) = (
-        ProgramKey::new(&source, &program)?,
+        ProgramKey::new(&source, &program),
         Conditions::of(&session)?,
     );
-    let (subject, basis) = (
-        shard.to_string(),
-        conditions.basis(&key, &(up_to, keep_going)),
-    );
+    let basis = conditions.basis(&shard.to_string(), &key, &(up_to, keep_going));
     let mut record = Record {
         heading: Heading::new(&session, &program),
         up_to,
@@ -93,13 +90,12 @@ pub fn exhaust(
         options.out.as_deref(),
         Job::new(JobKind::Exhaust, &problem.name, shard),
     )?;
-    if store.is_current(&subject, &basis)?
-        && let Some(earlier) = store.result(&subject)?
+    if store.is_current(&basis)?
+        && let Some(earlier) = store.result(&basis.subject)?
     {
         record.resume(earlier);
     }
-    let save =
-        |record: &Record| store.put_result(&subject, &basis, record.unbuilt.is_none(), record);
+    let save = |record: &Record| store.put_result(&basis, record.unbuilt.is_none(), record);
 
     let mut stop = None;
     if !record.finished {
@@ -143,7 +139,7 @@ pub fn exhaust(
         manifest.inputs.extend(conditions.inputs(&problem.name));
         manifest
             .subjects
-            .insert((shard.number as usize, subject.clone()));
+            .insert((shard.number as usize, basis.subject.clone()));
         store.finish(&manifest)?;
     }
     Ok(record.publish(stop, &store)?)

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::context::Context;
 use super::executor::{Executor, Outcome, Purpose};
-use super::slot::{Slot, WorkingFolder};
+use super::slot::Slot;
 use super::verdict::size;
 use crate::model::{Cause, MIB, Ruling, Verdict};
 use crate::problem::Test;
@@ -41,9 +41,7 @@ fn low_hard_limit(executor: &Executor<'_>, outcome: &Outcome) -> Option<Ruling> 
 }
 
 fn full_disk(slot: &mut Slot) -> Option<Ruling> {
-    let WorkingFolder::Writable { .. } = slot.config.folder else {
-        return None;
-    };
+    slot.config.spec.workspace.as_ref()?.quota?;
     let is_full = sandbox::lacks_room(slot.folder().ok()?, MIB).ok()?;
     let message = "The disk of the temporary folder is full. Make room, or set TMPDIR.";
     is_full.then(|| Ruling::failed(Cause::Host, message))

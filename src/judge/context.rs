@@ -1,11 +1,11 @@
 //! What all runs on one problem have in common, and how a submission to it is planned and built.
 
 use super::host::Judge;
-use super::slot::{SlotConfig, WorkingFolder};
+use super::slot::SlotConfig;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
 use crate::model::{Limits, Provenance, Ruling, Source};
 use crate::problem::{Problem, Validator};
-use crate::sandbox::{Bounds, Role};
+use crate::sandbox::{Bounds, Role, Spec};
 
 /// How a program and a test become an output. Each kind has its file in `run/`.
 #[derive(Clone, Copy)]
@@ -136,13 +136,17 @@ impl<'a> Context<'a> {
     pub fn slot_config(&self, launch: Launch, bounds: Bounds) -> SlotConfig {
         SlotConfig {
             isolation: self.judge.isolation(),
-            private: self.problem.private_paths.clone(),
-            role: Role::Run,
-            launch,
-            bounds,
-            folder: WorkingFolder::None,
-            core: None,
-            fixed_addresses: false,
+            argv: launch.argv,
+            spec: Spec {
+                role: Role::Run,
+                readable: launch.readable,
+                private: self.problem.private_paths.clone(),
+                workspace: None,
+                env: launch.env,
+                bounds,
+                core: None,
+                fixed_addresses: false,
+            },
         }
     }
 }

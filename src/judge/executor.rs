@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::checker::Checkers;
 use super::context::Context;
-use super::slot::{Run, SlotConfig, WorkingFolder};
+use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
 use crate::check;
 use crate::language::{Profile, Program};
@@ -57,21 +57,15 @@ pub struct Outcome {
 impl Executor<'_> {
     /// How its cold runs are set up.
     pub fn cold_config(&self) -> SlotConfig {
-        let (context, problem) = (self.context, self.context.problem);
-        let folder = if problem.io.output_file.is_some() || problem.io.may_write_files {
-            let quota = context.limits.output_bytes;
-            WorkingFolder::Writable { quota }
-        } else if context.uses_files {
-            WorkingFolder::ReadOnly
-        } else {
-            WorkingFolder::None
-        };
-        let launch = self.program.cold(&context.limits);
-        SlotConfig {
-            folder,
-            // A search is to expose a program that depends on its addresses, and a grade to repeat.
-            fixed_addresses: context.profile != Profile::Search,
-            ..context.slot_config(launch, self.allowed.bounds(1))
+        let (context, io) = (self.context, &self.context.problem.io);
+        let mut config =
+            context.slot_config(self.program.cold(&context.limits), self.allowed.bounds(1));
+        // A search is to expose a program that depends on its addresses, and a grade to repeat.
+        config.spec.fixed_addresses = context.profile != Profile::Search;
+        let may_write = io.output_file.is_some() || io.may_write_files;
+        match context.uses_files {
+            true => config.with_folder(may_write.then_some(context.limits.output_bytes)),
+            false => config,
         }
     }
 

@@ -5,7 +5,7 @@ use super::host::Judge;
 use super::random_tests::{self, RandomTests};
 use super::session::Session;
 use super::time_limit::{self, Timings};
-use crate::model::{Cause, Ruling};
+use crate::model::{Cause, Limits, Ruling};
 use crate::problem::Problem;
 
 impl Judge {
@@ -34,6 +34,10 @@ impl Judge {
     /// submission gets `JE`; [`prepare`](Self::prepare) gives the error itself.
     pub fn open<'a>(&'a self, problem: &'a Problem) -> Session<'a> {
         let mut session = Session::new(self, problem);
+        if problem.limits.time_ms != Limits::default().time_ms {
+            // It is stated or derived already, or the caller has written it into `limits`.
+            return session;
+        }
         match time_limit::derive(self, problem) {
             Ok(Some((time_ms, _))) => session = session.with_time_limit(time_ms),
             Ok(None) => {}

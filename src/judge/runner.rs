@@ -12,7 +12,7 @@ use super::queue::{Queue, Schedule};
 use super::retry::Retrier;
 use super::run::TestRun;
 use super::runtimes::Runtimes;
-use super::slot::{Slot, SlotConfig, SlotError};
+use super::slot::{Slot, SlotError};
 use super::verdict;
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
@@ -75,20 +75,22 @@ impl<'a> Runner<'a> {
             purpose,
             ..
         } = executor;
-        let cold = executor.cold_config();
+        let mut cold = executor.cold_config();
         let may_be_warm = context.judge.warm_starts && context.needs_only_streams();
         let warm = may_be_warm
             .then(|| executor.program.warm(&context.limits))
             .flatten()
             .filter(|(start, _)| purpose.allows(*start))
-            .map(|(start, launch)| SlotConfig {
-                role: Role::Warm(start),
-                fixed_addresses: cold.fixed_addresses,
-                ..context.slot_config(launch, allowed.warm_bounds())
+            .map(|(start, launch)| {
+                let mut warm = context.slot_config(launch, allowed.warm_bounds());
+                warm.spec.role = Role::Warm(start);
+                warm.spec.fixed_addresses = cold.spec.fixed_addresses;
+                warm
             });
+        cold.spec.core = core;
         Self {
             warm: warm.map(Slot::new),
-            cold: Slot::new(SlotConfig { core, ..cold }),
+            cold: Slot::new(cold),
             retrier: Retrier::new(executor.clone()),
             executor,
             runtimes,

@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::language::Launch;
 use crate::model::{Cause, Isolation, Ruling};
-use crate::sandbox::{self, Bounds, Facts, Role, Sandbox, SandboxError, Spec, Workspace};
+use crate::sandbox::{self, Facts, Sandbox, SandboxError, Spec, Workspace};
 
 /// Why a run has no facts. It is never the program's fault.
 #[derive(Debug, thiserror::Error)]
@@ -34,25 +33,22 @@ impl From<SlotError> for Ruling {
     }
 }
 
-/// The working folder of a slot.
-#[derive(Clone, Copy)]
-pub enum WorkingFolder {
-    None,
-    ReadOnly,
-    Writable { quota: u64 },
-}
-
 /// All that it takes to set a slot up, or to set it up again after it was lost.
 #[derive(Clone)]
 pub struct SlotConfig {
     pub isolation: Isolation,
-    pub private: Vec<PathBuf>,
-    pub role: Role,
-    pub launch: Launch,
-    pub bounds: Bounds,
-    pub folder: WorkingFolder,
-    pub core: Option<usize>,
-    pub fixed_addresses: bool,
+    pub argv: Vec<OsString>,
+    /// The slot fills in the path of the workspace.
+    pub spec: Spec,
+}
+
+impl SlotConfig {
+    /// With a working folder, in which a run may write as much as `quota`, or nothing.
+    pub fn with_folder(mut self, quota: Option<u64>) -> Self {
+        let path = PathBuf::new();
+        self.spec.workspace = Some(Workspace { path, quota });
+        self
+    }
 }
 
 /// A resident sandbox, set up when it is first used.
@@ -95,8 +91,8 @@ impl Slot {
 
     /// Changes how long on the clock a run may take.
     pub fn set_wall(&mut self, wall: Duration) {
-        if wall != self.config.bounds.wall {
-            self.config.bounds.wall = wall;
+        if wall != self.config.spec.bounds.wall {
+            self.config.spec.bounds.wall = wall;
             self.reset();
         }
     }
@@ -148,7 +144,7 @@ impl Slot {
         let sandbox = self.sandbox.insert(sandbox);
         let stderr = sandbox::memory_file()?;
         let streams = [stdin, stdout, stderr.as_fd()];
-        let argv = &self.config.launch.argv;
+        let argv = &self.config.argv;
         let started = match args {
             [] => sandbox.start(argv, streams),
             _ => sandbox.start(
@@ -185,30 +181,11 @@ impl Slot {
     }
 
     fn set_up(&mut self) -> Result<Sandbox, SlotError> {
-        let quota = match self.config.folder {
-            WorkingFolder::None => None,
-            WorkingFolder::ReadOnly => Some(None),
-            WorkingFolder::Writable { quota } => Some(Some(quota)),
-        };
-        let workspace = match quota {
-            Some(quota) => Some(Workspace {
-                path: self.folder()?.to_owned(),
-                quota,
-            }),
-            None => None,
-        };
-        let config = &self.config;
-        let spec = Spec {
-            role: config.role,
-            readable: config.launch.readable.clone(),
-            private: config.private.clone(),
-            workspace,
-            env: config.launch.env.clone(),
-            bounds: config.bounds,
-            core: config.core,
-            fixed_addresses: config.fixed_addresses,
-        };
-        Ok(Sandbox::new(config.isolation, &spec)?)
+        let mut spec = self.config.spec.clone();
+        if let Some(workspace) = &mut spec.workspace {
+            workspace.path = self.folder()?.to_owned();
+        }
+        Ok(Sandbox::new(self.config.isolation, &spec)?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::time::Duration;
 
 use super::context::Context;
-use super::slot::{self, Run, Slot, SlotConfig, SlotError, WorkingFolder};
+use super::slot::{self, Run, Slot, SlotError};
 use super::verdict::Allowed;
 use crate::check::program;
 use crate::language::{Profile, Program};
@@ -58,17 +58,12 @@ impl Tool {
             limits,
             memory_allowance: program.memory_allowance,
         };
-        let config = SlotConfig {
-            folder: WorkingFolder::Writable {
-                quota: limits.output_bytes,
-            },
-            ..context.slot_config(program.cold(&limits), allowed.bounds(WALL_MULTIPLIER))
-        };
+        let config = context.slot_config(program.cold(&limits), allowed.bounds(WALL_MULTIPLIER));
         Ok(Self {
             name,
             program,
             allowed,
-            slot: Slot::new(config),
+            slot: Slot::new(config.with_folder(Some(limits.output_bytes))),
             gives_shares: profile == Profile::Checker && program::can_give_shares(source),
         })
     }

@@ -41,9 +41,18 @@ impl Data {
 
     /// A hash of the content.
     pub fn hash(&self) -> io::Result<blake3::Hash> {
-        Ok(blake3::Hasher::new()
-            .update_reader(self.open()?)?
-            .finalize())
+        let hash = || {
+            Ok(blake3::Hasher::new()
+                .update_reader(self.open()?)?
+                .finalize())
+        };
+        // Many files are hashed in one go, so the error has to say which it was.
+        hash().map_err(|error: io::Error| match self {
+            Self::File(path) => {
+                io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+            }
+            Self::Bytes(_) => error,
+        })
     }
 }
 
@@ -109,13 +118,15 @@ impl Source {
         Ok(hash_of_files(hashes.collect::<io::Result<Vec<_>>>()?))
     }
 
-    /// This program with its files in memory, where no later edit can reach them.
-    pub(crate) fn in_memory(&self) -> io::Result<Self> {
+    /// This program with those of its files that can be read in memory, where no edit reaches them.
+    pub(crate) fn in_memory(&self) -> Self {
         let mut copy = self.clone();
         for file in &mut copy.files {
-            file.data = file.data.read()?.into_owned().into();
+            if let Ok(bytes) = file.data.read().map(Cow::into_owned) {
+                file.data = bytes.into();
+            }
         }
-        Ok(copy)
+        copy
     }
 }
 

@@ -107,9 +107,14 @@ pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
 /// All files of the bundled problem called `name`, without its examples.
 pub(crate) fn bundled_files(name: &str) -> Result<Vec<NamedFile>, ProblemError> {
     match PROBLEMS.dirs().find(|folder| folder.path() == name) {
-        Some(folder) => Place::bundled(folder).files(),
+        Some(folder) => files_in(folder),
         None => Err(not_found(name)),
     }
+}
+
+/// All files of a folder that is compiled into the binary.
+pub(crate) fn files_in(folder: &'static Dir<'static>) -> Result<Vec<NamedFile>, ProblemError> {
+    Place::bundled(folder).files()
 }
 
 /// The problem called `name` that is inside the binary, if there is one.

@@ -44,7 +44,7 @@ impl Problem {
             Data::Bytes(_) => None,
         };
         digest(&Vec::from_iter(
-            data.chain(files.map(|file| &file.data)).map(stamp),
+            data.chain(files.map(|file| &file.data)).filter_map(stamp),
         ))
     }
 

@@ -25,7 +25,7 @@ mod units;
 pub use checker::*;
 pub use error::ProblemError;
 pub use example::*;
-pub(crate) use find::{bundled, bundled_files, discover};
+pub(crate) use find::{bundled, bundled_files, discover, files_in};
 pub use find::{find, names, open, open_named};
 pub(crate) use fingerprint::programs_fingerprint;
 pub use group::*;

@@ -83,9 +83,10 @@ impl Report {
                 FileFormat::Junit => verification::junit(found, out),
                 FileFormat::Html => verification_page(found, out),
                 FileFormat::Markdown => out.write_all(verification::markdown(found).as_bytes()),
-                FileFormat::Gradescope => {
-                    gradescope(&Redacted::new(&verification::solutions(found)), out)
-                }
+                FileFormat::Gradescope => gradescope(
+                    &Redacted::new(&verification::solutions(&found.redacted())),
+                    out,
+                ),
             },
         }
     }

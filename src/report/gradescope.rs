@@ -16,26 +16,6 @@ const NO_GRADE: &str = "This is not a grade: the submission could not be judged.
     Please tell your teacher.";
 
 #[derive(Serialize)]
-struct Document {
-    score: f64,
-    output: String,
-    // The default format for `output` would render a program's text as HTML.
-    output_format: &'static str,
-    test_output_format: &'static str,
-    test_name_format: &'static str,
-    visibility: &'static str,
-    stdout_visibility: &'static str,
-    extra_data: ExtraData,
-    tests: Vec<Entry>,
-}
-
-#[derive(Serialize)]
-struct ExtraData {
-    /// Gradescope has no null score, so this tells a 0 that was earned from one that was not.
-    graded: bool,
-}
-
-#[derive(Serialize)]
 struct Entry {
     name: String,
     status: &'static str,
@@ -67,17 +47,19 @@ pub fn gradescope(redacted: &Redacted, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     let scores = submissions.iter().filter_map(|one| one.score);
-    let document = Document {
-        score: scores.fold(0.0, |sum, score| sum + score),
-        output: output.join("\n"),
-        output_format: "text",
-        test_output_format: "text",
-        test_name_format: "text",
-        visibility: "visible",
-        stdout_visibility: "hidden",
-        extra_data: ExtraData { graded },
-        tests,
-    };
+    let document = serde_json::json!({
+        "score": scores.fold(0.0, |sum, score| sum + score),
+        "output": output.join("\n"),
+        // The default format for `output` would render a program's text as HTML.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        // Gradescope has no null score, so this tells a 0 that was earned from one that was not.
+        "extra_data": { "graded": graded },
+        "tests": tests,
+    });
     json(&document, out)
 }
 

@@ -11,7 +11,7 @@ use super::markdown::{escape, fenced, within_budget};
 use super::rows::{Row, rows, summary};
 use super::text::verdict_style;
 use super::{github, words};
-use crate::model::{CheckStatus, Results, Verification};
+use crate::model::{CheckStatus, Results, SubmissionResult, Verification, VerifiedSolution};
 
 pub fn text(found: &Verification) -> String {
     let mut page = String::new();
@@ -99,12 +99,15 @@ pub fn junit(found: &Verification, out: &mut dyn Write) -> io::Result<()> {
     write(&found.name, found.error.as_deref(), suites, out)
 }
 
-/// What the solutions got, as `run` would report it.
+/// The verdicts of the solutions, as `run` would report them. Their scores add up to nothing.
 pub fn solutions(found: &Verification) -> Results {
     let solutions = found.problems.iter().flat_map(|it| &it.solutions);
+    let unscored = |it: &VerifiedSolution| {
+        SubmissionResult::untested(&it.result.name, it.result.ruling.clone(), 0.0)
+    };
     Results {
         error: found.error.clone(),
-        submissions: solutions.map(|it| it.result.clone()).collect(),
+        submissions: solutions.map(unscored).collect(),
         ..Results::new(&found.name)
     }
 }

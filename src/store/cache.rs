@@ -1,6 +1,7 @@
 //! Judges programs on one problem, and runs only the tests that have no stored result.
 
 use std::collections::HashMap;
+use std::io;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, OnceLock};
 
@@ -11,12 +12,14 @@ use super::error::StoreError;
 use super::key::{Basis, Conditions, Input, ProgramKey};
 use crate::judge::{Detected, Event, Session, lock};
 use crate::model::{SubmissionResult, TestResult, Verdict, digest};
+use crate::problem::{Problem, Test};
 
 pub struct ResultCache<'a> {
     pub store: &'a Store,
     pub session: &'a Session<'a>,
     conditions: Conditions,
-    /// The fingerprint of each test.
+    /// The fingerprint of each test, marked if it is hidden. A hidden run may have seen traces of
+    /// other hidden runs, so it must never stand in for a visible one.
     tests: Vec<String>,
     /// A hash of all that turns the results of tests into a score.
     scoring: String,
@@ -28,21 +31,27 @@ impl<'a> ResultCache<'a> {
     pub fn new(store: &'a Store, session: &'a Session<'a>) -> Result<Self, StoreError> {
         let problem = session.problem();
         let file_stamps = problem.file_stamps();
-        let tests = problem.test_fingerprints()?;
-        let labels = Vec::from_iter(problem.tests.iter().map(|test| (&test.name, test.hidden)));
+        let marked = |test: &Test| Ok(test.fingerprint()? + if test.hidden { "*" } else { "" });
+        let tests: Vec<_> = problem
+            .tests
+            .iter()
+            .map(marked)
+            .collect::<io::Result<_>>()?;
+        let names = Vec::from_iter(problem.tests.iter().map(|test| &test.name));
         Ok(Self {
             store,
             session,
             conditions: Conditions::of(session)?,
-            scoring: digest(&(&tests, labels, &problem.scoring)),
+            scoring: digest(&(&tests, names, &problem.scoring)),
             tests,
             file_stamps,
         })
     }
 
     /// The basis of a result of `program`. `options` is what else the command's result depends on.
-    pub fn basis(&self, program: &ProgramKey, options: &impl Serialize) -> Basis {
-        self.conditions.basis(program, &(&self.scoring, options))
+    pub fn basis(&self, subject: &str, program: &ProgramKey, options: &impl Serialize) -> Basis {
+        self.conditions
+            .basis(subject, program, &(&self.scoring, options))
     }
 
     /// What the shards that judge on this problem, here called `name`, must have in common.
@@ -56,14 +65,9 @@ impl<'a> ResultCache<'a> {
         vec![tests, checker, limits, scoring]
     }
 
-    /// Fails if the problem's files are no longer those that were hashed. A result may then come
-    /// from other tests than its key says, and must not be stored.
+    /// Fails if the problem's files are no longer those that were hashed.
     pub fn require_unchanged(&self) -> Result<(), StoreError> {
-        let problem = self.session.problem();
-        match problem.file_stamps() == self.file_stamps {
-            true => Ok(()),
-            false => Err(StoreError::ProblemChanged(problem.name.clone())),
-        }
+        require_unchanged(self.session.problem(), &self.file_stamps)
     }
 
     /// Stores those of a program's results, one for each test, that `holds`.
@@ -128,5 +132,14 @@ impl<'a> ResultCache<'a> {
             },
         );
         failure.into_inner().map_or(Ok(tests_run), Err)
+    }
+}
+
+/// Fails if the files of `problem` no longer have these stamps. A result may then come from other
+/// tests than its key says, and must not be stored.
+pub fn require_unchanged(problem: &Problem, file_stamps: &str) -> Result<(), StoreError> {
+    match problem.file_stamps() == file_stamps {
+        true => Ok(()),
+        false => Err(StoreError::ProblemChanged(problem.name.clone())),
     }
 }

@@ -26,10 +26,10 @@ const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS job (value TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS contents (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS records (shelf TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (shelf, key));
-    CREATE TABLE tests (key TEXT, test TEXT, value TEXT NOT NULL, PRIMARY KEY (key, test));
+    CREATE TABLE tests (subject TEXT, test TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (subject, test));
     CREATE TABLE results (
         revision INTEGER PRIMARY KEY AUTOINCREMENT,
-        subject TEXT UNIQUE, key TEXT, stamp TEXT, value TEXT NOT NULL
+        subject TEXT UNIQUE, stamp TEXT, value TEXT NOT NULL
     )";
 
 /// An output folder, locked for as long as this value lives.
@@ -48,15 +48,7 @@ impl Store {
         if let Some(folder) = folder {
             fs::create_dir_all(folder.join(STORE_FOLDER)).map_err(StoreError::io(folder))?;
         }
-        let store = Self::connect(folder.unwrap_or("".as_ref()), Some(&job))?;
-        if store.job != job {
-            return Err(StoreError::OtherJob {
-                folder: store.folder,
-                found: Box::new(store.job),
-                wanted: Box::new(job),
-            });
-        }
-        Ok(store)
+        Self::connect(folder.unwrap_or("".as_ref()), Some(job))
     }
 
     /// Opens the store that an earlier run left in `folder`, whatever its job.
@@ -72,27 +64,35 @@ impl Store {
         database_path(folder).is_file()
     }
 
-    fn connect(folder: &Path, new_job: Option<&Job>) -> Result<Self, StoreError> {
+    /// Takes the lock, and sets an empty database up or upgrades an old one, in one transaction.
+    fn connect(folder: &Path, wanted: Option<Job>) -> Result<Self, StoreError> {
         let failed = |error| database_error(folder, error);
-        let connection = match folder == "" {
-            true => Connection::open_in_memory(),
-            false => Connection::open(database_path(folder)),
-        };
-        let connection = connection.map_err(failed)?;
-        let format = lock_and_upgrade(&connection, new_job).map_err(failed)?;
+        let (connection, format, found) = lock_database(folder).map_err(failed)?;
         let folder = folder.to_owned();
-        match format {
-            FORMAT => {}
-            0 => return Err(StoreError::Absent(folder)),
-            found => return Err(StoreError::Version { folder, found }),
-        }
-        let job = connection.query_one("SELECT value FROM job", [], |row| {
-            row.get(0).map(|Json(value)| value)
-        });
+        let job = match (found, wanted) {
+            _ if format > FORMAT => {
+                return Err(StoreError::Version {
+                    folder,
+                    found: format,
+                });
+            }
+            (Some(found), Some(wanted)) if found != wanted => {
+                let (found, wanted) = (Box::new(found), Box::new(wanted));
+                return Err(StoreError::OtherJob {
+                    folder,
+                    found,
+                    wanted,
+                });
+            }
+            (Some(job), _) | (None, Some(job)) => job,
+            (None, None) => return Err(StoreError::Absent(folder)),
+        };
+        upgrade(&connection, format, &job).map_err(failed)?;
+        let connection = Mutex::new(connection);
         Ok(Self {
-            job: job.map_err(failed)?,
             folder,
-            connection: Mutex::new(connection),
+            job,
+            connection,
         })
     }
 
@@ -202,25 +202,33 @@ fn database_error(folder: &Path, error: rusqlite::Error) -> StoreError {
     }
 }
 
-/// Takes the lock, sets an empty database up for `new_job` or upgrades an old one, all in one
-/// transaction. Returns the format that it then has.
-fn lock_and_upgrade(connection: &Connection, new_job: Option<&Job>) -> rusqlite::Result<u32> {
+/// Opens and locks a database, and begins a transaction. Returns its format, and its job if it has one.
+fn lock_database(folder: &Path) -> rusqlite::Result<(Connection, u32, Option<Job>)> {
+    let connection = match folder == "" {
+        true => Connection::open_in_memory(),
+        false => Connection::open(database_path(folder)),
+    }?;
     connection.busy_timeout(LOCK_WAIT)?;
     // An exclusive log needs no shared memory, so it also works on a cluster's network disk.
     connection.execute_batch(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
          PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE",
     )?;
-    let mut format = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if let (0, Some(_)) | (1, _) = (format, new_job) {
+    let format = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let read_job = || connection.query_one("SELECT value FROM job", [], |row| row.get(0));
+    let job = (1..=FORMAT).contains(&format).then(read_job).transpose()?;
+    Ok((connection, format, job.map(|Json(job)| job)))
+}
+
+/// Brings a database of `format`, which is 0 if it is empty, up to date, and commits.
+fn upgrade(connection: &Connection, format: u32, job: &Job) -> rusqlite::Result<()> {
+    if format < FORMAT {
         connection.execute_batch(TABLES)?;
         match format {
-            0 => drop(connection.execute("INSERT INTO job VALUES (?)", [Json(new_job)])?),
+            0 => drop(connection.execute("INSERT INTO job VALUES (?)", [Json(job)])?),
             _ => migration::from_format_1(connection)?,
         }
-        format = FORMAT;
-        connection.pragma_update(None, "user_version", format)?;
+        connection.pragma_update(None, "user_version", FORMAT)?;
     }
-    connection.execute_batch("COMMIT")?;
-    Ok(format)
+    connection.execute_batch("COMMIT")
 }

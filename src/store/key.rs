@@ -20,13 +20,14 @@ pub struct ProgramKey {
 }
 
 impl ProgramKey {
-    pub fn new(source: &Source, detected: &Detected) -> io::Result<Self> {
-        Ok(Self {
-            hash: source.hash()?.to_string(),
+    /// A program that cannot be read has no hash, and gets a judge error that is never reused.
+    pub fn new(source: &Source, detected: &Detected) -> Self {
+        Self {
+            hash: source.hash().map(|it| it.to_string()).unwrap_or_default(),
             language: source.language.clone(),
             entry: source.entry.clone(),
             toolchain: (detected.identity.as_ref()).map(|it| it.fingerprint.clone()),
-        })
+        }
     }
 }
 
@@ -39,13 +40,27 @@ pub struct Conditions {
     pub(super) version: &'static str,
 }
 
-/// What a stored result rests on.
-#[derive(Clone, Default)]
+/// Whose a stored result is, and what it rests on.
+#[derive(Clone)]
 pub struct Basis {
+    /// Its name in the store. Subjects share no results, so that one regrade never moves another.
+    pub subject: String,
     /// While this holds, so does the result of each test with the same fingerprint.
     pub(super) key: String,
     /// While this holds, so does the whole result.
     pub(super) stamp: String,
+}
+
+impl Basis {
+    /// The basis of a result that is only reported, and never reused.
+    pub fn unknown(subject: String) -> Self {
+        let (key, stamp) = Default::default();
+        Self {
+            subject,
+            key,
+            stamp,
+        }
+    }
 }
 
 /// Something that all shards of a job must have in common: the words for a difference, as in
@@ -63,10 +78,15 @@ impl Conditions {
     }
 
     /// The basis of a result of `program`. `rest` is all else that the whole result depends on.
-    pub fn basis(&self, program: &ProgramKey, rest: &impl Serialize) -> Basis {
+    pub fn basis(&self, subject: &str, program: &ProgramKey, rest: &impl Serialize) -> Basis {
         let key = digest(&(program, self));
         let stamp = digest(&(&key, rest));
-        Basis { key, stamp }
+        let subject = subject.to_owned();
+        Basis {
+            subject,
+            key,
+            stamp,
+        }
     }
 
     /// What the shards that judge on `problem` must have in common.

@@ -45,7 +45,7 @@ pub(super) fn from_format_1(connection: &Connection) -> rusqlite::Result<()> {
     }
     if let Some((isolation, inputs)) = new.finished {
         let inputs = Vec::from_iter(inputs.iter().map(|(what, value)| (what, digest(value))));
-        let manifest = json!({"version": "0.1.0", "isolation": isolation, "inputs": inputs, "subjects": new.subjects});
+        let manifest = json!({"version": "0.1.0", "isolation": isolation, "inputs": inputs, "subjects": new.subjects, "changes": []});
         new.records.push(("manifest", "", manifest));
     }
     for (kind, name, value) in new.records.iter().filter(|record| !record.2.is_null()) {
@@ -56,7 +56,7 @@ pub(super) fn from_format_1(connection: &Connection) -> rusqlite::Result<()> {
     }
     for (subject, value) in &new.results {
         connection.execute(
-            "INSERT OR REPLACE INTO results VALUES (NULL, ?, '', NULL, ?)",
+            "INSERT OR REPLACE INTO results VALUES (NULL, ?, NULL, ?)",
             (subject, Json(value)),
         )?;
     }
@@ -96,6 +96,9 @@ fn grade(old: &Value, shard: &Value, new: &mut Upgraded) {
     let submission = |entrant: &Value| {
         let mut attempt = entrant.clone();
         attempt["files_hash"] = "".into();
+        // The flags about other attempts are now worked out from those.
+        let flags = items(&entrant["flags"]).iter().cloned();
+        attempt["flags"] = flags.filter(|it| !text(it).contains(" attempt ")).collect();
         json!({"person": entrant["person"], "layout": entrant["layout"], "attempts": [attempt], "in_last_download": 1})
     };
     let mut students = Vec::new();
@@ -196,8 +199,8 @@ fn verify(old: &Value, new: &mut Upgraded) {
             ));
         }
         // That format kept only a line about each solution, so they become checks like the others.
-        for (number, piece) in entries(&part["pieces"]) {
-            let checks = items(&piece["checks"]).iter().map(|check| {
+        for (number, result) in entries(&part["pieces"]) {
+            let checks = items(&result["checks"]).iter().map(|check| {
                 let status = match text(&check["verdict"]) {
                     "AC" => "passed",
                     "SKIPPED" => "skipped",

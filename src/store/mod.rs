@@ -2,9 +2,9 @@
 //!
 //! `grade`, `verify` and `exhaust` all keep their work here, in one SQLite database:
 //!
-//! | table | a row for each | filed under |
+//! | table | a row for each | found by |
 //! |---|---|---|
-//! | `tests` | test that a program was run on | the program's key, and the test's fingerprint |
+//! | `tests` | test that a program was run on | its subject, the test's fingerprint and the key |
 //! | `results` | subject of a report: a student's program, a solution, a search | its name |
 //! | `contents` | file of a student's | its hash |
 //! | `records` | other fact, such as the class, the manifest or the last grades | a kind and a name |
@@ -26,7 +26,7 @@ mod shards;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use cache::ResultCache;
+pub(crate) use cache::{ResultCache, require_unchanged};
 pub use database::Store;
 pub use error::StoreError;
 pub use job::{Job, JobKind};

@@ -22,9 +22,9 @@ impl Store {
         self.with_connection(|connection| {
             let transaction = connection.unchecked_transaction()?;
             let mut insert =
-                connection.prepare_cached("INSERT OR REPLACE INTO tests VALUES (?, ?, ?)")?;
+                connection.prepare_cached("INSERT OR REPLACE INTO tests VALUES (?, ?, ?, ?)")?;
             for (test, result) in tests.filter(|(_, result)| result.verdict().has_score()) {
-                insert.execute((&basis.key, test, Json(result)))?;
+                insert.execute((&basis.subject, test, &basis.key, Json(result)))?;
             }
             transaction.commit()
         })
@@ -33,9 +33,9 @@ impl Store {
     /// The results that still hold, by the fingerprints of their tests.
     pub(super) fn tests(&self, basis: &Basis) -> Result<HashMap<String, TestResult>, StoreError> {
         self.with_connection(|connection| {
-            let mut query =
-                connection.prepare_cached("SELECT test, value FROM tests WHERE key = ?")?;
-            let rows = query.query_map([&basis.key], |row| {
+            let mut query = connection
+                .prepare_cached("SELECT test, value FROM tests WHERE subject = ? AND key = ?")?;
+            let rows = query.query_map([&basis.subject, &basis.key], |row| {
                 Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0))
             });
             rows?.collect()
@@ -44,21 +44,20 @@ impl Store {
 
     /// Forgets a program's tests, so that all are run again.
     pub(crate) fn forget_tests(&self, basis: &Basis) -> Result<(), StoreError> {
-        self.execute("DELETE FROM tests WHERE key = ?", [&basis.key])
+        self.execute("DELETE FROM tests WHERE subject = ?", [&basis.subject])
     }
 
-    /// Stores the result of `subject`. One that is not final, as after a judge error, is reported
+    /// Stores a whole result. One that is not final, as after a judge error, is reported
     /// but never counts as current.
     pub(crate) fn put_result(
         &self,
-        subject: &str,
         basis: &Basis,
         is_final: bool,
         result: &impl Serialize,
     ) -> Result<(), StoreError> {
-        let sql = "INSERT OR REPLACE INTO results VALUES (NULL, ?, ?, ?, ?)";
+        let sql = "INSERT OR REPLACE INTO results VALUES (NULL, ?, ?, ?)";
         let stamp = is_final.then_some(&basis.stamp);
-        self.execute(sql, (subject, &basis.key, stamp, Json(result)))
+        self.execute(sql, (&basis.subject, stamp, Json(result)))
     }
 
     /// Stores a result of `subject` that is as current as that of `origin`, which it was made from.
@@ -68,7 +67,7 @@ impl Store {
         subject: &str,
         result: &impl Serialize,
     ) -> Result<(), StoreError> {
-        let sql = "INSERT OR REPLACE INTO results SELECT NULL, ?, key, stamp, ? FROM results WHERE subject = ?";
+        let sql = "INSERT OR REPLACE INTO results SELECT NULL, ?, stamp, ? FROM results WHERE subject = ?";
         self.execute(sql, (subject, Json(result), origin))
     }
 
@@ -80,10 +79,12 @@ impl Store {
         self.value("SELECT value FROM results WHERE subject = ?", [subject])
     }
 
-    /// Whether the result of `subject` still holds.
-    pub(crate) fn is_current(&self, subject: &str, basis: &Basis) -> Result<bool, StoreError> {
+    /// Whether a stored result has this basis, and so still holds.
+    pub(crate) fn is_current(&self, basis: &Basis) -> Result<bool, StoreError> {
         let sql = "SELECT 'true' FROM results WHERE subject = ? AND stamp = ?";
-        Ok(self.value(sql, (subject, &basis.stamp))?.unwrap_or(false))
+        Ok(self
+            .value(sql, [&basis.subject, &basis.stamp])?
+            .unwrap_or(false))
     }
 
     /// A number that grows whenever a result changes.

@@ -11,7 +11,7 @@ use super::error::StoreError;
 use super::job::Job;
 use super::key::Input;
 use crate::model::excerpt::listed;
-use crate::model::{Isolation, Shard};
+use crate::model::{GradeChange, Isolation, Shard};
 
 const MANIFEST: &str = "manifest";
 /// The kind of the records that hold derived time limits, by what they were derived from.
@@ -26,6 +26,8 @@ pub struct Manifest {
     pub inputs: Vec<Input>,
     /// The subjects of its results, each with its place among those of all shards.
     pub subjects: BTreeSet<(usize, String)>,
+    /// The grades that it changed, where its reports list them.
+    pub changes: Vec<GradeChange>,
 }
 
 impl Manifest {
@@ -35,6 +37,7 @@ impl Manifest {
             isolation,
             inputs: Vec::new(),
             subjects: BTreeSet::new(),
+            changes: Vec::new(),
         }
     }
 
@@ -60,12 +63,8 @@ impl Store {
         self.remove(MANIFEST, "")
     }
 
-    /// Marks the job as finished, and drops the tests of programs that no result comes from.
+    /// Marks the job as finished.
     pub(crate) fn finish(&self, manifest: &Manifest) -> Result<(), StoreError> {
-        self.execute(
-            "DELETE FROM tests WHERE key NOT IN (SELECT key FROM results)",
-            [],
-        )?;
         self.put(MANIFEST, "", manifest)
     }
 }
@@ -125,20 +124,17 @@ impl Shards {
     /// again. Returns the manifest of the whole job.
     pub fn copy_into(&self, target: &Store) -> Result<Manifest, StoreError> {
         let mut whole = self.0[0].1.clone();
+        whole.changes.clear();
         target.begin()?;
         for (store, manifest) in &self.0 {
             let copy = |table, query, name: &str| copy_rows(store, target, table, query, name);
             for (_, subject) in &manifest.subjects {
                 copy(
                     "results",
-                    "SELECT NULL, subject, key, stamp, value FROM results WHERE subject = ?",
+                    "SELECT NULL, subject, stamp, value FROM results WHERE subject = ?",
                     subject,
                 )?;
-                copy(
-                    "tests",
-                    "SELECT tests.* FROM tests JOIN results USING (key) WHERE subject = ?",
-                    subject,
-                )?;
+                copy("tests", "SELECT * FROM tests WHERE subject = ?", subject)?;
             }
             copy(
                 "records",
@@ -146,6 +142,7 @@ impl Shards {
                 TIME_LIMITS,
             )?;
             whole.subjects.extend(manifest.subjects.iter().cloned());
+            whole.changes.extend_from_slice(&manifest.changes);
         }
         // Every shard holds the files of the whole class.
         copy_rows(

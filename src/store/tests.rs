@@ -14,8 +14,8 @@ fn in_memory() -> Store {
     Store::open(None, Job::new(JobKind::Verify, "p", Shard::WHOLE)).unwrap()
 }
 
-/// Stores a result of `subject`, and one for each of three tests of which only `a` says anything.
-fn put(store: &Store, subject: &str, basis: &Basis) {
+/// Stores a result, and one for each of three tests of which only `a` says anything.
+fn put(store: &Store, basis: &Basis) {
     let tests = [
         ("a", Verdict::Accepted),
         ("b", Verdict::JudgeError),
@@ -33,21 +33,24 @@ fn put(store: &Store, subject: &str, basis: &Basis) {
     store
         .put_tests(basis, tests.iter().map(|it| (&it.0, &it.1)))
         .unwrap();
-    store.put_result(subject, basis, true, &subject).unwrap();
+    store.put_result(basis, true, &()).unwrap();
 }
 
-/// Whether the whole result of `subject` holds, and how many of its tests do.
-fn held(store: &Store, subject: &str, basis: &Basis) -> (bool, usize) {
+/// Whether the whole result holds, and how many of its tests do.
+fn held(store: &Store, basis: &Basis) -> (bool, usize) {
     (
-        store.is_current(subject, basis).unwrap(),
+        store.is_current(basis).unwrap(),
         store.tests(basis).unwrap().len(),
     )
 }
 
 #[test]
 fn a_result_holds_only_while_every_part_of_its_key_does() {
-    let (store, basis) = (in_memory(), conditions().basis(&ProgramKey::default(), &()));
-    put(&store, "s", &basis);
+    let (store, basis) = (
+        in_memory(),
+        conditions().basis("s", &ProgramKey::default(), &()),
+    );
+    put(&store, &basis);
     let changes: [fn(&mut ProgramKey, &mut Conditions); 8] = [
         |program, _| program.hash = "x".into(),
         |program, _| program.language = Some("x".into()),
@@ -62,15 +65,15 @@ fn a_result_holds_only_while_every_part_of_its_key_does() {
         let (mut program, mut conditions) = (ProgramKey::default(), conditions());
         change(&mut program, &mut conditions);
         assert_eq!(
-            held(&store, "s", &conditions.basis(&program, &())),
+            held(&store, &conditions.basis("s", &program, &())),
             (false, 0)
         );
     }
-    assert_eq!(held(&store, "s", &basis), (true, 1));
-    let rescored = conditions().basis(&ProgramKey::default(), &"other points");
-    assert_eq!(held(&store, "s", &rescored), (false, 1));
-    store.put_result("s", &basis, false, &"JE").unwrap();
-    assert_eq!(held(&store, "s", &basis), (false, 1));
+    assert_eq!(held(&store, &basis), (true, 1));
+    let rescored = conditions().basis("s", &ProgramKey::default(), &"other points");
+    assert_eq!(held(&store, &rescored), (false, 1));
+    store.put_result(&basis, false, &"JE").unwrap();
+    assert_eq!(held(&store, &basis), (false, 1));
 }
 
 #[test]
@@ -91,19 +94,19 @@ fn a_change_is_listed_until_it_is_committed() {
 #[test]
 fn a_merge_takes_what_each_manifest_lists_and_nothing_stale() {
     let folder = tempfile::tempdir().unwrap();
-    let basis = |hash: &str| {
+    let basis = |subject: &str, hash: &str| {
         let program = ProgramKey {
             hash: hash.into(),
             ..ProgramKey::default()
         };
-        conditions().basis(&program, &())
+        conditions().basis(subject, &program, &())
     };
     let folders = [(1, "a", "b"), (2, "b", "a")].map(|(number, own, stale)| {
         let path = folder.path().join(own);
         let job = Job::new(JobKind::Verify, "p", Shard { number, count: 2 });
         let store = Store::open(Some(&path), job).unwrap();
-        put(&store, own, &basis(own));
-        put(&store, stale, &basis("old"));
+        put(&store, &basis(own, "new"));
+        put(&store, &basis(stale, "old"));
         let mut manifest = Manifest::new(Isolation::Both);
         manifest.subjects.insert((0, own.into()));
         store.finish(&manifest).unwrap();
@@ -111,8 +114,8 @@ fn a_merge_takes_what_each_manifest_lists_and_nothing_stale() {
     });
     let (shards, target) = (Shards::open(&folders, "out".as_ref()).unwrap(), in_memory());
     assert_eq!(shards.copy_into(&target).unwrap().subjects.len(), 2);
-    assert_eq!(
-        ["a", "b", "old"].map(|it| held(&target, it, &basis(it))),
-        [(true, 1), (true, 1), (false, 0)]
-    );
+    for subject in ["a", "b"] {
+        assert_eq!(held(&target, &basis(subject, "new")), (true, 1));
+        assert_eq!(held(&target, &basis(subject, "old")), (false, 0));
+    }
 }

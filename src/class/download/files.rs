@@ -86,7 +86,7 @@ pub(crate) struct AttemptFiles {
 impl UploadSet {
     /// Reads the files, within the limits of one student.
     pub fn read(&self) -> Result<AttemptFiles, ArchiveError> {
-        let mut gatherer = Gatherer::new();
+        let mut gatherer = Gatherer::default();
         let mut superseded = Vec::new();
         let mut latest = HashSet::new();
         let names: HashSet<&str> = self
@@ -114,21 +114,20 @@ impl UploadSet {
 
 impl AttemptFiles {
     pub fn of_node(node: &Node) -> Result<Self, ArchiveError> {
-        let mut gatherer = Gatherer::new();
+        let mut gatherer = Gatherer::default();
         gatherer.add(node)?;
         Self::new(gatherer)
     }
 
     fn new(gatherer: Gatherer) -> Result<Self, ArchiveError> {
-        let gathered = gatherer.finish();
-        let mut files = gathered.files;
+        let mut files = gatherer.files;
         files.sort_by(|left, right| left.path.cmp(&right.path));
         if let Some(pair) = files.windows(2).find(|pair| pair[0].path == pair[1].path) {
             return Err(ArchiveError::Clash(pair[0].path.display().to_string()));
         }
         Ok(Self {
             files,
-            left_out: gathered.left_out,
+            left_out: gatherer.left_out,
             marked_names: HashMap::new(),
             superseded: Vec::new(),
         })

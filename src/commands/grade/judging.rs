@@ -49,9 +49,9 @@ impl ProblemGrader<'_> {
             let (detected, basis) = self.load(subject, program)?;
             match only.map(|only| only.contains_key(subject)) {
                 Some(true) => store.forget_tests(&basis)?,
-                None if !store.is_current(subject, &basis)? => {}
+                None if !store.is_current(&basis)? => {}
                 _ => {
-                    lock(&waiting).extend((!store.is_current(subject, &basis)?).then_some(subject));
+                    lock(&waiting).extend((!store.is_current(&basis)?).then_some(subject));
                     self.progress.advance();
                     return Ok(None);
                 }
@@ -66,7 +66,7 @@ impl ProblemGrader<'_> {
             judged.push(subject);
             self.progress.advance();
             let is_final = result.verdict() != Verdict::JudgeError;
-            store.put_result(subject, &basis, is_final, &ProgramGrade::new(result))
+            store.put_result(&basis, is_final, &ProgramGrade::new(result))
         };
         let programs = Vec::from_iter(programs.iter().map(|(&subject, &it)| (subject, it)));
         let tests_run = self.cache.judge(&programs, self.all_tests, load, keep)?;
@@ -104,7 +104,9 @@ impl ProblemGrader<'_> {
             source => context.detect(&source?),
         };
         let toolchain = detected.identity.as_ref().map(|it| it.fingerprint.clone());
-        let basis = self.cache.basis(&program.key(toolchain), &self.all_tests);
+        let basis = self
+            .cache
+            .basis(subject, &program.key(toolchain), &self.all_tests);
         Ok((detected, basis))
     }
 

@@ -110,11 +110,15 @@ pub(super) fn merge(shards: &Shards, target: &Store) -> Result<Results, CommandE
 fn manifest_of(class: &Class) -> Manifest {
     let names = Vec::from_iter(class.problems.iter().map(|problem| &problem.name));
     let roster = class.gradebook.as_ref().map(Gradebook::fingerprint);
+    // Attempts that do not count may differ, as may a seed that no test comes from.
+    let students = class.students.iter();
+    let work = Vec::from_iter(students.map(|it| (&it.person.id, it.submission, &it.problems)));
+    let seed = class.seed_in_use();
     let mut manifest = Manifest::new(class.isolation);
     manifest.inputs = vec![
         ("other problems".into(), digest(&names)),
-        ("other submissions".into(), digest(&class.submissions)),
-        ("another seed".into(), digest(&class.seed)),
+        ("other submissions".into(), digest(&work)),
+        ("another seed".into(), digest(&seed)),
         ("another roster".into(), digest(&roster)),
         (
             "other overrides, teams or deadlines".into(),

@@ -63,11 +63,7 @@ pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Resu
     let mut results = Results::new(&class.name);
     results.origin = Some(class.origin.clone());
     results.isolation = Some(class.isolation);
-    results.seed = class
-        .problems
-        .iter()
-        .any(|problem| problem.has_random_tests)
-        .then_some(class.seed);
+    results.seed = class.seed_in_use();
     let shard = store.job().shard;
     let mut students = Vec::new();
     for student in class.students_in(shard) {

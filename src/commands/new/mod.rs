@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::error::CommandError;
 use crate::archive::{self, extension, text};
-use crate::model::{Data, Source};
+use crate::model::{Data, NamedFile, Source};
 use crate::problem::{self, MANIFEST, Problem, ProblemError};
 
 static TEMPLATE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/commands/new/template");
@@ -38,7 +38,7 @@ pub fn create(folder: &Path, request: &Request) -> Result<Problem, CommandError>
     }
     let mut files = match &request.from {
         Some(name) => copy_of(name)?,
-        None => template(),
+        None => by_path(problem::files_in(&TEMPLATE)?),
     };
     let is_own_task =
         request.from.is_none() && (request.tests.is_some() || request.solution.is_some());
@@ -95,23 +95,13 @@ pub fn create(folder: &Path, request: &Request) -> Result<Problem, CommandError>
     Ok(problem::open(&folder.join(MANIFEST).to_string_lossy())?)
 }
 
-fn template() -> Files {
-    let (mut files, mut folders) = (Files::new(), vec![&TEMPLATE]);
-    while let Some(folder) = folders.pop() {
-        folders.extend(folder.dirs());
-        files.extend(
-            folder
-                .files()
-                .map(|file| (file.path().into(), file.contents().to_vec().into())),
-        );
-    }
-    files
+fn by_path(files: Vec<NamedFile>) -> Files {
+    files.into_iter().map(|it| (it.path, it.data)).collect()
 }
 
 /// A bundled problem, with its keys explained and one accepted solution.
 fn copy_of(name: &str) -> Result<Files, ProblemError> {
-    let files = problem::bundled_files(name)?.into_iter();
-    let mut files: Files = files.map(|file| (file.path, file.data)).collect();
+    let mut files = by_path(problem::bundled_files(name)?);
     let schema = problem::schema();
     edit(&mut files, |manifest| {
         explain(manifest, schema.as_value(), schema.as_value())

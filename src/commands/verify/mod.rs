@@ -67,8 +67,7 @@ pub fn verify(
             Err(error) => {
                 found_none = false;
                 if let Some(place) = run.deal(1, false).pop() {
-                    let checks = vec![checks::new("package", CheckStatus::Broken, error)];
-                    run.keep_checks(&target.label, place, &Basis::default(), checks)?;
+                    run.keep_fault(&target.label, place, error)?;
                 }
             }
         }
@@ -80,31 +79,31 @@ pub fn verify(
     run.manifest
         .inputs
         .insert(0, ("other problems or solutions".into(), digest(&outline)));
-    Ok((publish(&store, &run.manifest)?, run.reused))
+    Ok((publish(&store, run.manifest)?, run.reused))
 }
 
 pub(super) fn merge(shards: &Shards, target: &Store) -> Result<Verification, StoreError> {
-    publish(target, &shards.copy_into(target)?)
+    publish(target, shards.copy_into(target)?)
 }
 
 /// Puts the results that `manifest` lists together, and writes them with what has changed.
-fn publish(store: &Store, manifest: &Manifest) -> Result<Verification, StoreError> {
+fn publish(store: &Store, mut manifest: Manifest) -> Result<Verification, StoreError> {
     let mut whole = Verification::new(&store.job().problem);
     whole.isolation = Some(manifest.isolation);
     let mut ids = Vec::new();
     for (_, subject) in &manifest.subjects {
-        let piece: VerifiedProblem = store.result(subject)?.unwrap_or_default();
-        ids.extend(piece.solutions.iter().map(|_| subject.as_str()));
+        let fragment: VerifiedProblem = store.result(subject)?.unwrap_or_default();
+        ids.extend(fragment.solutions.iter().map(|_| subject.as_str()));
         match whole
             .problems
             .last_mut()
-            .filter(|last| last.name == piece.name)
+            .filter(|last| last.name == fragment.name)
         {
             Some(problem) => {
-                problem.checks.extend(piece.checks);
-                problem.solutions.extend(piece.solutions);
+                problem.checks.extend(fragment.checks);
+                problem.solutions.extend(fragment.solutions);
             }
-            None => whole.problems.push(piece),
+            None => whole.problems.push(fragment),
         }
     }
     let solutions = whole.problems.iter_mut().flat_map(|it| &mut it.solutions);
@@ -113,7 +112,9 @@ fn publish(store: &Store, manifest: &Manifest) -> Result<Verification, StoreErro
         .iter()
         .map(|(id, it)| (*id, "", it.result.grade()));
     let changes = store.changes(grades.filter(|(.., grade)| grade.score.is_some()))?;
-    for change in &changes.list {
+    // After a merge, those that the shards found are there already.
+    manifest.changes.extend_from_slice(&changes.list);
+    for change in &manifest.changes {
         // Any new test moves the score of every wrong solution, which is no news.
         let verdict = change.after.verdict;
         let before = change
@@ -125,7 +126,7 @@ fn publish(store: &Store, manifest: &Manifest) -> Result<Verification, StoreErro
             .changed_from = before;
     }
     store.publish("results.json", |file| report::json(&whole, file))?;
-    store.finish(manifest)?;
+    store.finish(&manifest)?;
     changes.commit(store)?;
     Ok(whole)
 }
@@ -196,11 +197,13 @@ impl Run<'_> {
         }
         let timings = prepare(self.judge, self.store, &mut problem, None);
         let session = Session::new(self.judge, &problem);
-        let cache = ResultCache::new(self.store, &session)?;
-        let (own, is_archive) = (
-            checks::fingerprint(&problem)?,
-            self.request.solutions.is_some(),
-        );
+        let hashed = ResultCache::new(self.store, &session)
+            .and_then(|cache| Ok((cache, checks::fingerprint(&problem)?)));
+        let (cache, own) = match hashed {
+            Ok(hashed) => hashed,
+            Err(unreadable) => return Ok(self.keep_fault(label, first, unreadable)?),
+        };
+        let is_archive = self.request.solutions.is_some();
         let options = (&own, self.request.all_tests, is_archive);
         self.manifest.inputs.extend(cache.inputs(label, &options));
         if mine[0] == first {
@@ -212,8 +215,12 @@ impl Run<'_> {
                 is_derived,
                 timings.as_ref().err(),
             )]));
-            let basis = cache.basis(&ProgramKey::default(), &(own, &faults, &last));
-            match self.store.is_current(&subject(label, ""), &basis)? {
+            let basis = cache.basis(
+                &subject(label, ""),
+                &ProgramKey::default(),
+                &(own, &faults, &last),
+            );
+            match self.store.is_current(&basis)? {
                 true => drop(self.manifest.subjects.insert((first, subject(label, "")))),
                 false => {
                     let checks = [checks::run(&session, &faults), last].concat();
@@ -251,6 +258,17 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Reports a problem that cannot be loaded or read.
+    fn keep_fault(
+        &mut self,
+        label: &str,
+        place: usize,
+        fault: impl ToString,
+    ) -> Result<(), StoreError> {
+        let checks = vec![checks::new("package", CheckStatus::Broken, fault)];
+        self.keep_checks(label, place, &Basis::unknown(subject(label, "")), checks)
+    }
+
     fn keep_checks(
         &mut self,
         label: &str,
@@ -262,14 +280,13 @@ impl Run<'_> {
         let is_final = checks
             .iter()
             .all(|it| matches!(it.status, CheckStatus::Passed | CheckStatus::Failed));
-        let piece = VerifiedProblem {
+        let fragment = VerifiedProblem {
             name: label.to_owned(),
             checks,
             solutions: Vec::new(),
         };
         self.manifest.subjects.insert((place, subject(label, "")));
-        self.store
-            .put_result(&subject(label, ""), basis, is_final, &piece)
+        self.store.put_result(basis, is_final, &fragment)
     }
 }
 

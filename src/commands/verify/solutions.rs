@@ -37,38 +37,34 @@ impl<'a> Verifier<'a> {
     ) -> Result<usize, StoreError> {
         let store = self.cache.store;
         let reused = AtomicUsize::new(0);
-        let mut judged = self.judge(
-            &Vec::from_iter(solutions),
-            self.all_tests,
-            |(subject, example)| {
-                let (detected, basis) = self.load(example)?;
-                if store.is_current(subject, &basis)? {
-                    reused.fetch_add(1, Ordering::Relaxed);
-                    return Ok(None);
-                }
-                on_step(&format!("{}: {}", self.label, detected.name));
-                self.keep_timed_runs(example, &basis)?;
-                Ok(Some((detected, basis)))
-            },
-        )?;
+        let mut judged = self.judge(&Vec::from_iter(solutions), self.all_tests, |solution| {
+            let (detected, basis) = self.load(solution);
+            if store.is_current(&basis)? {
+                reused.fetch_add(1, Ordering::Relaxed);
+                return Ok(None);
+            }
+            on_step(&format!("{}: {}", self.label, detected.name));
+            self.keep_timed_runs(solution.1, &basis)?;
+            Ok(Some((detected, basis)))
+        })?;
         let open = judged.extract_if(.., |((_, example), _, result)| {
             expect::needs_all_tests(example, result)
         });
         let open = Vec::from_iter(open.map(|(solution, ..)| solution));
-        judged.extend(self.judge(&open, true, |(_, example)| self.load(example).map(Some))?);
+        judged.extend(self.judge(&open, true, |it| Ok(Some(self.load(it))))?);
 
         let pool = &self.session().context.judge.pool;
-        pool.try_map(&judged, |((subject, example), basis, result)| {
+        pool.try_map(&judged, |((_, example), basis, result)| {
             let solution = self.compare(example, result.clone());
             // The host may be to blame for a result with no score, and may be mended.
             let is_final = result.score.is_some();
-            let piece = VerifiedProblem {
+            let fragment = VerifiedProblem {
                 name: self.label.to_owned(),
                 checks: Vec::new(),
                 solutions: vec![solution],
             };
             self.cache.require_unchanged()?;
-            store.put_result(subject, basis, is_final, &piece)
+            store.put_result(basis, is_final, &fragment)
         })?;
         Ok(reused.into_inner())
     }
@@ -97,8 +93,8 @@ impl<'a> Verifier<'a> {
         Ok(judged)
     }
 
-    fn load(&self, example: &Example) -> Result<(Detected, Basis), StoreError> {
-        let source = example.source.in_memory()?;
+    fn load(&self, (subject, example): &Solution<'_>) -> (Detected, Basis) {
+        let source = example.source.in_memory();
         let detected = self.session().context.detect(&source);
         let rule = self.session().problem().time_rule;
         let options = (
@@ -110,8 +106,8 @@ impl<'a> Verifier<'a> {
         );
         let basis = self
             .cache
-            .basis(&ProgramKey::new(&source, &detected)?, &options);
-        Ok((detected, basis))
+            .basis(subject, &ProgramKey::new(&source, &detected), &options);
+        (detected, basis)
     }
 
     /// Spares the runs that were made to derive the time limit, where they hold under it.

@@ -86,7 +86,7 @@ fn run_both(
     test: &Test,
 ) -> Result<(Run, Run), SlotError> {
     // The interactor outwaits the submission, so a deadlock ends as the submission's time-out.
-    interactor.outwait(slot.config.bounds.wall);
+    interactor.outwait(slot.config.spec.bounds.wall);
     let (questions, ask) = io::pipe()?;
     let (answers, answer) = io::pipe()?;
     let arguments = program::arguments(protocol, test);

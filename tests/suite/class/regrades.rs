@@ -314,3 +314,16 @@ fn run_and_grade_agree_on_a_folder_with_two_copies_of_a_program() {
         ["AC 100", "UNGRADED -"]
     );
 }
+
+#[test]
+fn a_hidden_run_never_stands_in_for_a_visible_test_with_the_same_content() {
+    let clock = "#include <stdio.h>\n#include <time.h>\nint main(void) { struct timespec t; timespec_get(&t, TIME_UTC); printf(\"%ld\\n\", t.tv_nsec); }";
+    let course = Course::with_class(&[("ada/main.c", clock), ("bo/main.c", clock)]);
+    course.write("double/sample/1.in", course.read("double/3.in"));
+    course.write("double/sample/1.out", course.read("double/3.out"));
+    let sample = |flags: &str| course.grade(flags).student("bo")["tests"][0]["message"].clone();
+    let first = sample("");
+    sample("--only ada");
+    course.write("double/0.out", "1\n");
+    assert_eq!(sample(""), first);
+}

@@ -68,3 +68,18 @@ fn a_missing_repeated_or_mismatched_shard_is_refused_by_name() {
     }
     assert!(!course.join("merged/grades.csv").exists());
 }
+
+#[test]
+fn shards_that_saw_other_downloads_before_the_last_still_merge() {
+    let course = class_of_five();
+    let shard = |part| course.run(&format!("grade double class --shard {part}/2 --out {part}"));
+    shard(1);
+    course.write("class/b.c", RIGHT);
+    let _ = [1, 2].map(shard);
+    assert!(
+        course
+            .run("merge 1 2 --out merged")
+            .grades()
+            .contains(&"b AC 100".into())
+    );
+}

@@ -82,7 +82,16 @@ fn shards_join_into_the_results_of_one_run() {
         &["still held: 4.", "last run: 0."],
     );
 
-    scratch.output(&format!("{VERIFY} part2 --shard 2/2 --time-limit 3s"), 0);
+    scratch.write("archive/b.c", wrong_if("1"));
+    scratch.output(&format!("{VERIFY} part1 --shard 1/2"), 0);
+    scratch.output(&format!("{VERIFY} part2 --shard 2/2"), 1);
+    scratch.says(
+        "merge part1 part2 --out new",
+        1,
+        &["Changed from AC 100 to WA 0."],
+    );
+
+    scratch.output(&format!("{VERIFY} part2 --shard 2/2 --time-limit 3s"), 1);
     scratch.says("merge part1 part2 --out again", 2, &["2/2", "limits"]);
 }
 
@@ -163,4 +172,17 @@ fn a_students_view_of_a_verification_quotes_no_hidden_test() {
     for text in reports.map(|kind| scratch.read(kind)).iter().chain([&log]) {
         assert!(text.contains("wrong.c") && !text.contains("8731"), "{text}");
     }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_fails_only_its_own_problem() {
+    // Even root cannot read this one from its start.
+    let scratch = archive();
+    std::fs::remove_file(scratch.join("problems/a/2.in")).unwrap();
+    std::os::unix::fs::symlink("/proc/self/mem", scratch.join("problems/a/2.in")).unwrap();
+    scratch.says(
+        &format!("{VERIFY} out"),
+        2,
+        &["problems/a/2.in", "ok    b.c"],
+    );
 }

@@ -337,3 +337,17 @@ fn the_library_derives_a_time_limit_too() {
     scratch.write("p/submissions/accepted/echo.c", program(ECHO));
     assert_eq!(judged().provenance.unwrap().limits.time_ms, 7000);
 }
+
+#[test]
+fn runs_that_were_timed_on_an_edited_test_are_not_kept() {
+    let scratch = Scratch::with(&[("p/problem.yaml", "")]).tests("p/data/secret", &[1, 2]);
+    let (answer, done) = (scratch.join("p/data/secret/2.ans"), scratch.join("done"));
+    let rewrite = format!(
+        "if (!fopen({done:?}, \"r\")) {{ FILE *to = fopen({answer:?}, \"w\"); fputs(\"2\\n\", to); fclose(to); }} {ECHO}"
+    );
+    scratch.write("p/submissions/accepted/editor.c", program(&rewrite));
+    let line = "verify p --no-sandbox -j1 --out out";
+    scratch.says(line, 2, &["FAIL  time limit", "was changed during the run"]);
+    scratch.write("done", "");
+    scratch.says(line, 0, &["still held: 0."]);
+}

@@ -129,3 +129,12 @@ fn shards_merge_with_each_other_and_not_with_new_ones() {
     scratch.output("verify double --shard 2/2 --out verify-2", 0);
     scratch.refuses(&merge("verify"), "another version of pourjudge");
 }
+
+#[test]
+fn a_command_that_is_refused_leaves_the_old_format() {
+    let scratch = old_folders();
+    let database = || fs::read(scratch.join("graded/store/pourjudge.sqlite")).unwrap();
+    let before = database();
+    scratch.refuses("verify double --out graded", "choose another --out");
+    assert!(database() == before);
+}
