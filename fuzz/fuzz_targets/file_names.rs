@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = pourjudge_fuzz::unpack(data);
     pourjudge::class::download::count_students(folder.path(), &CATALOG);
     if let Ok(source) = pourjudge::archive::read_program(folder.path()) {
-        let _ = CATALOG.choose_in(&source);
+        let _ = CATALOG.plan(&source);
     }
 });
