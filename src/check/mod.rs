@@ -1,17 +1,23 @@
 //! Decides whether an output is right and, if not, why.
 
 mod compare;
+mod dialogue;
 mod diff;
 mod jugs;
 pub mod program;
 mod text;
 
-use std::io::{self, BufRead, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use self::text::CleanText;
-use crate::archive::text::BYTE_ORDER_MARK;
+use crate::archive::text::{BYTE_ORDER_MARK, decode_lines};
 use crate::model::{Cause, Data, Ruling, Verdict};
-use crate::problem::{Checker, Comparison, Problem, Spacing, Test};
+use crate::problem::{Checker, Comparison, Extent, Problem, Spacing, Test};
+
+/// A longer output or answer is no dialogue with a person.
+const LONGEST_DIALOGUE: u64 = 64 << 10;
+
+const PROMPT_HINT: &str = "Print only the answer. Leave out prompts such as \"Enter a number:\", or write them to standard error.";
 
 /// Judges `output`, which is at its start, by the problem's built-in checker.
 ///
@@ -87,9 +93,19 @@ fn compare(
     comparison: Comparison,
     mut output: impl BufRead + Seek,
 ) -> io::Result<Ruling> {
+    if test.is_exit_code_only() {
+        return Ok(Ruling::plain(Verdict::Accepted));
+    }
     if test.answer.is_none() {
         let message = format!("The test {} has no answer to compare with.", test.name);
         return Ok(Ruling::failed(Cause::Problem, message));
+    }
+    if comparison.extent != Extent::Whole {
+        let (answer, output) = (text_of(answer(problem, test)?)?, text_of(output)?);
+        return Ok(match comparison.extent {
+            Extent::Pattern => dialogue::pattern(comparison, &answer, &output),
+            _ => dialogue::ending(comparison, &answer, &output),
+        });
     }
     let mut start = 0;
     if comparison.spacing != Spacing::Exact && output.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
@@ -100,7 +116,29 @@ fn compare(
         None => Ok(Ruling::plain(Verdict::Accepted)),
         Some(difference) => {
             output.seek(SeekFrom::Start(start as u64))?;
-            diff::explain(comparison, &difference, answer(problem, test)?, output)
+            let mut ruling =
+                diff::explain(comparison, &difference, answer(problem, test)?, &mut output)?;
+            if ruling.verdict == Verdict::WrongAnswer
+                && output.seek(SeekFrom::End(0))? <= LONGEST_DIALOGUE
+            {
+                output.rewind()?;
+                let answer = text_of(answer(problem, test)?.take(2 * LONGEST_DIALOGUE))?;
+                if dialogue::has_only_prompts_added(
+                    &text_of(output)?,
+                    &answer,
+                    comparison.ignore_case,
+                ) {
+                    ruling.cause = Some(Cause::Prompt);
+                    ruling.detail_mut().hint = Some(PROMPT_HINT.to_owned());
+                }
+            }
+            Ok(ruling)
         }
     }
+}
+
+fn text_of(mut content: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    content.read_to_end(&mut bytes)?;
+    Ok(decode_lines(&bytes))
 }

@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let folder = args.folder.to_string_lossy();
     let folder = harmless_line(&folder);
     terminal::print(&format!("Made {folder}. Tests: {}.\n", problem.tests.len()))?;
-    let lacks_answers = problem.tests.iter().any(|test| test.answer.is_none());
+    let lacks_answers = problem.tests.iter().any(|test| test.lacks_answer());
     if lacks_answers && problem.needs_answers() && request.solution.is_some() {
         let written = verify::write_missing_answers(&args.judge.judge()?, &mut problem)?;
         terminal::print(&format!("Answers written by the solution: {written}.\n"))?;

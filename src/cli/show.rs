@@ -1,11 +1,12 @@
 //! `pourjudge show`.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use pourjudge::archive::text;
 use pourjudge::check;
 use pourjudge::model::{Limits, SCHEMA, excerpt};
-use pourjudge::problem::{self, Checker, Problem, Spacing, Test};
+use pourjudge::problem::{self, Checker, ExitCode, Extent, Problem, Spacing, Test};
 use pourjudge::report::{self, harmless};
 use serde::Serialize;
 
@@ -51,6 +52,9 @@ struct Document {
     summary: Summary,
     input_file: Option<String>,
     output_file: Option<String>,
+    /// The names of the files that every test gets.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<String>,
     groups: Vec<GroupSummary>,
     statement: Option<String>,
     samples: Vec<Sample>,
@@ -68,6 +72,13 @@ struct Sample {
     name: String,
     input: String,
     answer: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    args: Vec<String>,
+    /// The test's own files, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    files: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exit_code: Option<ExitCode>,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
@@ -86,6 +97,7 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         summary: Summary::of(&problem),
         input_file: problem.io.input_file.clone(),
         output_file: problem.io.output_file.clone(),
+        files: Vec::from_iter(problem.files.iter().map(|it| it.path.display().to_string())),
         groups: Vec::from_iter(groups.map(|group| GroupSummary {
             name: group.name.clone(),
             tests: group.tests().count(),
@@ -112,6 +124,8 @@ impl Summary {
             _ if problem.interactor.is_some() => "interactor",
             Checker::Programs(_) => "program",
             Checker::Compare(comparison) => match comparison.spacing {
+                _ if comparison.extent == Extent::Ending => "ending",
+                _ if comparison.extent == Extent::Pattern => "regex",
                 _ if comparison.tolerance.is_some() => "numbers",
                 Spacing::Tokens => "tokens",
                 Spacing::Lines => "lines",
@@ -142,7 +156,18 @@ impl Sample {
             }
             (None, None) => None,
         };
+        let mut files = BTreeMap::new();
+        for file in test.files.iter().take(SAMPLES) {
+            let text = excerpt::start(file.data.open()?, SAMPLE_BYTES)?;
+            files.insert(file.path.display().to_string(), text);
+        }
+        let exit_code = test.exit_code().unwrap_or(problem.exit_code);
         Ok(Self {
+            args: test.args().to_vec(),
+            files,
+            exit_code: Some(exit_code).filter(|it| {
+                *it != ExitCode::default() || answer.is_none() && test.is_exit_code_only()
+            }),
             name: test.name.to_string(),
             input: excerpt::start(check::input(problem, test)?, SAMPLE_BYTES)?,
             answer,
@@ -170,6 +195,13 @@ impl Document {
         for (role, file) in [("input", &self.input_file), ("output", &self.output_file)] {
             page.extend(file.as_ref().map(|file| format!("{role} file: {file}\n")));
         }
+        if !self.files.is_empty() {
+            let _ = writeln!(
+                page,
+                "files for every test: {}",
+                excerpt::listed(&self.files)
+            );
+        }
         let (tests, points) = (self.summary.tests, report::points(self.summary.max_score));
         let _ = writeln!(
             page,
@@ -192,18 +224,30 @@ impl Document {
                 .as_ref()
                 .map(|text| format!("\n{}\n", text.trim_end())),
         );
-        for Sample {
-            name,
-            input,
-            answer,
-        } in &self.samples
-        {
-            let _ = writeln!(page, "\n## Input of {name}\n\n{}", input.trim_end());
-            page.extend(
-                answer
-                    .as_ref()
-                    .map(|it| format!("\n## Output of {name}\n\n{}\n", it.trim_end())),
-            );
+        for sample in &self.samples {
+            let mut section = |title: &str, text: &str| {
+                let _ = writeln!(
+                    page,
+                    "\n## {title} of {}\n\n{}",
+                    sample.name,
+                    text.trim_end()
+                );
+            };
+            if !sample.args.is_empty() {
+                section("Arguments", &report::arguments(&sample.args));
+            }
+            for (name, text) in &sample.files {
+                section(&format!("File {name}"), text);
+            }
+            if !sample.input.is_empty() || sample.args.is_empty() && sample.files.is_empty() {
+                section("Input", &sample.input);
+            }
+            if let Some(answer) = &sample.answer {
+                section("Output", answer);
+            }
+            if let Some(ExitCode::Exactly(code)) = sample.exit_code {
+                section("Exit code", &code.to_string());
+            }
         }
         page
     }

@@ -62,6 +62,7 @@ impl<'a> Context<'a> {
             uses_files: io.input_file.is_some()
                 || io.output_file.is_some()
                 || io.may_write_files
+                || !problem.files.is_empty()
                 || problem.tests.iter().any(|test| !test.files.is_empty()),
             profile,
             fault: None,

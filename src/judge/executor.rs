@@ -9,9 +9,12 @@ use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
 use crate::check;
 use crate::language::{Profile, Program};
-use crate::model::{Ruling, excerpt};
-use crate::problem::Test;
-use crate::sandbox::{Facts, WarmStart};
+use crate::model::{Cause, Ruling, excerpt};
+use crate::problem::{ExitCode, Test};
+use crate::sandbox::{Exit, Facts, WarmStart};
+
+/// How many of a test's files a failure shows.
+const SHOWN_FILES: usize = 4;
 
 /// What runs are for, which decides who may start warm and whether outputs are checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,10 +72,25 @@ impl Executor<'_> {
         }
     }
 
-    /// The limit that the run broke, or its crash.
-    pub fn fault(&self, run: &Run) -> Option<Ruling> {
+    /// The limit that the run broke, its crash, or its wrong exit code.
+    pub fn fault(&self, run: &Run, test: &Test) -> Option<Ruling> {
         let diagnose = || self.program.explain(&self.stderr(run), false);
-        self.allowed.fault(&run.facts, diagnose)
+        let fault = self.allowed.fault(&run.facts, diagnose);
+        let has_crashed = (fault.as_ref()).is_some_and(|it| it.cause != Some(Cause::ExitCode));
+        match (
+            run.facts.exit,
+            test.exit_code().unwrap_or(self.context.problem.exit_code),
+        ) {
+            (_, ExitCode::Exactly(0)) => fault,
+            (Exit::Code(code), ExitCode::Exactly(wanted))
+                if !has_crashed && code != i32::from(wanted) =>
+            {
+                let message =
+                    format!("The program exited with code {code}; it must exit with {wanted}.");
+                Some(Ruling::failed(Cause::ExitCode, message))
+            }
+            _ => fault.filter(|_| has_crashed),
+        }
     }
 
     pub fn retry_reason(&self, outcome: &Outcome) -> Option<RetryReason> {
@@ -91,6 +109,16 @@ impl Executor<'_> {
         let detail = ruling.detail_mut();
         if let Some(hint) = self.program.explain(&stderr, printed_nothing).hint {
             detail.hint = Some(hint);
+        }
+        detail.args = test.args().to_vec();
+        for file in self.context.problem.files_for(test).take(SHOWN_FILES) {
+            let start = file
+                .data
+                .open()
+                .and_then(|it| excerpt::start(it, excerpt::SHOWN));
+            detail
+                .files
+                .insert(file.path.display().to_string(), start.unwrap_or_default());
         }
         if detail.input.is_none() {
             let input = check::input(self.context.problem, test).ok();

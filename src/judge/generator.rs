@@ -4,6 +4,7 @@ use super::error::PrepareError;
 use super::session::Session;
 use super::slot::SlotError;
 use super::tool::Tool;
+use crate::archive::text;
 use crate::check::program::input_is_valid;
 use crate::jugs::Random;
 use crate::model::{Cause, Data, Ruling, Source};
@@ -88,14 +89,17 @@ impl<'a> Generator<'a> {
 
     /// `test` with the trusted solution's answer to its input.
     pub fn answered(&mut self, mut test: Test) -> Result<Test, Ruling> {
-        let solve =
-            |tool: &mut Tool| tool.output("The trusted solution", &test.handling.args, &test.input);
+        let solve = |tool: &mut Tool| tool.output("The trusted solution", test.args(), &test.input);
         test.answer = self
             .solution
             .as_mut()
             .map(solve)
             .transpose()?
             .map(Data::from);
+        if let (true, Some(answer)) = (self.problem.has_patterns(), &mut test.answer) {
+            let printed = text::decode_lines(&answer.read().map_err(SlotError::from)?);
+            *answer = regex::escape(printed.trim()).as_str().into();
+        }
         Ok(test)
     }
 }

@@ -142,7 +142,7 @@ impl<'a> Runner<'a> {
     }
 
     fn start(&mut self, test: &Test) -> FirstRun<'a> {
-        let wants_warm = self.back_off == 0 && test.handling.args.is_empty();
+        let wants_warm = self.back_off == 0 && test.args().is_empty();
         self.back_off = self.back_off.saturating_sub(1);
         let (warm, slot) = match self.warm.as_mut().filter(|_| wants_warm) {
             Some(slot) => (true, slot),

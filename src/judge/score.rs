@@ -92,6 +92,11 @@ impl<'a> Tally<'a> {
             });
             self.advance();
         }
+        // The hint is no part of a test's fingerprint, so a stored result may have an older one.
+        let hint = self.problem.tests.get(index).and_then(|test| test.hint());
+        if result.verdict().is_failure() && (hint.is_some() || result.ruling.detail.is_some()) {
+            result.ruling.detail_mut().test_hint = hint.map(String::from);
+        }
         self.tests.push(result);
     }
 

@@ -34,6 +34,7 @@ causes! {
     MissingOutput: WrongAnswer, "The output ends too early.";
     ExtraOutput: WrongAnswer, "The output goes on after the answer.";
     Mismatch: WrongAnswer, "The output differs from the answer.";
+    Prompt: WrongAnswer, "The output has other text, such as a prompt, before the answer.";
     Rejected: WrongAnswer, "The checker rejected the output.";
     UnknownStep: WrongAnswer, "A line of the output is not a step.";
     WrongCount: WrongAnswer, "The number of steps printed is wrong.";
@@ -48,7 +49,7 @@ causes! {
     Output: OutputLimit, "The program wrote more than the limit.";
     Signal: RuntimeError, "The program crashed.";
     Exception: RuntimeError, "The program stopped with an uncaught exception.";
-    ExitCode: RuntimeError, "The program exited with a code other than 0.";
+    ExitCode: RuntimeError, "The program exited with the wrong code.";
     Threads: RuntimeError, "The program started too many threads.";
     Compile: CompileError, "The program did not compile.";
     Unidentified: Ungraded, "No program that can be judged was found.";

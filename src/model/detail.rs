@@ -1,15 +1,23 @@
 //! The evidence for a failure, as data that each report lays out in its own way.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Bounded excerpts of a failed test. All of it is withheld for a hidden test.
+/// Bounded excerpts of a failed test. Of a hidden test, students see only `test_hint`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Detail {
     /// The start of the input or, for a jug problem, the failing case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// The program's arguments.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// The start of each of the first few files in the working folder, by its name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
     /// The line of the output at fault, counted from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
@@ -28,6 +36,9 @@ pub struct Detail {
     /// What to try.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// What the problem's author says to those who fail this test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_hint: Option<String>,
 }
 
 /// One line of a diff.

@@ -3,14 +3,14 @@
 //! Every struct is built field by field, so that a new field has to be ruled on here.
 
 use super::{
-    Cause, Check, Results, Ruling, Student, SubmissionResult, TestResult, Usage, Verdict,
+    Cause, Check, Detail, Results, Ruling, Student, SubmissionResult, TestResult, Usage, Verdict,
     Verification, VerifiedProblem, VerifiedSolution,
 };
 
 /// What stands in for the reason why a command failed, since that may quote a hidden test.
 pub const REDACTED_ERROR: &str = "The judge could not do its job.";
 
-/// Results that hold nothing of a hidden test but its name, verdict and kind of failure, and
+/// Results that hold nothing of a hidden test but its name, verdict, hint and kind of failure, and
 /// nothing that is for the teacher alone. What is meant for students is rendered from this type.
 #[derive(Clone, Debug)]
 pub struct Redacted(Results);
@@ -131,12 +131,18 @@ fn ruling(full: &Ruling, hidden: bool) -> Ruling {
     if !hidden && !quotes_problem {
         return full.clone();
     }
+    let hint = full.detail.as_ref().and_then(|it| it.test_hint.clone());
     Ruling {
         verdict: full.verdict,
         message: full.cause.map_or("", Cause::summary).to_owned(),
         cause: full.cause,
         credit: None,
-        detail: None,
+        detail: hint.map(|hint| {
+            Box::new(Detail {
+                test_hint: Some(hint),
+                ..Detail::default()
+            })
+        }),
     }
 }
 

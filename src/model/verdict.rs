@@ -28,7 +28,7 @@ pub enum Verdict {
     /// Over the output limit.
     #[serde(rename = "OLE")]
     OutputLimit,
-    /// Crashed or exited with a code other than 0.
+    /// Crashed or exited with the wrong code.
     #[serde(rename = "RE")]
     RuntimeError,
     /// Did not compile.

@@ -1,5 +1,6 @@
 //! The ways in which a problem has an output checked.
 
+use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +32,41 @@ pub struct Comparison {
     pub tolerance: Option<Tolerance>,
     /// Whether wrong spacing is `WA`, as in formats that have no `PE`.
     pub spacing_is_wrong_answer: bool,
+    /// How much of the output the answer gives.
+    #[serde(skip_serializing_if = "Extent::is_whole")]
+    pub extent: Extent,
+}
+
+impl Comparison {
+    /// The regular expression that an answer of [`Extent::Pattern`] stands for.
+    pub(crate) fn pattern(&self, answer: &str) -> Result<Regex, regex::Error> {
+        let build = |pattern: &str| {
+            RegexBuilder::new(pattern)
+                .case_insensitive(self.ignore_case)
+                .build()
+        };
+        // On its own first, so that an error points into it and `a)|(b` cannot escape the anchors.
+        build(answer.trim())?;
+        build(&format!(r"\A(?:{})\z", answer.trim()))
+    }
+}
+
+/// How much of the output an answer gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Extent {
+    /// All of it.
+    #[default]
+    Whole,
+    /// Its last words.
+    Ending,
+    /// Its shape, as a regular expression.
+    Pattern,
+}
+
+impl Extent {
+    fn is_whole(&self) -> bool {
+        *self == Self::Whole
+    }
 }
 
 /// Which white space matters in a comparison.

@@ -64,7 +64,7 @@ impl Problem {
         test: &Test,
         needs_answers: bool,
     ) -> Result<Option<Vec<u8>>, ProblemError> {
-        if needs_answers && test.answer.is_none() {
+        if needs_answers && test.lacks_answer() {
             return Err(ProblemError::NoAnswer {
                 input: self.input_name(test),
                 name: test.name.rsplit('/').next().unwrap_or_default().into(),

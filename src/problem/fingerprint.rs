@@ -9,14 +9,19 @@ use crate::model::{Data, NamedFile, digest};
 impl Test {
     /// A hash of all that this test brings to a run. Its name and visibility are no part of it.
     pub fn fingerprint(&self) -> io::Result<String> {
-        Ok(digest(&(
+        let usual = digest(&(
             hash(&self.input)?,
             self.answer.as_ref().map(hash).transpose()?,
-            &self.handling.args,
+            self.args(),
             &self.handling.checker_args,
             &self.handling.comparison,
             files(&self.files)?,
-        )))
+        ));
+        // Stored classes know their problems by the usual fingerprints.
+        Ok(self
+            .exit_code()
+            .map(|code| digest(&(&usual, code)))
+            .unwrap_or(usual))
     }
 }
 
@@ -37,6 +42,7 @@ impl Problem {
             .chain(&self.interactor)
             .chain(&self.input_validators);
         let files = (tools.flat_map(|tool| &tool.source.files))
+            .chain(&self.files)
             .chain(self.admission.included.values().flatten());
         let data = self.tests.iter().flat_map(Test::data);
         let stamp = |data: &Data| match data {
@@ -63,7 +69,7 @@ impl Problem {
             checker,
             programs_fingerprint(self.interactor.as_slice())?,
             self.accept_presentation_errors,
-            &self.io,
+            (&self.io, files(&self.files)?, self.exit_code),
             &self.admission.languages,
             self.admission.source_bytes,
             included.collect::<io::Result<Vec<_>>>()?,

@@ -1,4 +1,4 @@
-//! The names of the files that mark a folder as a problem.
+//! The names of the files that mark a folder as a problem, and of those beside them.
 
 use std::path::Path;
 
@@ -14,3 +14,6 @@ pub(super) const MARKERS: [&str; 4] = [MANIFEST, METADATA, DOMJUDGE_SETTINGS, DE
 pub(crate) fn is_marked(folder: &Path) -> bool {
     MARKERS.iter().any(|marker| folder.join(marker).exists())
 }
+
+/// The folder beside a `problem.toml` whose files every test gets.
+pub(super) const FILES: &str = "files";

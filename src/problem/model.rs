@@ -7,11 +7,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Admission, Checker, CheckerCase, Comparison, Example, Group, Test, TimeRule, Validator,
+    Admission, Checker, CheckerCase, Comparison, Example, ExitCode, Extent, Group, Test, TimeRule,
+    Validator,
 };
 use crate::archive::Folder;
 use crate::jugs::Rules;
-use crate::model::{Data, Limits, MIB, Source};
+use crate::model::{Data, Limits, MIB, NamedFile, Source};
 
 /// Tests, limits, and the way to check and score an output.
 #[derive(Clone, Debug)]
@@ -32,6 +33,10 @@ pub struct Problem {
     pub tool_limits: Limits,
     /// How a submission reads and writes.
     pub io: Io,
+    /// Files that every test puts in the working folder, unless it has its own of that name.
+    pub files: Vec<NamedFile>,
+    /// How a submission must end, where a test does not say.
+    pub exit_code: ExitCode,
     /// What a submission may be, and the files that are added to it.
     pub admission: Admission,
     /// How an output is checked. With an interactor, the output is the file that it writes.
@@ -80,6 +85,8 @@ impl Problem {
                 output_bytes: 256 * MIB,
             },
             io: Io::default(),
+            files: Vec::new(),
+            exit_code: ExitCode::default(),
             admission: Admission::default(),
             checker: Checker::Compare(Comparison::default()),
             interactor: None,
@@ -111,6 +118,17 @@ impl Problem {
     pub fn add_tests(&mut self, mut extra: impl FnMut(&Group) -> Vec<Test>) {
         let mut old = std::mem::take(&mut self.tests).into_iter();
         self.scoring.renumber(&mut old, &mut self.tests, &mut extra);
+    }
+
+    /// Whether its answers are regular expressions.
+    pub(crate) fn has_patterns(&self) -> bool {
+        matches!(self.checker, Checker::Compare(it) if it.extent == Extent::Pattern)
+    }
+
+    /// The files that `test` puts in the working folder: its own, then the problem's others.
+    pub fn files_for<'a>(&'a self, test: &'a Test) -> impl Iterator<Item = &'a NamedFile> {
+        let is_replaced = |file: &NamedFile| test.files.iter().any(|own| own.path == file.path);
+        (test.files.iter()).chain(self.files.iter().filter(move |file| !is_replaced(file)))
     }
 
     /// Fixes the time limit, so that it is no longer derived from the example solutions.

@@ -4,13 +4,18 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::markers::MARKERS;
+use super::markers::{FILES, MANIFEST, MARKERS};
+use super::mistake::TomlText;
 use super::place::Place;
+use super::test_table::TestTable;
 use super::{ProblemError, Test};
 use crate::model::Data;
 
 /// The group of the tests that students see, and that score nothing.
 pub(super) const SAMPLE: &str = "sample";
+
+/// The extensions under which other graders keep a test's arguments or exit code.
+const FOREIGN: [&str; 7] = ["args", "argv", "cmd", "exit", "exitcode", "rc", "retcode"];
 
 /// Files that are named like answers, and that compilers and shells leave behind.
 const STRAY_OUTPUTS: [&str; 2] = ["a.out", "nohup.out"];
@@ -21,6 +26,12 @@ enum Role {
     Answer,
     /// An answer too, unless the test has an `Answer`: then it is some program's saved output.
     Output,
+    /// `NAME.toml`.
+    Settings,
+    /// The folder `NAME.files`.
+    Files,
+    /// A file such as `NAME.args`, which other graders read.
+    Foreign,
 }
 
 /// A file of the test called `test`.
@@ -53,8 +64,56 @@ impl<'a> Parts<'a> {
         self.get(Role::Answer).or(self.get(Role::Output))
     }
 
+    /// The test that these files make, if they make one. A `NAME.toml` on its own may be anything,
+    /// unless `is_native` says that the folder is for tests alone.
+    fn test(self, is_native: bool) -> Result<Option<Test>, ProblemError> {
+        let (input, answer, settings) = (
+            self.get(Role::Input),
+            self.answer(),
+            self.get(Role::Settings),
+        );
+        let answer =
+            answer.filter(|it| input.or(settings).is_some() || !STRAY_OUTPUTS.contains(&it.name()));
+        match (input, answer, settings, self.get(Role::Files)) {
+            (None, Some(stray), None, _) => {
+                return Err(stray.invalid("this answer has no input beside it"));
+            }
+            (None, None, None, Some(stray)) if is_native => {
+                return Err(stray.invalid("these files have no test beside them"));
+            }
+            (None, None, settings, _) if settings.is_none() || !is_native => return Ok(None),
+            _ => {}
+        }
+        if let Some(foreign) = self.get(Role::Foreign) {
+            let reason = "pourjudge does not read this file; write `args` or `exit_code` in a .toml of the same name";
+            return Err(foreign.invalid(reason));
+        }
+        let mut test = Test {
+            answer: answer.map(Place::data).transpose()?,
+            hidden: true,
+            files: self
+                .get(Role::Files)
+                .map_or(Ok(Vec::new()), Place::files)?
+                .into(),
+            ..Test::new(self.name(), input.map_or(Ok("".into()), Place::data)?)
+        };
+        if let Some(file) = settings {
+            let (table, toml) = TomlText::read::<TestTable>(file)?;
+            if let Some(key) =
+                (table.name.as_ref().map(|_| "name")).or(table.group.as_ref().map(|_| "group"))
+            {
+                return Err(toml.mistake(
+                    key,
+                    "this is for a [[test]]; here the file's name and folder say it",
+                ));
+            }
+            table.apply(&mut test, input.is_some(), &toml, "")?;
+        }
+        Ok(Some(test))
+    }
+
     fn require_one_of_each(self) -> Result<(), ProblemError> {
-        for TestFile { role, file, .. } in self.0 {
+        for TestFile { role, file, .. } in self.0.iter().filter(|it| it.role != Role::Foreign) {
             if let Some(rival) = self.get(*role).filter(|first| !std::ptr::eq(*first, file)) {
                 let reason = format!("{} is the same part of the same test", rival.name());
                 return Err(file.invalid(reason));
@@ -65,22 +124,16 @@ impl<'a> Parts<'a> {
 }
 
 /// The tests below `folder`, hidden and in natural order, with `prefix` before their names.
-pub(super) fn tests_below(folder: &Place, prefix: &str) -> Result<Vec<Test>, ProblemError> {
-    let mut tests = Vec::new();
-    for files in Parts::of(&sorted_files(folder, prefix)?) {
-        match (files.get(Role::Input), files.answer()) {
-            (Some(input), answer) => tests.push(Test {
-                answer: answer.map(Place::data).transpose()?,
-                hidden: true,
-                ..Test::new(files.name(), input.data()?)
-            }),
-            (None, Some(stray)) if !STRAY_OUTPUTS.contains(&stray.name()) => {
-                return Err(stray.invalid("this answer has no input beside it"));
-            }
-            (None, _) => {}
-        }
-    }
-    Ok(tests)
+/// `is_native` says that it lies in the `tests/` of a `problem.toml`.
+pub(super) fn tests_below(
+    folder: &Place,
+    prefix: &str,
+    is_native: bool,
+) -> Result<Vec<Test>, ProblemError> {
+    let files = sorted_files(folder, prefix)?;
+    Parts::of(&files)
+        .filter_map(|files| files.test(is_native).transpose())
+        .collect()
 }
 
 /// Each test in the folder `inputs`, with the output of the same name in `outputs` if it is there.
@@ -132,7 +185,20 @@ fn sorted_files(folder: &Place, prefix: &str) -> Result<Vec<TestFile>, ProblemEr
 
 fn gather(folder: &Place, prefix: &str, files: &mut Vec<TestFile>) -> Result<(), ProblemError> {
     for child in folder.children()? {
-        if child.is_folder() {
+        let files_of = child
+            .name()
+            .strip_suffix(".files")
+            .filter(|_| child.is_folder());
+        if let Some(stem) = files_of {
+            files.push(TestFile {
+                test: format!("{prefix}{stem}").into(),
+                role: Role::Files,
+                file: child,
+            });
+        } else if child.is_folder() {
+            if child.name() == FILES && folder.get(MANIFEST).is_some() {
+                continue;
+            }
             if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
                 let inner = child.shown();
                 let reason = format!(
@@ -158,7 +224,8 @@ pub(super) fn is_input(name: &str) -> bool {
 }
 
 pub(super) fn is_test_file(name: &str) -> bool {
-    role(name).is_some() && !STRAY_OUTPUTS.contains(&name)
+    let is_data = |(role, _)| matches!(role, Role::Input | Role::Answer | Role::Output);
+    role(name).is_some_and(is_data) && !STRAY_OUTPUTS.contains(&name)
 }
 
 /// What a file is to a test, and that test's name.
@@ -171,6 +238,9 @@ fn role(name: &str) -> Option<(Role, String)> {
             "in" => Role::Input,
             "ans" => Role::Answer,
             "out" | "ou" => Role::Output,
+            _ if bare != lower || word != extension || name == MANIFEST => return None,
+            "toml" => Role::Settings,
+            _ if FOREIGN.contains(&word) => Role::Foreign,
             _ => return None,
         };
         return Some((

@@ -59,7 +59,11 @@ fn configure(file: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
 
 /// The tests below `top`, samples first, and how they share the points.
 pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemError> {
-    let mut tests = tests_below(top, "")?;
+    Ok(score(top, tests_below(top, "", false)?))
+}
+
+/// `tests`, which are those of the folder `top`, with the samples first, and how they share the points.
+pub(super) fn score(top: &Place, mut tests: Vec<Test>) -> (Vec<Test>, Group) {
     tests
         .iter_mut()
         .for_each(|test| test.hidden = !is_sample(&test.name));
@@ -86,7 +90,7 @@ pub(super) fn scored_tests(top: &Place) -> Result<(Vec<Test>, Group), ProblemErr
             ..Group::summed(0..0)
         }
     };
-    Ok((tests, scoring))
+    (tests, scoring)
 }
 
 /// The subtasks of tests that are all named like `2-1`, if there are several.

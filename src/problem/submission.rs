@@ -27,6 +27,7 @@ impl Problem {
 
     fn test_files_in(&self, folder: &Path) -> Vec<PathBuf> {
         let data = self.tests.iter().flat_map(Test::data);
+        let data = data.chain(self.files.iter().map(|file| &file.data));
         let on_disk = data.filter_map(|data| match data {
             Data::File(file) => file.canonicalize().ok(),
             Data::Bytes(_) => None,

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Comparison, Validator};
 use crate::model::{Data, NamedFile};
 
@@ -21,6 +24,49 @@ pub struct Test {
     pub handling: Arc<Handling>,
     /// Files to put in the submission's working folder.
     pub files: Box<[NamedFile]>,
+    /// What it says of itself. Unlike its handling, this never passes to a generated test.
+    pub options: Option<Box<TestOptions>>,
+}
+
+/// What a `[[test]]` or a `NAME.toml` says of one test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct TestOptions {
+    /// Arguments for the submission.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// How the submission must end, where that is not as the problem says.
+    pub exit_code: Option<ExitCode>,
+    /// What to tell a student who fails the test, even if it is hidden.
+    pub hint: Option<String>,
+}
+
+/// The code that a submission must exit with. A crash never counts as an exit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase", try_from = "toml::Value")]
+#[schemars(!try_from)]
+pub enum ExitCode {
+    /// Whichever it likes.
+    Any,
+    /// This one.
+    #[serde(untagged)]
+    Exactly(u8),
+}
+
+impl Default for ExitCode {
+    fn default() -> Self {
+        Self::Exactly(0)
+    }
+}
+
+impl TryFrom<toml::Value> for ExitCode {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let exact = value.as_integer().and_then(|code| code.try_into().ok());
+        let any = (value.as_str() == Some("any")).then_some(Self::Any);
+        (exact.map(Self::Exactly).or(any))
+            .ok_or("an exit code is a number from 0 to 255, or \"any\"")
+    }
 }
 
 /// How a test is run and checked, beyond what its problem says.
@@ -47,7 +93,34 @@ impl Test {
             hidden: false,
             handling: Arc::clone(&USUAL),
             files: Box::default(),
+            options: None,
         }
+    }
+
+    /// The arguments for the submission.
+    pub fn args(&self) -> &[String] {
+        let own = self.options.as_ref().filter(|it| !it.args.is_empty());
+        own.map_or(&self.handling.args, |it| &it.args)
+    }
+
+    /// The exit code that it asks for, if it has a say.
+    pub fn exit_code(&self) -> Option<ExitCode> {
+        self.options.as_ref()?.exit_code
+    }
+
+    /// What to tell a student who fails it.
+    pub fn hint(&self) -> Option<&str> {
+        self.options.as_ref()?.hint.as_deref()
+    }
+
+    /// Whether it asks for one exit code and has no answer, so that any output will do.
+    pub fn is_exit_code_only(&self) -> bool {
+        self.answer.is_none() && matches!(self.exit_code(), Some(ExitCode::Exactly(_)))
+    }
+
+    /// Whether it has no answer, although a comparison would need one.
+    pub fn lacks_answer(&self) -> bool {
+        self.answer.is_none() && !self.is_exit_code_only()
     }
 
     /// The arguments with which `validator` checks this test's input.

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::harmless::harmless_line;
-use super::words::{grouped, shortened};
+use super::words::{arguments, grouped, shortened};
 use crate::model::{Detail, DiffLine, DiffSide, PathComparison, PathStep, Ruling, Verdict};
 
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -56,15 +56,39 @@ pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
     let mut blocks = vec![message.map(|line| harmless_line(line).into()).collect()];
     blocks.extend(input.map(|input| start("input", input)));
     if let Some(detail) = &ruling.detail {
+        blocks.extend(setup_of(detail).map(|(title, text)| start(&title, &text)));
         blocks.extend(detail.paths.as_ref().map(paths));
         blocks.push(diff(&detail.diff));
         blocks.extend(output_of(detail).map(|text| start("output", text)));
         let stderr = detail.stderr.as_ref();
         blocks.extend(stderr.map(|text| log(stderr_title(ruling), text)));
-        blocks.extend(detail.hint.as_deref().map(hint));
+        blocks.extend(hints_of(detail).map(hint));
     }
     blocks.retain(|block: &Vec<String>| !block.is_empty());
     blocks.join(&String::new())
+}
+
+/// What the program was given besides its input, each with a title.
+pub(super) fn setup_of(detail: &Detail) -> impl Iterator<Item = (String, String)> {
+    let args = (!detail.args.is_empty()).then(|| ("arguments".to_owned(), arguments(&detail.args)));
+    let files = detail.files.iter().map(|(name, text)| {
+        let text = if text.trim().is_empty() {
+            "(empty)"
+        } else {
+            text
+        };
+        (format!("the file {name}"), text.to_owned())
+    });
+    args.into_iter().chain(files)
+}
+
+/// What to try: the author's advice first.
+pub(super) fn hints_of(detail: &Detail) -> impl Iterator<Item = &str> {
+    detail
+        .test_hint
+        .iter()
+        .chain(&detail.hint)
+        .map(String::as_str)
 }
 
 /// The start of the output, unless a diff or a path shows it better.

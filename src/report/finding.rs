@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use super::explain::{self, input_of};
 use crate::model::{Counterexample, Ruling, SubmissionResult, TestResult, Verdict};
 
+/// The most failures that are explained for the sake of their hints.
+const MOST_HINTS: usize = 50;
+
 /// A ruling with a title and the input that it is about.
 #[derive(Clone, Copy)]
 pub(super) struct Finding<'a> {
@@ -96,9 +99,9 @@ pub(super) fn judged(submission: &SubmissionResult) -> &[SubmissionResult] {
 }
 
 /// The failed tests that are worth explaining, in order: the deciding one, and the first of each
-/// of up to `most` kinds.
+/// of up to `most` kinds, and the first with each hint.
 pub(super) fn examples(submission: &SubmissionResult, most: usize) -> Vec<&TestResult> {
-    let mut kinds = HashSet::new();
+    let (mut kinds, mut hints) = (HashSet::new(), HashSet::new());
     let mut failures: Vec<_> = submission
         .tests
         .iter()
@@ -106,7 +109,13 @@ pub(super) fn examples(submission: &SubmissionResult, most: usize) -> Vec<&TestR
         .collect();
     failures.retain(|test| {
         let is_new = kinds.insert((test.verdict(), test.ruling.cause)) && kinds.len() <= most;
-        is_new || submission.deciding_test.as_ref() == Some(&test.name)
+        let hint = test
+            .ruling
+            .detail
+            .as_ref()
+            .and_then(|it| it.test_hint.as_ref());
+        let has_new_hint = hint.is_some_and(|hint| hints.len() < MOST_HINTS && hints.insert(hint));
+        is_new || has_new_hint || submission.deciding_test.as_ref() == Some(&test.name)
     });
     failures
 }

@@ -29,4 +29,4 @@ pub use json::json;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use text::{text, verdict_style};
-pub use words::{grade, memory, points, time};
+pub use words::{arguments, grade, memory, points, time};

@@ -171,6 +171,16 @@ pub(super) fn adjustments(submission: &SubmissionResult) -> Vec<String> {
     late.into_iter().chain(overrides).collect()
 }
 
+/// Arguments as they are typed in a shell.
+pub fn arguments(args: &[String]) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_./=:,+@%".contains(it);
+    let quoted = |word: &String| match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.clone(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    Vec::from_iter(args.iter().map(quoted)).join(" ")
+}
+
 /// The first line of a message.
 pub(super) fn first_line(message: &str) -> &str {
     message.lines().next().unwrap_or("")

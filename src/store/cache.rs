@@ -37,7 +37,7 @@ impl<'a> ResultCache<'a> {
             .iter()
             .map(marked)
             .collect::<io::Result<_>>()?;
-        let names = Vec::from_iter(problem.tests.iter().map(|test| &test.name));
+        let names = Vec::from_iter(problem.tests.iter().map(|test| (&test.name, test.hint())));
         Ok(Self {
             store,
             session,

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 
 use crate::class::sheets::{Gradebook, History};
 use crate::class::{Class, StudentRecord, StudentResult};
-use crate::model::{ClassSummary, Redacted, Results, RunSummary, Shard, SubmissionResult, digest};
+use crate::model::{
+    Cause, ClassSummary, Redacted, Results, RunSummary, Shard, SubmissionResult, digest, excerpt,
+};
 use crate::report;
 use crate::store::{Store, StoreError};
 
@@ -79,6 +81,7 @@ pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Resu
         students.push(student);
     }
     let mut notices = class.notices.clone();
+    notices.extend(about_prompts(&results.submissions));
     if let Some(gradebook) = class.gradebook.as_ref().filter(|_| shard == Shard::WHOLE) {
         let (sheet, conflicts) = fill(gradebook, &students, &results.submissions, store)?;
         outputs.write(GRADEBOOK, |out| out.write_all(&sheet))?;
@@ -105,6 +108,29 @@ pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Resu
     run.changes = changes.list;
     results.class.get_or_insert_default().run = Some(run);
     Ok(results)
+}
+
+/// Tells the teacher if several students lose marks to their prompts alone.
+fn about_prompts(students: &[SubmissionResult]) -> Option<String> {
+    let fails_by_prompts = |result: &SubmissionResult| {
+        let mut failed = result
+            .tests
+            .iter()
+            .filter(|it| it.verdict().is_failure())
+            .peekable();
+        failed.peek().is_some() && failed.all(|it| it.ruling.cause == Some(Cause::Prompt))
+    };
+    let is_affected =
+        |it: &&SubmissionResult| fails_by_prompts(it) || it.parts.iter().any(fails_by_prompts);
+    let names = Vec::from_iter(students.iter().filter(is_affected).map(|it| &it.name));
+    (names.len() > 1).then(|| {
+        format!(
+            "{} students fail only because they print other text, such as a prompt, before the right answer: {}. \
+             To accept that, write kind = \"ending\" under [checker] in a problem.toml.",
+            names.len(),
+            excerpt::listed(names.iter())
+        )
+    })
 }
 
 fn fill(

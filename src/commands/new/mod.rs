@@ -64,6 +64,19 @@ pub fn create(folder: &Path, request: &Request) -> Result<Problem, CommandError>
     if let Some(given) = &given {
         files.retain(|path, _| !path.starts_with("tests"));
         for test in &given.tests {
+            if let Some(options) = &test.options {
+                let text = toml::to_string(options).expect("a test's options are TOML");
+                files.insert(
+                    format!("tests/{}.toml", test.name).into(),
+                    text.as_str().into(),
+                );
+            }
+            let folder = PathBuf::from(format!("tests/{}.files", test.name));
+            files.extend(
+                test.files
+                    .iter()
+                    .map(|it| (folder.join(&it.path), it.data.clone())),
+            );
             files.insert(format!("tests/{}.in", test.name).into(), test.input.clone());
             files.extend(
                 test.answer

@@ -11,7 +11,7 @@ use crate::problem::{Checker, Origin, Problem, Test};
 /// Writes `NAME.ans` beside each input that has no answer, and returns how many it wrote.
 pub fn write_missing_answers(judge: &Judge, problem: &mut Problem) -> Result<usize, CommandError> {
     let uses_answers = matches!(problem.checker, Checker::Compare(_) | Checker::Programs(_));
-    if !uses_answers || problem.tests.iter().all(|test| test.answer.is_some()) {
+    if !uses_answers || !problem.tests.iter().any(Test::lacks_answer) {
         return Ok(0);
     }
     let written = write(judge, problem)?;
@@ -25,6 +25,9 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Comm
     let refuse = |reason: &str| CommandError::Answers(reason.to_owned());
     if !matches!(&problem.origin, Origin::Path(path) if path.is_dir()) {
         return Err(refuse("the problem is not a folder"));
+    }
+    if problem.has_patterns() {
+        return Err(refuse("they are patterns, which no solution prints"));
     }
     let solution = problem.solution.as_ref();
     let solution = solution.ok_or_else(|| refuse("the problem has no accepted solution"))?;
@@ -44,7 +47,7 @@ fn write(judge: &Judge, problem: &Problem) -> Result<Vec<(usize, PathBuf)>, Comm
     let mut solver = session.solver(&program);
     let mut written = Vec::new();
     for (index, test) in problem.tests.iter().enumerate() {
-        let (None, Data::File(input)) = (&test.answer, &test.input) else {
+        let (true, Data::File(input)) = (test.lacks_answer(), &test.input) else {
             continue;
         };
         let failed = |ruling| explain(&format!("fails on {}", test.name), ruling);

@@ -26,7 +26,7 @@ pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<St
         None => slot::input_file(input),
     }?;
     let stdout = sandbox::memory_file()?;
-    let pending = slot.start(&test.handling.args, stdin.as_fd(), stdout.as_fd())?;
+    let pending = slot.start(test.args(), stdin.as_fd(), stdout.as_fd())?;
     Ok(Started { pending, stdout })
 }
 
@@ -42,7 +42,7 @@ impl Started {
             None => Ok(self.stdout),
             Some(name) => File::open(slot.folder()?.join(name)).map_err(|_| name),
         };
-        let mut ruling = executor.fault(&run).unwrap_or_else(|| match &output {
+        let mut ruling = executor.fault(&run, test).unwrap_or_else(|| match &output {
             Ok(_) if executor.purpose == Purpose::Answer => Ruling::plain(Verdict::Accepted),
             Ok(output) => executor.checkers.check(executor.context, test, output),
             Err(name) => Ruling::failed(

@@ -50,7 +50,7 @@ fn converse(
         slot.reset();
     }
     let fault = executor
-        .fault(&submitted)
+        .fault(&submitted, test)
         .filter(|_| !(stopped && interactor_ended_first));
     let has_checker = !matches!(context.problem.checker, Checker::Interactor);
     let checked = match said.verdict.is_accepted() && has_checker {
@@ -93,7 +93,7 @@ fn run_both(
     let judging = interactor
         .slot
         .start(&arguments, questions.as_fd(), answer.as_fd())?;
-    let submitting = slot.start(&test.handling.args, answers.as_fd(), ask.as_fd());
+    let submitting = slot.start(test.args(), answers.as_fd(), ask.as_fd());
     drop((ask, answer));
     let stop = slot.stopper();
 

@@ -19,7 +19,7 @@ impl<'a> TestRun<'a> {
     pub fn start(executor: &Executor<'a>, slot: &mut Slot, test: &Test) -> Result<Self, SlotError> {
         if executor.context.uses_files {
             slot.clear_folder()?;
-            for file in &test.files {
+            for file in executor.context.problem.files_for(test) {
                 slot.place(&file.path, file.data.open()?)?;
             }
         }

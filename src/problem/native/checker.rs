@@ -1,10 +1,13 @@
 //! Chooses the checker from the tables `[checker]`, `[interactor]` and `[jugs]`.
 
+use super::groups::InlineTests;
 use super::loader::Loader;
 use super::manifest::{CheckerKind, CheckerTable};
+use crate::archive::text;
 use crate::jugs::Rules;
+use crate::model::Data;
 use crate::problem::{
-    Checker, Comparison, Problem, ProblemError, Protocol, Spacing, Tolerance, Validator,
+    Checker, Comparison, Extent, Problem, ProblemError, Protocol, Spacing, Tolerance, Validator,
 };
 
 const ACCEPT_PE: &str = "accept_presentation_errors";
@@ -90,7 +93,49 @@ impl Loader<'_> {
                 relative: relative.or(both).unwrap_or(0.0),
             }),
             spacing_is_wrong_answer: false,
+            extent: match kind {
+                CheckerKind::Ending => Extent::Ending,
+                CheckerKind::Regex => Extent::Pattern,
+                _ => Extent::Whole,
+            },
         }))
+    }
+
+    /// Refuses a `[[test]]` that its checker could not judge, and an answer that is no pattern.
+    pub(super) fn check_answers(
+        &self,
+        inline: &InlineTests,
+        problem: &Problem,
+    ) -> Result<(), ProblemError> {
+        let Checker::Compare(comparison) = problem.checker else {
+            return Ok(());
+        };
+        for test in &problem.tests {
+            let reason = match &test.answer {
+                None if test.lacks_answer() && inline.contains_key(&test.name) => {
+                    "this test needs an `output`, or an `exit_code` that is a number".to_owned()
+                }
+                Some(answer) if comparison.extent == Extent::Pattern => {
+                    let bytes = answer.read().map_err(|cause| self.top.unreadable(cause))?;
+                    match comparison.pattern(&text::decode_lines(&bytes)) {
+                        Ok(_) => continue,
+                        Err(error) => {
+                            format!("the answer of {} is not a pattern: {error}", test.name)
+                        }
+                    }
+                }
+                _ => continue,
+            };
+            return Err(match (inline.get(&test.name), &test.answer) {
+                (Some(number), _) => self.text.mistake(&format!("test.{number}.output"), reason),
+                (None, Some(Data::File(path))) => ProblemError::Invalid {
+                    path: path.clone(),
+                    reason,
+                },
+                _ => self.top.invalid(reason),
+            });
+        }
+        Ok(())
     }
 
     /// Refuses a key of `[checker]` that would have no effect on `subject`.

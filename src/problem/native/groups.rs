@@ -1,29 +1,50 @@
 //! Reads the tests, in the groups that `problem.toml` lists.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
 use super::loader::Loader;
 use super::manifest::{GroupTable, Manifest, Scoring};
 use crate::problem::pairing::SAMPLE;
 use crate::problem::place::{Place, is_plain_name};
 use crate::problem::plain;
-use crate::problem::{Aggregate, Group, Member, Problem, ProblemError, pairing};
+use crate::problem::{Aggregate, Group, Member, Problem, ProblemError, Test, pairing};
+
+/// The number of each `[[test]]`, by its name.
+pub(super) type InlineTests = HashMap<Arc<str>, usize>;
 
 impl Loader<'_> {
     pub(super) fn add_tests(
         &self,
         manifest: &Manifest,
         problem: &mut Problem,
-    ) -> Result<(), ProblemError> {
-        let folder = match self.top.get("tests") {
-            None if manifest.groups.is_empty() => self.top.clone(),
-            _ => self.top.require("tests")?,
-        };
+    ) -> Result<InlineTests, ProblemError> {
+        let folder = self.top.get("tests");
+        let mut inline = self.inline_tests(manifest)?;
+        let names = inline
+            .iter()
+            .enumerate()
+            .map(|(number, it)| (it.1.name.clone(), number));
+        let names: InlineTests = names.collect();
         if manifest.groups.is_empty() {
-            (problem.tests, problem.scoring) = plain::scored_tests(&folder)?;
+            let place = folder.as_ref().unwrap_or(self.top);
+            let mut tests = pairing::tests_below(place, "", folder.is_some())?;
+            tests.extend(inline.into_iter().map(|(_, test)| test));
+            (problem.tests, problem.scoring) = plain::score(place, tests);
             for test in &mut problem.tests {
                 test.hidden &= manifest.hidden.unwrap_or(true);
             }
         } else {
-            self.add_groups(&folder, manifest, problem)?;
+            self.add_groups(folder.as_ref(), &mut inline, manifest, problem)?;
+        }
+        let mut seen = HashSet::new();
+        let mut inline = problem
+            .tests
+            .iter()
+            .filter(|it| names.contains_key(&it.name));
+        if let Some(repeated) = inline.find(|test| !seen.insert(&test.name)) {
+            let key = format!("test.{}.name", names[&repeated.name]);
+            return Err(self.text.mistake(&key, "another test has this name"));
         }
         let groups = problem.scoring.leaves();
         let mut drawn = manifest.jugs.iter().flat_map(|rules| rules.random_groups());
@@ -32,51 +53,81 @@ impl Loader<'_> {
                 &format!("jugs.random.{name}"),
                 format!("there is no [[group]] called `{name}`"),
             )),
-            _ => Ok(()),
+            _ => Ok(names),
         }
+    }
+
+    /// Each `[[test]]`, with the name of its group.
+    fn inline_tests<'m>(
+        &self,
+        manifest: &'m Manifest,
+    ) -> Result<Vec<(&'m str, Test)>, ProblemError> {
+        let mut tests = Vec::new();
+        for (number, table) in manifest.tests.iter().enumerate() {
+            let (at, group) = (
+                format!("test.{number}"),
+                table.group.as_deref().unwrap_or(""),
+            );
+            let is_listed = manifest.groups.iter().any(|listed| listed.name == group);
+            if !(is_listed || group == SAMPLE || group.is_empty() && manifest.groups.is_empty()) {
+                let message = match group {
+                    "" => "this test needs the `group` that it is scored with".to_owned(),
+                    _ => format!("there is no [[group]] called `{group}`"),
+                };
+                return Err(self.text.mistake(&format!("{at}.group"), message));
+            }
+            let name = table.name.clone().unwrap_or((number + 1).to_string());
+            let mut test = Test::new(format!("{group}/{name}").trim_start_matches('/'), "");
+            table.apply(&mut test, false, &self.text, &at)?;
+            tests.push((group, test));
+        }
+        Ok(tests)
     }
 
     fn add_groups(
         &self,
-        folder: &Place,
+        folder: Option<&Place>,
+        inline: &mut Vec<(&str, Test)>,
         manifest: &Manifest,
         problem: &mut Problem,
     ) -> Result<(), ProblemError> {
         let is_listed = |name: &str| manifest.groups.iter().any(|group| group.name == name);
         let mut groups = Vec::new();
-        let mut fill = |group: Group, place: &Place, hidden| {
-            let start = problem.tests.len();
-            let mut tests = pairing::tests_below(place, &format!("{}/", group.name))?;
-            tests.iter_mut().for_each(|test| test.hidden = hidden);
-            problem.tests.extend(tests);
-            Ok::<_, ProblemError>(group.with_tests(start..problem.tests.len()))
+        let mut fill = |group: Group, hidden| {
+            let (start, name) = (problem.tests.len(), &group.name);
+            if let Some(place) = folder.and_then(|it| it.get(name)).filter(Place::is_folder) {
+                problem
+                    .tests
+                    .extend(pairing::tests_below(&place, &format!("{name}/"), true)?);
+            }
+            problem
+                .tests
+                .extend(inline.extract_if(.., |it| it.0 == name).map(|it| it.1));
+            problem.tests[start..]
+                .iter_mut()
+                .for_each(|test| test.hidden = hidden);
+            let group = group.with_tests(start..problem.tests.len());
+            Ok::<_, ProblemError>(Some(group).filter(|group| !group.members.is_empty()))
         };
-        if let Some(samples) = folder.get(SAMPLE).filter(|_| !is_listed(SAMPLE)) {
-            groups.push(fill(
-                Group::new(SAMPLE, 0.0, Aggregate::Sum),
-                &samples,
-                false,
-            )?);
-            groups.retain(|group| !group.members.is_empty());
+        if !is_listed(SAMPLE) {
+            groups.extend(fill(Group::new(SAMPLE, 0.0, Aggregate::Sum), false)?);
         }
         for (number, table) in manifest.groups.iter().enumerate() {
             let group = self.group(number, table, &groups)?;
             let hidden = table.name != SAMPLE && manifest.hidden.unwrap_or(true);
-            let place = folder.get(&table.name).filter(Place::is_folder);
-            let filled = place.map(|place| fill(group, &place, table.hidden.unwrap_or(hidden)));
-            let group = filled
-                .transpose()?
-                .filter(|group| !group.members.is_empty());
-            groups.push(group.ok_or_else(|| {
-                let message = format!("there are no tests in tests/{}/", table.name);
+            groups.push(fill(group, table.hidden.unwrap_or(hidden))?.ok_or_else(|| {
+                let message = format!(
+                    "there are no tests in tests/{}/, and no [[test]] is in this group",
+                    table.name
+                );
                 self.text.mistake(&format!("group.{number}.name"), message)
             })?);
         }
-        for child in folder.children()? {
+        for child in folder.map_or(Ok(Vec::new()), Place::children)? {
             if child.is_folder() && child.name() != SAMPLE && !is_listed(child.name()) {
                 return Err(child.invalid("problem.toml has no [[group]] for this folder"));
             }
-            if pairing::is_input(child.name()) {
+            if pairing::is_input(child.name()) || child.name().ends_with(".toml") {
                 return Err(child.invalid("this test must be in the folder of a [[group]]"));
             }
         }

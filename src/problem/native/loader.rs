@@ -1,20 +1,25 @@
 //! Turns the keys of `problem.toml` into limits, files and programs.
 
 use super::manifest::{Manifest, ProgramTable};
-use super::mistake::ManifestText;
 use crate::model::Source;
+use crate::problem::markers::FILES;
+use crate::problem::mistake::TomlText;
 use crate::problem::place::{Place, is_plain_name};
 use crate::problem::{Io, Problem, ProblemError, Validator};
 
 pub(super) struct Loader<'a> {
     pub top: &'a Place,
-    pub text: ManifestText,
+    pub text: TomlText,
 }
 
 impl Loader<'_> {
     /// Applies the limits, the files and the programs.
     pub fn apply(&self, manifest: Manifest, problem: &mut Problem) -> Result<(), ProblemError> {
         problem.title = manifest.title;
+        problem.exit_code = manifest.exit_code.unwrap_or_default();
+        if let Some(folder) = self.top.get(FILES).filter(Place::is_folder) {
+            problem.files = folder.files()?;
+        }
         let (given, limits) = (manifest.limits.unwrap_or_default(), &mut problem.limits);
         limits.time_ms = given.time.map_or(limits.time_ms, |time| time.0);
         limits.memory_bytes = given.memory.map_or(limits.memory_bytes, |size| size.0);

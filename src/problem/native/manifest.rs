@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::jugs::Rules;
-use crate::problem::{Protocol, parse_size, parse_time};
+use crate::problem::test_table::TestTable;
+use crate::problem::{ExitCode, Protocol, parse_size, parse_time};
 
 /// A problem for pourjudge. Its tests are in `tests/`, and every key is optional.
 #[derive(Deserialize, JsonSchema)]
@@ -22,6 +23,8 @@ pub(super) struct Manifest {
     pub generator: Option<String>,
     /// The program whose output is trusted; by default the first in `solutions/accepted`.
     pub solution: Option<String>,
+    /// The code that a submission must end with, or "any", where a test does not say. By default 0.
+    pub exit_code: Option<ExitCode>,
     /// What a submission may use on each test.
     pub limits: Option<LimitsTable>,
     /// The files that a submission reads and writes in place of the standard streams.
@@ -37,6 +40,9 @@ pub(super) struct Manifest {
     /// The folders of `tests/`, in judging order. With none, all tests share 100 points.
     #[serde(default, rename = "group")]
     pub groups: Vec<GroupTable>,
+    /// Tests that are written out here. They follow those in `tests/`.
+    #[serde(default, rename = "test")]
+    pub tests: Vec<TestTable>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -97,6 +103,10 @@ pub(super) enum CheckerKind {
     Exact,
     /// Like `tokens`, with numbers within a tolerance.
     Numbers,
+    /// The output ends with the answer's words, whatever stands before them.
+    Ending,
+    /// The answer is a pattern that the whole output must match, apart from white space at its ends.
+    Regex,
     /// A program decides.
     Program,
 }
@@ -113,7 +123,7 @@ pub(super) struct ProgramTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct GroupTable {
-    /// The name of its folder in `tests/`.
+    /// Its name, and that of its folder in `tests/`.
     pub name: String,
     /// What it is worth.
     pub points: Amount,

@@ -4,12 +4,11 @@ mod checker;
 mod groups;
 mod loader;
 mod manifest;
-mod mistake;
 
 use self::loader::Loader;
 use self::manifest::Manifest;
-use self::mistake::ManifestText;
 use super::markers::MANIFEST;
+use super::mistake::TomlText;
 use super::place::Place;
 use super::{Problem, ProblemError, plain, solutions};
 
@@ -26,13 +25,7 @@ pub(super) fn load(
     reference: Option<&Place>,
     problem: &mut Problem,
 ) -> Result<(), ProblemError> {
-    let file = top.require(MANIFEST)?;
-    let text = ManifestText {
-        path: file.shown().display().to_string(),
-        text: file.text()?,
-    };
-    let mut manifest: Manifest = toml::from_str(&text.text)
-        .map_err(|error| text.mistake_at(error.span(), error.message()))?;
+    let (mut manifest, text) = TomlText::read::<Manifest>(&top.require(MANIFEST)?)?;
     if manifest.format.is_some_and(|format| format != FORMAT) {
         return Err(text.mistake("format", format!("this pourjudge reads format {FORMAT}")));
     }
@@ -41,8 +34,9 @@ pub(super) fn load(
         solutions::add_examples(folder, problem)?;
     }
     let loader = Loader { top, text };
-    loader.add_tests(&manifest, problem)?;
+    let inline = loader.add_tests(&manifest, problem)?;
     let (jugs, checker) = (manifest.jugs.take(), manifest.checker.take());
     loader.apply(manifest, problem)?;
-    loader.set_checker(jugs, checker, problem)
+    loader.set_checker(jugs, checker, problem)?;
+    loader.check_answers(&inline, problem)
 }

@@ -44,19 +44,24 @@ impl Evidence<'_> {
         Picture::new(self.finding.ruling.detail.as_ref()?.paths.as_ref()?)
     }
 
-    /// The titles and texts of the input, the output and standard error.
-    fn excerpts(&self) -> Vec<(&'static str, String)> {
+    /// The titles and texts of what the program was given, and of what it printed.
+    fn excerpts(&self) -> Vec<(String, String)> {
         let ruling = self.finding.ruling;
-        let mut excerpts = vec![("input", self.finding.input)];
+        let titled = |title: &str, text: Option<&str>| Some((title.to_owned(), text?.to_owned()));
+        let mut excerpts = Vec::from_iter(titled("input", self.finding.input));
         if let Some(detail) = &ruling.detail {
-            excerpts.push(("output", explain::output_of(detail)));
-            excerpts.push((explain::stderr_title(ruling), detail.stderr.as_deref()));
+            excerpts.extend(explain::setup_of(detail));
+            excerpts.extend(titled("output", explain::output_of(detail)));
+            excerpts.extend(titled(
+                explain::stderr_title(ruling),
+                detail.stderr.as_deref(),
+            ));
         }
-        let excerpts = excerpts.into_iter().filter_map(|(title, text)| {
-            let text = Some(text?.trim_end()).filter(|text| !text.is_empty())?;
-            Some((title, words::shortened(text, EXCERPT_CHARS).into_owned()))
-        });
-        excerpts.collect()
+        excerpts.retain(|(_, text)| !text.trim_end().is_empty());
+        for (_, text) in &mut excerpts {
+            *text = words::shortened(text.trim_end(), EXCERPT_CHARS).into_owned();
+        }
+        excerpts
     }
 }
 
@@ -77,7 +82,7 @@ fn evidence(submission: &SubmissionResult) -> Vec<Evidence<'_>> {
         .into_iter()
         .map(|test| Evidence {
             finding: Finding::of_test(test),
-            note: if test.hidden && test.ruling.detail.is_none() {
+            note: if test.hidden && explain::input_of(&test.ruling).is_none() {
                 "This test is hidden, so its input and the program's output are not shown."
             } else {
                 ""

@@ -3,7 +3,9 @@
 mod archives;
 mod blame;
 mod checkers;
+mod dialogues;
 mod icpc;
+mod inline;
 mod leaks;
 mod manifest;
 mod plain;

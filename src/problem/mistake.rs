@@ -1,24 +1,37 @@
-//! Shows a mistake in `problem.toml` on its line.
+//! Shows a mistake in a TOML file on its line.
 
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::de::DeserializeOwned;
 
-use crate::problem::ProblemError;
+use super::ProblemError;
+use super::place::Place;
 
-/// A `problem.toml`, kept to point into.
-pub(super) struct ManifestText {
-    pub path: String,
-    pub text: String,
+/// A TOML file, kept to point into.
+pub(super) struct TomlText {
+    path: String,
+    text: String,
 }
 
-impl ManifestText {
+impl TomlText {
+    /// Parses `file`.
+    pub(super) fn read<T: DeserializeOwned>(file: &Place) -> Result<(T, Self), ProblemError> {
+        let (path, text) = (file.shown().display().to_string(), file.text()?);
+        let text = Self { path, text };
+        let value = toml::from_str(&text.text);
+        Ok((
+            value.map_err(|error| text.mistake_at(error.span(), error.message()))?,
+            text,
+        ))
+    }
+
     /// A mistake in the value at `keys`, such as `group.2.name`, or in the table that lacks it.
     pub(super) fn mistake(&self, keys: &str, message: impl AsRef<str>) -> ProblemError {
         let document = toml_edit::Document::parse(&self.text).ok();
         let mut item = document.as_ref().map(toml_edit::Document::as_item);
         let mut span = None;
-        for key in keys.split('.') {
+        for key in keys.split('.').filter(|key| !key.is_empty()) {
             item = item.and_then(|item| match key.parse::<usize>() {
                 Ok(index) => item.get(index),
                 Err(_) => item.get(key),
@@ -28,7 +41,7 @@ impl ManifestText {
         self.mistake_at(span, message.as_ref())
     }
 
-    pub(super) fn mistake_at(&self, span: Option<Range<usize>>, message: &str) -> ProblemError {
+    fn mistake_at(&self, span: Option<Range<usize>>, message: &str) -> ProblemError {
         let span = span.filter(|span| self.text.get(span.clone()).is_some());
         let snippet = Snippet::source(&self.text)
             .path(&self.path)
