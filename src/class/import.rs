@@ -139,7 +139,14 @@ impl<'a> Importer<'a> {
         had_file: &mut [bool],
     ) -> Result<Vec<Work>, StoreError> {
         let tasks = &self.assignment.tasks;
-        let pick = |task: &Task| files.pick(task.patterns.as_ref(), &self.stated, self.catalog);
+        let pick = |task: &Task| {
+            files.pick(
+                task.patterns.as_ref(),
+                &self.stated,
+                &task.problem.admission,
+                self.catalog,
+            )
+        };
         let picks: Vec<Pick> = tasks.iter().map(pick).collect();
         let may_be_misnamed = || {
             let patterns = Vec::from_iter(tasks.iter().flat_map(|task| &task.patterns));
@@ -163,16 +170,22 @@ impl<'a> Importer<'a> {
         Ok(work)
     }
 
-    /// Stores the program that the teacher puts in place of a student's.
+    /// Stores the program that the teacher puts in place of a student's, for the problem at `task`.
     pub(super) fn replacement(
         &self,
+        task: usize,
         path: &Path,
         place: &str,
     ) -> Result<StoredProgram, ClassError> {
         let fail = |reason: &str| ClassError::Invalid(format!("{place}: {reason}"));
         let files = Node::at(path).and_then(|node| AttemptFiles::of_node(&node));
         let files = files.map_err(|error| fail(&error.to_string()))?;
-        match files.pick(None, &self.stated, self.catalog) {
+        match files.pick(
+            None,
+            &self.stated,
+            &self.assignment.tasks[task].problem.admission,
+            self.catalog,
+        ) {
             Pick::Program(source) => Ok(self.store_program(&source)?),
             Pick::Unidentified(reason) | Pick::Unmatched(reason) => Err(fail(&reason)),
         }

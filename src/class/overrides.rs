@@ -49,7 +49,7 @@ pub fn add_overrides(
                 .ok_or_else(|| fail(format!("say which problem the file is for: {}", names())))?;
             student.problems[at] = ProblemWork {
                 subject: digest(&(&problems[at].name, &student.person.id, "replacement")),
-                work: Work::Program(importer.replacement(path, &row.place)?),
+                work: Work::Program(importer.replacement(at, path, &row.place)?),
             };
         }
         let change = Override {

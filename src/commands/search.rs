@@ -43,7 +43,7 @@ pub(super) fn run(
     let (graded, session) = (program.plan?, session.with_profile(Profile::Search));
     let mut plan = graded.clone();
     plan.profile = Profile::Search;
-    let program = &session.context.build(&plan)?;
+    let program = &session.context.build_submission(&plan)?;
     let searcher = Searcher {
         session: &session,
         program,
@@ -69,7 +69,7 @@ fn passes(session: &Session<'_>, plan: &BuildPlan, example: &Counterexample) -> 
     if let Some(model) = session.problem().tests.last() {
         test.handle_like(model);
     }
-    let program = session.context.build(plan);
+    let program = session.context.build_submission(plan);
     program.is_ok_and(|it| session.runner(&it).judge(&test).verdict().is_accepted())
 }
 

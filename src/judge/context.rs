@@ -1,10 +1,12 @@
 //! What all runs on one problem have in common, and how a submission to it is planned and built.
 
+use std::collections::BTreeMap;
+
 use super::host::Judge;
 use super::slot::SlotConfig;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
-use crate::model::{Limits, Provenance, Ruling, Source};
-use crate::problem::{Problem, Validator};
+use crate::model::{BuildSettings, Limits, NamedFile, Provenance, Ruling, Source};
+use crate::problem::{Problem, Validator, is_test_file};
 use crate::sandbox::{Bounds, Role, Spec};
 
 /// How a program and a test become an output. Each kind has its file in `run/`.
@@ -22,7 +24,7 @@ pub struct Context<'a> {
     /// The limits in force, which may have another time than the problem's.
     pub limits: Limits,
     pub kind: RunKind<'a>,
-    /// Whether submissions get a working folder.
+    /// Whether every submission gets a working folder.
     pub uses_files: bool,
     /// What submissions are built for.
     pub profile: Profile,
@@ -69,11 +71,6 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether a run needs nothing but its three streams, so that it can be queued or forked.
-    pub fn needs_only_streams(&self) -> bool {
-        matches!(self.kind, RunKind::Batch) && !self.uses_files
-    }
-
     /// Decides what `source` is, under the problem's rules. Nothing is built.
     pub fn detect(&self, source: &Source) -> Detected {
         let mut identity = None;
@@ -102,7 +99,7 @@ impl<'a> Context<'a> {
     /// The program among the files of `source`, in the dialect that the problem prefers.
     pub fn plan(&self, source: &Source) -> Result<BuildPlan, BuildError> {
         let builder = self.judge.builder();
-        let mut plan = builder.catalog().plan(source)?;
+        let mut plan = self.problem.admission.plan(builder.catalog(), source)?;
         let unstated = plan.language.as_ref().filter(|_| source.language.is_none());
         if let Some(id) = unstated.and_then(|id| self.problem.admission.preferred.get(id))
             && let Ok(dialect) = builder.catalog().get(id)
@@ -113,14 +110,29 @@ impl<'a> Context<'a> {
         Ok(plan)
     }
 
-    /// `plan` with the files that the problem includes, unless the problem turns it down.
+    /// `plan` with the problem's files and settings, unless the problem turns it down.
     fn admit(&self, source: &Source, mut plan: BuildPlan) -> Result<BuildPlan, Ruling> {
         self.fault.clone().map_or(Ok(()), Err)?;
-        let whole = (self.problem.admission).admit(source, plan.language.as_deref())?;
-        if whole.files != source.files {
-            // An included file may be the one to start from.
-            plan = self.plan(&whole).map_err(|error| error.ruling())?;
+        let rules = &self.problem.admission;
+        let mut whole = rules.admit(source, plan.language.as_deref())?;
+        if !plan.has_driver && whole.files != source.files {
+            // An included file may be the one to start from, or a module that this script leaves unused.
+            let merged = self.plan(&whole).or_else(|error| {
+                whole.entry = Some(plan.entry.to_string_lossy().into_owned());
+                if plan.is_script() {
+                    self.plan(&whole)
+                } else {
+                    Err(error)
+                }
+            });
+            plan = merged.map_err(|error| error.ruling())?;
         }
+        let (language, usual) = (plan.language.clone(), BuildSettings::default());
+        let settings = language.as_ref().and_then(|id| rules.builds.get(id));
+        plan.apply(
+            settings.unwrap_or(&usual),
+            rules.included_for(language.as_deref()),
+        );
         plan.profile = self.profile;
         Ok(plan)
     }
@@ -131,6 +143,45 @@ impl<'a> Context<'a> {
             .builder()
             .build(plan, &self.problem.private_paths);
         built.map_err(|error| error.ruling())
+    }
+
+    /// Builds a submission, which finds its own data files and the included ones where it runs.
+    pub fn build_submission(&self, plan: &BuildPlan) -> Result<Program, Ruling> {
+        // A program may read such a file in place of standard input if it is there, as at home.
+        let is_own_test = |file: &&NamedFile| {
+            let name = file
+                .path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
+            is_test_file(&name)
+                || ["in.txt", "input.txt", "out.txt", "output.txt"].contains(&&*name)
+        };
+        let own = Vec::from_iter(plan.data_among(&plan.files).filter(|it| !is_own_test(it)));
+        let folder = plan.entry.parent().unwrap_or(&plan.entry);
+        let beside_entry = own
+            .iter()
+            .filter_map(|it| Some((it.path.strip_prefix(folder).ok()?, &it.data)));
+        let included = plan.data_among(
+            self.problem
+                .admission
+                .included_for(plan.language.as_deref()),
+        );
+        let named = own
+            .iter()
+            .copied()
+            .chain(included)
+            .map(|it| (&*it.path, &it.data));
+        let files = BTreeMap::from_iter(beside_entry.chain(named)).into_iter();
+        let mut program = self.build(plan)?;
+        program.data_files = files
+            .map(|(path, data)| NamedFile {
+                path: path.into(),
+                data: data.clone(),
+            })
+            .collect();
+        Ok(program)
     }
 
     /// Cold runs with no working folder.

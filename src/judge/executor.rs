@@ -4,7 +4,7 @@ use std::fs::File;
 use std::time::Duration;
 
 use super::checker::Checkers;
-use super::context::Context;
+use super::context::{Context, RunKind};
 use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
 use crate::check;
@@ -58,6 +58,16 @@ pub struct Outcome {
 }
 
 impl Executor<'_> {
+    /// Whether its runs get a working folder.
+    pub fn uses_files(&self) -> bool {
+        self.context.uses_files || !self.program.data_files.is_empty()
+    }
+
+    /// Whether a run needs nothing but its three streams, so that it can be queued or forked.
+    pub fn needs_only_streams(&self) -> bool {
+        matches!(self.context.kind, RunKind::Batch) && !self.uses_files()
+    }
+
     /// How its cold runs are set up.
     pub fn cold_config(&self) -> SlotConfig {
         let (context, io) = (self.context, &self.context.problem.io);
@@ -66,7 +76,7 @@ impl Executor<'_> {
         // A search is to expose a program that depends on its addresses, and a grade to repeat.
         config.spec.fixed_addresses = context.profile != Profile::Search;
         let may_write = io.output_file.is_some() || io.may_write_files;
-        match context.uses_files {
+        match self.uses_files() {
             true => config.with_folder(may_write.then_some(context.limits.output_bytes)),
             false => config,
         }

@@ -76,7 +76,7 @@ impl<'a> Runner<'a> {
             ..
         } = executor;
         let mut cold = executor.cold_config();
-        let may_be_warm = context.judge.warm_starts && context.needs_only_streams();
+        let may_be_warm = context.judge.warm_starts && executor.needs_only_streams();
         let warm = may_be_warm
             .then(|| executor.program.warm(&context.limits))
             .flatten()
@@ -134,7 +134,7 @@ impl<'a> Runner<'a> {
     /// How many tests should be started at a time.
     fn depth(&self) -> usize {
         match self.streak {
-            Some(streak @ 1..) if self.executor.context.needs_only_streams() => {
+            Some(streak @ 1..) if self.executor.needs_only_streams() => {
                 (2 + streak / STREAK_STEP).min(LONGEST_QUEUE)
             }
             _ => 1,

@@ -156,7 +156,10 @@ impl<'a, 'l> StoredTests<'a, 'l> {
         (self.name, self.provenance) = (submission.name, submission.provenance);
         self.catch_up();
         self.tally.as_ref()?;
-        match submission.plan.and_then(|plan| context.build(&plan)) {
+        match submission
+            .plan
+            .and_then(|plan| context.build_submission(&plan))
+        {
             Ok(program) => Some((program, self)),
             Err(ruling) => {
                 let max_score = context.problem.scoring.max_score;

@@ -141,7 +141,8 @@ impl<'a> Session<'a> {
 
     /// Builds a submission, with the files that the problem adds to it.
     pub fn build(&self, source: &Source) -> Result<Program, Ruling> {
-        self.context.build(&self.context.detect(source).plan?)
+        self.context
+            .build_submission(&self.context.detect(source).plan?)
     }
 
     /// The language and compiler that a submission gets on this problem. Nothing is built.

@@ -71,7 +71,47 @@ impl Builder {
             layout.add_sources(&compiler.language.as_checker.files);
         }
         let upcoming = upcoming.unwrap_or(0);
-        self.build_layout(compiler, Arc::new(layout), plan.profile, private, upcoming)
+        let built = self.build_layout(
+            Arc::clone(&compiler),
+            Arc::new(layout),
+            plan.profile,
+            private,
+            upcoming,
+        );
+        if let Err(BuildError::Compile { .. }) = built {
+            self.try_flags(compiler, plan, private)?;
+        }
+        built
+    }
+
+    /// Flags or libraries with which even a correct program fails are the problem's fault.
+    fn try_flags(
+        &self,
+        compiler: Arc<Compiler>,
+        plan: &BuildPlan,
+        private: &[PathBuf],
+    ) -> Result<(), BuildError> {
+        let has_settings = !plan.flags.is_empty() || !plan.jars.is_empty();
+        let Some(sample) = compiler.language.sample().filter(|_| has_settings) else {
+            return Ok(());
+        };
+        let mut sample = self.catalog.plan(&sample)?;
+        (sample.flags, sample.jars) = (plan.flags.clone(), plan.jars.clone());
+        match self.build_layout(
+            compiler,
+            Arc::new(Layout::new(&sample)?),
+            plan.profile,
+            private,
+            0,
+        ) {
+            Err(BuildError::Compile { messages, .. }) => {
+                let first = messages.lines().next().unwrap_or_default();
+                Err(BuildError::Problem(format!(
+                    "Even a correct program does not build with the problem's flags and jars: {first}"
+                )))
+            }
+            built => built.map(drop),
+        }
     }
 
     /// `program` as it is when its local variables are not filled; none if that is no different.
@@ -83,6 +123,10 @@ impl Builder {
         let (compiler, layout) = program.source_if_filled()?;
         let plain = self.build_layout(compiler, layout, Profile::Plain, private, 0);
         let is_same = |plain: &Program| plain.built_hash() == program.built_hash();
+        let plain = plain.map(|mut plain| {
+            plain.data_files = Arc::clone(&program.data_files);
+            plain
+        });
         Some(plain).filter(|plain| !plain.as_ref().is_ok_and(is_same))
     }
 

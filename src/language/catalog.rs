@@ -91,6 +91,17 @@ impl Catalog {
             })
     }
 
+    /// The language with this id or alias, and those that are `like` it and take the same files.
+    pub fn dialects(&self, id: &str) -> Result<Vec<&Language>, LanguageError> {
+        let language = self.get(id)?;
+        let is_dialect = |it: &&Language| {
+            it.like.as_ref() == Some(&language.id) && it.extensions == language.extensions
+        };
+        Ok(std::iter::once(&**language)
+            .chain(self.languages().filter(is_dialect))
+            .collect())
+    }
+
     /// Whether the extension of `path` is that of a source file.
     pub fn is_source(&self, path: &Path) -> bool {
         self.by_extension(path).is_some()

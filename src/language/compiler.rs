@@ -149,6 +149,17 @@ impl Compiler {
         let mut variables = self.variables(shared);
         layout.name_files(&mut variables, None);
         variables.set_list("fill", options.profile.fill());
+        // A linker takes a library only for the code that comes before it.
+        let is_library =
+            |flag: &&String| flag.starts_with("-l") && self.language.builds_with("libraries");
+        let (libraries, flags): (Vec<_>, Vec<_>) = layout.flags.iter().partition(is_library);
+        variables.set_list("libraries", libraries);
+        variables.set_list("flags", self.language.flags.iter().chain(flags));
+        for (name, pattern) in &self.language.unless_flag {
+            if layout.flags.iter().any(|flag| pattern.is_match(flag)) {
+                variables.set_list(name, [""; 0]);
+            }
+        }
         let mut attempt = |retry_flags: &[String]| {
             variables.set_list("retry", retry_flags);
             let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);

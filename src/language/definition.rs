@@ -38,6 +38,8 @@ pub struct Language {
     pub(super) own_encoding: Option<Pattern>,
     pub(super) java_classes: bool,
     pub(super) one_folder: bool,
+    /// What stands in for a submitted `{file}` that has a `main` beside that of a driver.
+    pub(super) second_main: Option<SecondMain>,
 
     pub(super) commands: Vec<String>,
     /// How to install its toolchain.
@@ -47,6 +49,10 @@ pub struct Language {
 
     pub(super) build: Vec<Vec<String>>,
     pub(super) flags: Vec<String>,
+    /// The flag that makes a build find the problem's headers, however they are included.
+    pub(super) header_flag: Option<String>,
+    /// Placeholders that are left empty if a flag of the problem's matches.
+    pub(super) unless_flag: BTreeMap<String, Pattern>,
     pub(super) build_seconds: Option<u32>,
     pub(super) retry: Option<Retry>,
     pub(super) shared: Option<Shared>,
@@ -62,6 +68,15 @@ pub struct Language {
     pub(super) out_of_memory: Option<Pattern>,
     pub(super) exception: Option<Pattern>,
     pub(super) hints: Vec<Hint>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SecondMain {
+    /// For a file that is compiled on its own.
+    pub linked: String,
+    /// For a file that another includes.
+    pub included: String,
 }
 
 /// A second attempt at a build that failed, for a program in a newer dialect.
@@ -153,6 +168,27 @@ pub(super) fn listed<'a>(extensions: &'a [String], path: &Path) -> Option<&'a st
 }
 
 impl Language {
+    /// Whether its build has the placeholder called `name`.
+    pub fn builds_with(&self, name: &str) -> bool {
+        let placeholder = format!("{{{name}}}");
+        self.build
+            .iter()
+            .flatten()
+            .any(|word| word.contains(&placeholder))
+    }
+
+    /// Whether a file of this name is compiled or run as part of its programs.
+    pub fn compiles(&self, path: &Path) -> bool {
+        listed(&self.extensions, path)
+            .or(listed(&self.also_compiles, path))
+            .is_some()
+    }
+
+    /// Whether a file of this name is source or a header, and not data.
+    pub(super) fn is_code(&self, path: &Path) -> bool {
+        self.compiles(path) || listed(&self.companions, path).is_some()
+    }
+
     /// What the sample program is given, and what it must then print.
     pub(crate) const SAMPLE_INPUT: &str = "19 23\n";
     pub(crate) const SAMPLE_ANSWER: &str = "42\n";

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::definition::listed;
 use super::executable::Format;
 use super::unit::{Unit, is_called};
-use super::{BuildError, BuildPlan, Catalog, Language, Profile};
+use super::{BuildError, BuildPlan, Catalog, Language};
 use crate::archive::text::decode_lines;
 use crate::archive::unwrapped;
 use crate::model::{MIB, NamedFile, Source, excerpt};
@@ -70,8 +70,7 @@ impl Catalog {
         let path = &file.path;
         let fits = |language: &&Arc<Language>| listed(&language.extensions, path).is_some();
         if let Some(language) = stated {
-            let known = fits(&language) || listed(&language.also_compiles, path).is_some();
-            return known.then_some((language, true));
+            return language.compiles(path).then_some((language, true));
         }
         let asked = self.by_first_line(&decode_lines(start));
         if let Some(language) = asked.filter(fits).or_else(|| self.by_extension(path)) {
@@ -87,7 +86,7 @@ impl Catalog {
 }
 
 /// `source` with only the outermost of the files that have one name and content; none if that is all.
-fn without_copies(source: &Source) -> Option<Source> {
+pub(super) fn without_copies(source: &Source) -> Option<Source> {
     let (mut files, mut seen) = (source.files.clone(), HashSet::new());
     files.sort_by_key(|file| file.path.iter().count());
     files.retain(|file| {
@@ -101,7 +100,9 @@ fn without_copies(source: &Source) -> Option<Source> {
     })
 }
 
-fn read_units(files: Vec<(&NamedFile, &Arc<Language>)>) -> Result<Vec<Unit>, BuildError> {
+pub(super) fn read_units(
+    files: Vec<(&NamedFile, &Arc<Language>)>,
+) -> Result<Vec<Unit>, BuildError> {
     let mut budget = MAX_SOURCE_BYTES;
     let mut units = Vec::new();
     for (file, language) in files {
@@ -110,6 +111,7 @@ fn read_units(files: Vec<(&NamedFile, &Arc<Language>)>) -> Result<Vec<Unit>, Bui
             text: decode_lines(&file.data.read()?),
             language: Arc::clone(language),
             imported: false,
+            has_second_main: false,
             file,
         });
     }
@@ -145,14 +147,11 @@ fn choose_binary(
         .collect();
     let reason = match (&native[..], binaries) {
         ([file], _) => {
-            return Ok(BuildPlan {
-                language: None,
-                entry: file.path.clone(),
-                files: vec![(*file).clone()],
-                stated_entry: source.entry.clone(),
-                profile: Profile::Plain,
-                units: Vec::new(),
-            });
+            return Ok(BuildPlan::new(
+                vec![(*file).clone()],
+                Vec::new(),
+                source.entry.clone(),
+            ));
         }
         ([_, ..], _) => return Err(several(native.iter().map(|file| &file.path))),
         (_, [(file, Format::Foreign(what)), ..]) => {
@@ -187,8 +186,7 @@ fn choose_source(source: &Source, mut units: Vec<Unit>) -> Result<BuildPlan, Bui
     let mut chosen = vec![units[entry].clone()];
     let language = Arc::clone(&chosen[0].language);
     for (index, unit) in (0..).zip(units).filter(|(index, _)| *index != entry) {
-        let joins = listed(&language.extensions, &unit.file.path).is_some()
-            || listed(&language.also_compiles, &unit.file.path).is_some();
+        let joins = language.compiles(&unit.file.path);
         if joins && (unit.imported || !programs.contains(&index)) {
             chosen.push(unit);
         } else if !joins && source.entry.is_none() {
@@ -206,14 +204,8 @@ fn choose_source(source: &Source, mut units: Vec<Unit>) -> Result<BuildPlan, Bui
         let reason = format!("A {name} program in several folders cannot be built.");
         return Err(BuildError::Unidentified(reason));
     }
-    Ok(BuildPlan {
-        files: with_companions(source, &chosen)?,
-        language: Some(language.id.clone()),
-        stated_entry: source.entry.clone(),
-        profile: Profile::Plain,
-        units: chosen,
-        entry,
-    })
+    let files = with_companions(source, &chosen)?;
+    Ok(BuildPlan::new(files, chosen, source.entry.clone()))
 }
 
 /// Marks the units that others import, and returns those that could be started.
@@ -278,7 +270,10 @@ fn pick_entry(units: &[Unit], programs: &[usize]) -> Result<usize, BuildError> {
 }
 
 /// The units' files, with the headers and any other file that the code names in quotes.
-fn with_companions(source: &Source, units: &[Unit]) -> Result<Vec<NamedFile>, BuildError> {
+pub(super) fn with_companions(
+    source: &Source,
+    units: &[Unit],
+) -> Result<Vec<NamedFile>, BuildError> {
     let mut files: BTreeMap<&Path, NamedFile> = (units
         .iter()
         .map(|unit| (&*unit.file.path, unit.file.clone())))
@@ -316,7 +311,7 @@ fn with_companions(source: &Source, units: &[Unit]) -> Result<Vec<NamedFile>, Bu
     Ok(files.into_values().collect())
 }
 
-fn several<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BuildError {
+pub(super) fn several<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> BuildError {
     let names = names(paths);
     BuildError::Unidentified(format!("There are several programs: {names}. Keep one."))
 }

@@ -61,6 +61,9 @@ pub enum BuildError {
         /// What it printed, or what is wrong with its definition.
         reason: String,
     },
+    /// What the problem says of builds does not work.
+    #[error("{0}")]
+    Problem(String),
     /// The disk, the sandbox or the load of the host stopped the build.
     #[error("The build failed through no fault of the program: {0}")]
     Host(String),
@@ -73,6 +76,7 @@ impl BuildError {
             Self::Unidentified(_) => Cause::Unidentified,
             Self::Compile { .. } => Cause::Compile,
             Self::NotInstalled { .. } | Self::Toolchain { .. } => Cause::Toolchain,
+            Self::Problem(_) => Cause::Problem,
             Self::Host(_) => Cause::Host,
         };
         let mut ruling = Ruling::failed(cause, self.to_string());

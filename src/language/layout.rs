@@ -32,6 +32,9 @@ pub(super) struct Layout {
     submitted_name: PathBuf,
     /// The text of each of the roots.
     root_texts: Vec<String>,
+    /// The problem's flags for the compiler.
+    pub flags: Vec<String>,
+    jars: Vec<PathBuf>,
 }
 
 impl Layout {
@@ -49,6 +52,8 @@ impl Layout {
             roots: Vec::new(),
             submitted_name: plan.entry.clone(),
             root_texts: Vec::new(),
+            flags: plan.flags.clone(),
+            jars: Vec::new(),
             language,
         };
         let taken: HashSet<&Path> = plan.files.iter().map(|file| &*file.path).collect();
@@ -57,7 +62,27 @@ impl Layout {
             let name = Some(layout.name_for(unit, plan.files.len() == 1))
                 .filter(|name| !taken.contains(&**name) && !layout.files.contains_key(name))
                 .unwrap_or_else(|| unit.file.path.clone());
-            let bytes = for_compiler(&layout.language, &unit.file.data.read()?);
+            let mut bytes = for_compiler(&layout.language, &unit.file.data.read()?);
+            if let Some(second) = layout
+                .language
+                .second_main
+                .as_ref()
+                .filter(|_| unit.has_second_main)
+            {
+                let template = if unit.imported {
+                    &second.included
+                } else {
+                    &second.linked
+                };
+                // The code stays whole in a file of its own, so that messages quote the right lines.
+                let own = format!(
+                    "submitted_{}",
+                    name.file_name().unwrap_or_default().display()
+                );
+                let stand_in = template.replace("{file}", &own).into_bytes();
+                let code = std::mem::replace(&mut bytes, stand_in);
+                layout.files.insert(name.with_file_name(own), code);
+            }
             layout.files.insert(name.clone(), bytes);
             if index == 0 || !unit.imported {
                 layout.roots.push(name.clone());
@@ -77,6 +102,13 @@ impl Layout {
                 None => bytes.into_owned(),
             };
             layout.files.insert(file.path.clone(), bytes);
+        }
+        for (number, jar) in plan.jars.iter().enumerate() {
+            let name = PathBuf::from(format!("pourjudge-{number}.jar"));
+            layout
+                .files
+                .insert(name.clone(), jar.data.read()?.into_owned());
+            layout.jars.push(name);
         }
         Ok(layout)
     }
@@ -125,7 +157,7 @@ impl Layout {
             .map(|list| Vec::from_iter(list.iter().map(|it| it.as_os_str())));
         let files = self.files.iter();
         let files = files.map(|(path, bytes)| (path.as_os_str(), blake3::hash(bytes).to_string()));
-        digest(&(names, Vec::from_iter(files)))
+        digest(&(names, Vec::from_iter(files), &self.flags))
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), BuildError> {
@@ -152,6 +184,10 @@ impl Layout {
         variables.set("binary", argument(&BINARY.into()));
         variables.set("folder", folder.unwrap_or(Path::new(".")));
         variables.set("class", &self.class);
+        // The libraries come first, so that no class of a submission's replaces one of theirs.
+        let own = folder.unwrap_or(Path::new(".")).into();
+        let classpath = Vec::from_iter(self.jars.iter().map(argument).chain([own]));
+        variables.set("classpath", classpath.join(":".as_ref()));
         variables.set_list("sources", self.sources.iter().map(argument));
         variables.set_list("roots", self.roots.iter().map(argument));
     }

@@ -8,6 +8,7 @@ mod catalog;
 mod compiler;
 mod definition;
 mod detect;
+mod driver;
 mod error;
 mod executable;
 mod java;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::unit::Unit;
 use super::{Language, Profile};
-use crate::model::NamedFile;
+use crate::model::{BuildSettings, NamedFile};
 
 /// The one program among a submission's files, and how to build it.
 #[derive(Clone, Debug)]
@@ -18,6 +18,12 @@ pub struct BuildPlan {
     pub stated_entry: Option<String>,
     /// The files that it is made of, those that the problem includes among them, sorted by path.
     pub files: Vec<NamedFile>,
+    /// Whether it starts from a driver of the problem's.
+    pub has_driver: bool,
+    /// The problem's flags for the compiler.
+    pub flags: Vec<String>,
+    /// The problem's Java libraries.
+    pub jars: Vec<NamedFile>,
     /// What it is built for.
     pub profile: Profile,
     /// Its source files, the entry first.
@@ -25,6 +31,52 @@ pub struct BuildPlan {
 }
 
 impl BuildPlan {
+    /// A plain build of `files`, from the first of `units` or, with none, of the one executable.
+    pub(super) fn new(
+        files: Vec<NamedFile>,
+        units: Vec<Unit>,
+        stated_entry: Option<String>,
+    ) -> Self {
+        let first = units.first();
+        Self {
+            language: first.map(|it| it.language.id.clone()),
+            entry: first.map_or(&files[0], |it| &it.file).path.clone(),
+            stated_entry,
+            files,
+            has_driver: false,
+            flags: Vec::new(),
+            jars: Vec::new(),
+            profile: Profile::Plain,
+            units,
+        }
+    }
+
+    /// Builds it as the problem says, with the files that it has `included`.
+    pub fn apply(&mut self, settings: &BuildSettings, included: &[NamedFile]) {
+        let language = self.units.first().map(|it| &it.language);
+        let header_flag = language.and_then(|it| it.header_flag.clone());
+        self.flags
+            .extend(header_flag.filter(|_| !included.is_empty()));
+        self.flags.extend_from_slice(&settings.flags);
+        self.jars.clone_from(&settings.jars);
+    }
+
+    /// Those of `files` that are data for a run of this program, and not part of its code.
+    pub fn data_among<'a>(&self, files: &'a [NamedFile]) -> impl Iterator<Item = &'a NamedFile> {
+        let language = self.units.first().map(|it| &it.language);
+        files.iter().filter(move |file| {
+            let is_unit = self.units.iter().any(|unit| unit.file.path == file.path);
+            language.is_some_and(|it| !it.is_code(&file.path)) && !is_unit
+        })
+    }
+
+    /// Whether its language has no `main`, so that any file could be started.
+    pub fn is_script(&self) -> bool {
+        self.units
+            .first()
+            .is_some_and(|it| it.language.main.is_none())
+    }
+
     /// Builds the same files in another dialect of their language, such as PyPy for Python.
     pub fn set_language(&mut self, language: &Arc<Language>) {
         self.language = Some(language.id.clone());

@@ -13,7 +13,7 @@ use super::steps::common_env;
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
 use super::{BuildError, Identity, Language, Profile};
-use crate::model::{Limits, MIB};
+use crate::model::{Limits, MIB, NamedFile};
 use crate::sandbox::{self, WarmStart, hard_limits};
 
 /// The JVM and Node.js refuse a larger stack.
@@ -51,6 +51,8 @@ pub struct Program {
     pub identity: Identity,
     /// The bytes that its runtime gets on top of a problem's memory limit.
     pub memory_allowance: u64,
+    /// The files that each of its runs finds in the working folder.
+    pub data_files: Arc<[NamedFile]>,
     kind: Arc<Kind>,
 }
 
@@ -91,6 +93,7 @@ impl Program {
         Self {
             identity: Identity::of_executable(),
             memory_allowance: 0,
+            data_files: Arc::default(),
             kind: Arc::new(Kind::Executable(executable)),
         }
     }
@@ -130,6 +133,7 @@ impl Program {
         Ok(Self {
             identity: program.compiler.identity.clone(),
             memory_allowance: language.allowance(),
+            data_files: Arc::default(),
             kind: Arc::new(Kind::Source(Box::new(program))),
         })
     }

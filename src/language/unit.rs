@@ -28,6 +28,8 @@ pub(super) struct Unit {
     pub text: String,
     /// Whether another source file imports or includes it.
     pub imported: bool,
+    /// Whether it has a `main` that must give way to a driver's.
+    pub has_second_main: bool,
 }
 
 impl Unit {

@@ -141,3 +141,16 @@ pub(crate) fn hash_of_files<'a>(
     }
     hasher.finalize()
 }
+
+/// How a problem has the submissions in one language built.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BuildSettings {
+    /// The included file or class to start from: the driver.
+    pub entry: Option<String>,
+    /// The name by which the driver knows a submission that is one source file.
+    pub file: Option<String>,
+    /// Flags for the compiler.
+    pub flags: Vec<String>,
+    /// Java libraries.
+    pub jars: Vec<NamedFile>,
+}

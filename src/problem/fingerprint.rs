@@ -43,6 +43,7 @@ impl Problem {
             .chain(&self.input_validators);
         let files = (tools.flat_map(|tool| &tool.source.files))
             .chain(&self.files)
+            .chain(self.admission.builds.values().flat_map(|it| &it.jars))
             .chain(self.admission.included.values().flatten());
         let data = self.tests.iter().flat_map(Test::data);
         let stamp = |data: &Data| match data {
@@ -65,7 +66,12 @@ impl Problem {
         };
         let included = self.admission.included.iter();
         let included = included.map(|(language, added)| Ok((language, files(added)?)));
+        let builds =
+            self.admission.builds.iter().map(|(language, it)| {
+                Ok((language, &it.entry, &it.file, &it.flags, files(&it.jars)?))
+            });
         Ok(digest(&(
+            builds.collect::<io::Result<Vec<_>>>()?,
             checker,
             programs_fingerprint(self.interactor.as_slice())?,
             self.accept_presentation_errors,

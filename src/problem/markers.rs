@@ -17,3 +17,5 @@ pub(crate) fn is_marked(folder: &Path) -> bool {
 
 /// The folder beside a `problem.toml` whose files every test gets.
 pub(super) const FILES: &str = "files";
+/// The folder beside it whose files are added to submissions.
+pub(super) const INCLUDE: &str = "include";

@@ -36,6 +36,7 @@ pub use load::replace_tests;
 pub(crate) use markers::{MANIFEST, is_marked};
 pub use model::*;
 pub use native::schema;
+pub(crate) use pairing::is_test_file;
 pub use pairing::saved_outputs;
 pub(crate) use solutions::{archived_problems, archived_solutions};
 pub use submission_rules::Admission;

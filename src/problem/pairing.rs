@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::markers::{FILES, MANIFEST, MARKERS};
+use super::markers::{FILES, INCLUDE, MANIFEST, MARKERS};
 use super::mistake::TomlText;
 use super::place::Place;
 use super::test_table::TestTable;
@@ -196,7 +196,7 @@ fn gather(folder: &Place, prefix: &str, files: &mut Vec<TestFile>) -> Result<(),
                 file: child,
             });
         } else if child.is_folder() {
-            if child.name() == FILES && folder.get(MANIFEST).is_some() {
+            if [FILES, INCLUDE].contains(&child.name()) && folder.get(MANIFEST).is_some() {
                 continue;
             }
             if MARKERS.iter().any(|marker| child.get(marker).is_some()) {
@@ -223,7 +223,7 @@ pub(super) fn is_input(name: &str) -> bool {
     matches!(role(name), Some((Role::Input, _)))
 }
 
-pub(super) fn is_test_file(name: &str) -> bool {
+pub(crate) fn is_test_file(name: &str) -> bool {
     let is_data = |(role, _)| matches!(role, Role::Input | Role::Answer | Role::Output);
     role(name).is_some_and(is_data) && !STRAY_OUTPUTS.contains(&name)
 }

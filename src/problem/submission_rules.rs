@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Cause, NamedFile, Ruling, Source};
+use crate::language::{BuildError, BuildPlan, Catalog};
+use crate::model::{BuildSettings, Cause, NamedFile, Ruling, Source};
 
 /// What a submission may be, and the files that are added to it.
 #[derive(Clone, Debug, Default)]
@@ -15,12 +16,46 @@ pub struct Admission {
     pub source_bytes: Option<u64>,
     /// Files to add, by language id, or under `default` for the other languages.
     pub included: BTreeMap<String, Vec<NamedFile>>,
+    /// How submissions are built, by language id.
+    pub builds: BTreeMap<String, BuildSettings>,
 }
 
 impl Admission {
     /// Whether [`admit`](Self::admit) takes every program as it is.
     pub fn is_open(&self) -> bool {
-        self.languages.is_none() && self.source_bytes.is_none() && self.included.is_empty()
+        self.languages.is_none()
+            && self.source_bytes.is_none()
+            && self.included.is_empty()
+            && self.builds.is_empty()
+    }
+
+    /// The files that are added to a submission in `language`.
+    pub(crate) fn included_for(&self, language: Option<&str>) -> &[NamedFile] {
+        let included =
+            language.and_then(|id| self.included.get(id).or(self.included.get("default")));
+        included.map_or(&[], Vec::as_slice)
+    }
+
+    /// The program in `source`: its own, or that of the driver for its language. With a driver it
+    /// need not be a program on its own.
+    pub(crate) fn plan(&self, catalog: &Catalog, source: &Source) -> Result<BuildPlan, BuildError> {
+        let own = catalog.plan(source);
+        let mut drivers = catalog.languages().filter_map(|language| {
+            let settings = self
+                .builds
+                .get(&language.id)
+                .filter(|it| it.entry.is_some())?;
+            Some((catalog.get(&language.id).ok()?, settings))
+        });
+        let Some((language, settings)) = drivers.find(|(language, _)| match &own {
+            Ok(own) => own.language.as_ref() == Some(&language.id),
+            Err(_) => catalog.is_written_in(source, language),
+        }) else {
+            return own;
+        };
+        let own_entry = own.as_ref().ok().map(|it| &*it.entry);
+        let included = self.included_for(Some(&language.id));
+        BuildPlan::with_driver(source, own_entry, language, included, settings)
     }
 
     /// The program to build for a submission in `language`, or the reason to turn it down.
@@ -42,9 +77,7 @@ impl Admission {
             }
         }
         let mut program = source.clone();
-        let included =
-            language.and_then(|id| self.included.get(id).or(self.included.get("default")));
-        for file in included.into_iter().flatten() {
+        for file in self.included_for(language) {
             program.files.retain(|own| own.path != file.path);
             program.files.push(file.clone());
         }

@@ -10,6 +10,7 @@ use crate::archive::{self, ArchiveError, Gatherer, Node};
 use crate::language::{BuildError, Catalog};
 use crate::model::excerpt::listed;
 use crate::model::{NamedFile, Source};
+use crate::problem::Admission;
 
 /// The files that were handed in at one time.
 pub(crate) struct UploadSet {
@@ -167,6 +168,7 @@ impl AttemptFiles {
         &self,
         patterns: Option<&FilePatterns>,
         stated: &Source,
+        rules: &Admission,
         catalog: &Catalog,
     ) -> Pick {
         let is_named = |file: &NamedFile| patterns.is_none_or(|it| self.matches(it, &file.path));
@@ -185,7 +187,7 @@ impl AttemptFiles {
                 None => Pick::Unidentified(format!("There is no program, only {names}.")),
             };
         }
-        let program = choose(&named, &others, stated, catalog);
+        let program = choose(&named, &others, stated, rules, catalog);
         program.map_or_else(|error| Pick::Unidentified(error.to_string()), Pick::Program)
     }
 
@@ -236,6 +238,7 @@ fn choose(
     named: &[NamedFile],
     others: &[NamedFile],
     stated: &Source,
+    rules: &Admission,
     catalog: &Catalog,
 ) -> Result<Source, BuildError> {
     let source_of = |files: Vec<NamedFile>| Source {
@@ -244,8 +247,12 @@ fn choose(
         ..Source::new("", archive::unwrapped(files))
     };
     let mut source = source_of(named.to_vec());
-    let mut plan = catalog.plan(&source)?;
+    let mut plan = rules.plan(catalog, &source)?;
     let helpers = mentioned(&plan.files, others)?;
+    if plan.has_driver {
+        // Which of them are used depends on the driver, which may change before a regrade.
+        return Ok(source_of([named, &helpers].concat()));
+    }
     if plan.language.is_some() && !helpers.is_empty() {
         source = source_of([named, &helpers].concat());
         let entry = || Some(plan.entry.to_string_lossy().into_owned());

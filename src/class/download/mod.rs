@@ -9,6 +9,7 @@ use std::path::Path;
 use crate::archive::{self, ArchiveError, ArchiveLimits, Node};
 use crate::language::Catalog;
 use crate::model::Source;
+use crate::problem::Admission;
 use crate::store::Store;
 
 pub(crate) use files::{AttemptFiles, FilePatterns, Pick};
@@ -92,7 +93,12 @@ fn wraps_class(only: &Node, parent: &Node, catalog: &Catalog) -> bool {
         let work = AttemptFiles::of_node(only);
         work.is_ok_and(|work| {
             matches!(
-                work.pick(None, &Source::new("", Vec::new()), catalog),
+                work.pick(
+                    None,
+                    &Source::new("", Vec::new()),
+                    &Admission::default(),
+                    catalog
+                ),
                 Pick::Program(_)
             )
         })

@@ -1,5 +1,7 @@
 //! The keys of `problem.toml`. Their comments are the descriptions in its JSON Schema.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,6 +27,11 @@ pub(super) struct Manifest {
     pub solution: Option<String>,
     /// The code that a submission must end with, or "any", where a test does not say. By default 0.
     pub exit_code: Option<ExitCode>,
+    /// The ids of the languages that are allowed. By default those with an `entry` or, with none, all.
+    pub languages: Option<Vec<String>>,
+    /// How submissions are built, by the id of their language.
+    #[serde(default)]
+    pub language: BTreeMap<String, LanguageTable>,
     /// What a submission may use on each test.
     pub limits: Option<LimitsTable>,
     /// The files that a submission reads and writes in place of the standard streams.
@@ -43,6 +50,21 @@ pub(super) struct Manifest {
     /// Tests that are written out here. They follow those in `tests/`.
     #[serde(default, rename = "test")]
     pub tests: Vec<TestTable>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LanguageTable {
+    /// The file or class in `include/` to start from.
+    pub entry: Option<String>,
+    /// The name that a submission of one source file gets, so that the entry can import it.
+    pub file: Option<String>,
+    /// Flags for the compiler.
+    #[serde(default)]
+    pub flags: Vec<String>,
+    /// Java libraries inside the problem's folder.
+    #[serde(default)]
+    pub jars: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

@@ -2,6 +2,7 @@
 
 mod checker;
 mod groups;
+mod languages;
 mod loader;
 mod manifest;
 
@@ -35,6 +36,7 @@ pub(super) fn load(
     }
     let loader = Loader { top, text };
     let inline = loader.add_tests(&manifest, problem)?;
+    loader.set_languages(&manifest, &mut problem.admission)?;
     let (jugs, checker) = (manifest.jugs.take(), manifest.checker.take());
     loader.apply(manifest, problem)?;
     loader.set_checker(jugs, checker, problem)?;

@@ -4,6 +4,7 @@ mod archives;
 mod blame;
 mod checkers;
 mod dialogues;
+mod drivers;
 mod icpc;
 mod inline;
 mod leaks;
