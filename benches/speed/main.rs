@@ -6,6 +6,7 @@ mod bench;
 mod classes;
 mod commands;
 mod honesty;
+mod kinds;
 mod outputs;
 mod peers;
 mod programs;
@@ -19,6 +20,7 @@ type Section = (&'static str, fn(&Bench));
 const SECTIONS: &[Section] = &[
     ("tests", tests::per_test),
     ("hosts", tests::per_host),
+    ("kinds", kinds::each_kind),
     ("start-up", tests::start_up),
     ("classes", classes::each_language),
     ("exhaust", searches::exhaust),

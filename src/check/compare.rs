@@ -88,7 +88,12 @@ pub(super) fn first_difference(
     }
 }
 
-fn matches(expected: &[u8], found: &[u8], ignore_case: bool, tolerance: Option<Tolerance>) -> bool {
+pub(super) fn matches(
+    expected: &[u8],
+    found: &[u8],
+    ignore_case: bool,
+    tolerance: Option<Tolerance>,
+) -> bool {
     if expected == found {
         return true;
     }

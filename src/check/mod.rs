@@ -6,6 +6,7 @@ mod diff;
 mod jugs;
 pub mod program;
 mod text;
+mod value;
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
@@ -99,6 +100,11 @@ fn compare(
     if test.answer.is_none() {
         let message = format!("The test {} has no answer to compare with.", test.name);
         return Ok(Ruling::failed(Cause::Problem, message));
+    }
+    if comparison.extent == Extent::Value {
+        let answer = text_of(answer(problem, test)?)?;
+        let output = text_of(output.take(value::longest_output(answer.len())))?;
+        return Ok(value::check(comparison.tolerance, &answer, &output));
     }
     if comparison.extent != Extent::Whole {
         let (answer, output) = (text_of(answer(problem, test)?)?, text_of(output)?);

@@ -147,6 +147,7 @@ impl<'a> Context<'a> {
 
     /// Builds a submission, which finds its own data files and the included ones where it runs.
     pub fn build_submission(&self, plan: &BuildPlan) -> Result<Program, Ruling> {
+        self.check_calls(plan)?;
         // A program may read such a file in place of standard input if it is there, as at home.
         let is_own_test = |file: &&NamedFile| {
             let name = file

@@ -9,7 +9,7 @@ use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
 use crate::check;
 use crate::language::{Profile, Program};
-use crate::model::{Cause, Ruling, excerpt};
+use crate::model::{Cause, NamedFile, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
 use crate::sandbox::{Exit, Facts, WarmStart};
 
@@ -121,7 +121,13 @@ impl Executor<'_> {
             detail.hint = Some(hint);
         }
         detail.args = test.args().to_vec();
-        for file in self.context.problem.files_for(test).take(SHOWN_FILES) {
+        let mut files = Vec::from_iter(self.context.problem.files_for(test));
+        // Of a large folder that all tests share, the arguments say which files matter.
+        let is_named = |file: &&NamedFile| test.args().iter().any(|it| file.path == **it);
+        if files.len() > SHOWN_FILES && files.iter().any(is_named) {
+            files.retain(|file| is_named(file) || test.files.contains(file));
+        }
+        for file in files.into_iter().take(SHOWN_FILES) {
             let start = file
                 .data
                 .open()

@@ -3,6 +3,7 @@
 //! A [`Judge`] knows the host. A [`Session`] judges programs on one problem.
 
 mod blame;
+mod calls;
 mod checker;
 mod context;
 mod error;

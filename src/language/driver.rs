@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::detect::{read_units, several, with_companions, without_copies};
 use super::unit::Unit;
 use super::{BuildError, BuildPlan, Catalog, Language};
+use crate::model::excerpt::listed;
 use crate::model::{BuildSettings, NamedFile, Source};
 
 impl Catalog {
@@ -58,12 +59,23 @@ impl BuildPlan {
             return Err(BuildError::Unidentified(reason));
         }
         let mut own = read(&files)?;
+        let is_named = |unit: &Unit| unit.file.path.to_str() == settings.file.as_deref();
         if own.iter().any(|unit| !unit.is_unit_test()) {
-            own.retain(|unit| !unit.is_unit_test());
+            own.retain(|unit| !unit.is_unit_test() || is_named(unit));
         }
         let first_own = units.len();
         units.extend(own);
         mark_imported(&mut units);
+        if let Some(name) = settings.file.as_deref().filter(|_| language.main.is_none()) {
+            let own = &mut units[first_own..];
+            let Some(module) = own.iter().position(is_named) else {
+                let names = listed(own.iter().map(|it| it.file.path.display()));
+                return Err(BuildError::Unidentified(format!(
+                    "There is no {name}, only {names}. Rename the right one."
+                )));
+            };
+            own[module].imported = true;
+        }
         let own = choose(units.split_off(first_own), language)?;
         units.extend(own);
 
@@ -120,8 +132,15 @@ fn own_files(
             .unwrap_or(path)
             .to_owned();
     }
-    let mut sources = files.iter_mut().filter(|it| language.compiles(&it.path));
-    if let (Some(only), None, Some(name)) = (sources.next(), sources.next(), name) {
+    let mut sources = Vec::from_iter(files.iter_mut().filter(|it| language.compiles(&it.path)));
+    // Of several scripts, the one that would be started holds or imports the work.
+    if sources.len() > 1
+        && language.main.is_none()
+        && !sources.iter().any(|it| it.path.to_str() == name)
+    {
+        sources.retain(|it| entry.is_some_and(|entry| entry.ends_with(&it.path)));
+    }
+    if let ([only], Some(name)) = (&mut sources[..], name) {
         only.path = PathBuf::from(name);
     }
     files

@@ -81,7 +81,16 @@ impl<'a> Parts<'a> {
             (None, None, None, Some(stray)) if is_native => {
                 return Err(stray.invalid("these files have no test beside them"));
             }
-            (None, None, settings, _) if settings.is_none() || !is_native => return Ok(None),
+            (None, None, None, _) => return Ok(None),
+            (None, None, Some(file), _) if !is_native => {
+                let is_meant = TomlText::read::<TestTable>(file).is_ok_and(|it| it.0.has_answer());
+                let reason = "a test with no .in file must be in the tests/ of a problem.toml";
+                return if is_meant {
+                    Err(file.invalid(reason))
+                } else {
+                    Ok(None)
+                };
+            }
             _ => {}
         }
         if let Some(foreign) = self.get(Role::Foreign) {

@@ -38,6 +38,9 @@ pub struct TestOptions {
     pub exit_code: Option<ExitCode>,
     /// What to tell a student who fails the test, even if it is hidden.
     pub hint: Option<String>,
+    /// Whether its input is a Python expression, and its answer the literal that this must equal.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_call: bool,
 }
 
 /// The code that a submission must exit with. A crash never counts as an exit.
@@ -111,6 +114,11 @@ impl Test {
     /// What to tell a student who fails it.
     pub fn hint(&self) -> Option<&str> {
         self.options.as_ref()?.hint.as_deref()
+    }
+
+    /// Whether it is a function test.
+    pub fn is_call(&self) -> bool {
+        self.options.as_ref().is_some_and(|it| it.is_call)
     }
 
     /// Whether it asks for one exit code and has no answer, so that any output will do.

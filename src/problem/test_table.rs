@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mistake::TomlText;
-use super::{ExitCode, ProblemError, Test, TestOptions};
+use super::{ExitCode, Literal, ProblemError, Test, TestOptions};
 use crate::model::NamedFile;
 
 /// All arguments go to the sandbox in one message.
@@ -35,6 +35,10 @@ pub(super) struct TestTable {
     exit_code: Option<ExitCode>,
     /// What to tell a student who fails it, even if it is hidden.
     hint: Option<String>,
+    /// A Python expression to evaluate in the submission's module.
+    call: Option<String>,
+    /// The Python literal that the value of `call` must equal.
+    expected: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,6 +52,41 @@ enum Argument {
 }
 
 impl TestTable {
+    /// Whether it says what is right, so that it is a test and not some other TOML file.
+    pub(super) fn has_answer(&self) -> bool {
+        self.output.is_some() || self.exit_code.is_some() || self.expected.is_some()
+    }
+
+    /// The key that keeps this from being a sound function test, and why.
+    fn fault_of_call(&self) -> Option<(&'static str, String)> {
+        let expected = match (&self.call, &self.expected) {
+            (None, None) => return None,
+            (None, Some(_)) => return Some(("expected", "this needs a `call`".into())),
+            (Some(_), None) => return Some(("call", "this needs `expected`".into())),
+            (Some(call), _) if call.trim().is_empty() => {
+                return Some(("call", "this is empty".into()));
+            }
+            (Some(_), Some(expected)) => expected,
+        };
+        let others = [
+            ("input", self.input.is_some()),
+            ("output", self.output.is_some()),
+            ("args", !self.args.is_empty()),
+            ("exit_code", self.exit_code.is_some()),
+        ];
+        if let Some((key, _)) = others.into_iter().find(|it| it.1) {
+            return Some((key, "this does not apply to a test with a `call`".into()));
+        }
+        let place = match Literal::read(expected).err()? {
+            "" => "it ends too early".into(),
+            rest => format!("it goes wrong at `{rest:.20}`"),
+        };
+        Some((
+            "expected",
+            format!("this is not a Python literal such as \"[1, 'text']\": {place}"),
+        ))
+    }
+
     /// Gives `test` what this table says. It stands at the keys `at` of `toml`.
     pub(super) fn apply(
         &self,
@@ -60,15 +99,20 @@ impl TestTable {
         for (key, text, has_file) in [
             ("input", &self.input, has_input),
             ("output", &self.output, test.answer.is_some()),
+            ("call", &self.call, has_input),
+            ("expected", &self.expected, test.answer.is_some()),
         ] {
             if text.is_some() && has_file {
                 return mistake(key, "this test has a file for that too; keep one of them");
             }
         }
-        if let Some(input) = &self.input {
+        if let Some((key, reason)) = self.fault_of_call() {
+            return mistake(key, &reason);
+        }
+        if let Some(input) = self.input.as_ref().or(self.call.as_ref()) {
             test.input = input.as_str().into();
         }
-        if let Some(output) = &self.output {
+        if let Some(output) = self.output.as_ref().or(self.expected.as_ref()) {
             test.answer = Some(output.as_str().into());
         }
         let args = Vec::from_iter(self.args.iter().map(|argument| match argument {
@@ -115,6 +159,7 @@ impl TestTable {
             args,
             exit_code: self.exit_code,
             hint: self.hint.clone(),
+            is_call: self.call.is_some(),
         };
         test.options = (options != TestOptions::default()).then(|| options.into());
         Ok(())

@@ -6,7 +6,7 @@ use crate::language::{BuildError, BuildPlan, Catalog, Language};
 use crate::model::{BuildSettings, NamedFile, Source};
 use crate::problem::markers::INCLUDE;
 use crate::problem::place::is_plain_name;
-use crate::problem::{Admission, ProblemError};
+use crate::problem::{Admission, Problem, ProblemError, Test};
 
 /// The folder in `include/` whose files every language gets.
 const DEFAULT: &str = "default";
@@ -15,8 +15,10 @@ impl Loader<'_> {
     pub(super) fn set_languages(
         &self,
         manifest: &Manifest,
-        rules: &mut Admission,
+        problem: &mut Problem,
     ) -> Result<(), ProblemError> {
+        let has_calls = problem.tests.iter().any(Test::is_call);
+        let rules = &mut problem.admission;
         let include = self.top.get(INCLUDE).filter(|it| it.is_folder());
         if manifest.languages.is_none() && manifest.language.is_empty() && include.is_none() {
             return Ok(());
@@ -46,6 +48,12 @@ impl Loader<'_> {
                 return Err(self
                     .text
                     .mistake(&key, "this language is not among `languages`"));
+            }
+            if table.file.is_some() && table.entry.is_none() && !has_calls {
+                return Err(self.text.mistake(
+                    &format!("{key}.file"),
+                    "`file` needs an `entry` that uses it",
+                ));
             }
             let settings = self.settings(&key, table, found[0])?;
             self.require_entry(&key, &settings, found[0], &catalog, rules)?;
@@ -123,22 +131,16 @@ impl Loader<'_> {
                 "a flag cannot hold the character U+0000".into(),
             ));
         }
-        if let Some(file) = &table.file {
-            if table.entry.is_none() {
-                return Err(mistake(
-                    "file",
-                    "`file` needs an `entry` that uses it".into(),
-                ));
-            }
-            if !is_plain_name(file) || !language.compiles(file.as_ref()) {
-                return Err(mistake(
-                    "file",
-                    format!(
-                        "this must be the name of a {} file, with no folder",
-                        language.name
-                    ),
-                ));
-            }
+        if let Some(file) = &table.file
+            && (!is_plain_name(file) || !language.compiles(file.as_ref()))
+        {
+            return Err(mistake(
+                "file",
+                format!(
+                    "this must be the name of a {} file, with no folder",
+                    language.name
+                ),
+            ));
         }
         let mut jars = Vec::new();
         for (number, path) in table.jars.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! Loads a problem that has a `problem.toml`.
 
+mod calls;
 mod checker;
 mod groups;
 mod languages;
@@ -36,9 +37,10 @@ pub(super) fn load(
     }
     let loader = Loader { top, text };
     let inline = loader.add_tests(&manifest, problem)?;
-    loader.set_languages(&manifest, &mut problem.admission)?;
+    loader.set_languages(&manifest, problem)?;
     let (jugs, checker) = (manifest.jugs.take(), manifest.checker.take());
     loader.apply(manifest, problem)?;
     loader.set_checker(jugs, checker, problem)?;
+    loader.set_calls(&inline, problem)?;
     loader.check_answers(&inline, problem)
 }

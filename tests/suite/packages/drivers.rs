@@ -17,7 +17,7 @@ fn problem(settings: &str, files: &[(&str, &str)]) -> Scratch {
 
 /// The verdict of each student, whose files are given, which `run` and `grade` must agree on.
 #[track_caller]
-fn verdicts(scratch: &Scratch, files: &[(&str, &str)]) -> String {
+pub(super) fn verdicts(scratch: &Scratch, files: &[(&str, &str)]) -> String {
     for (path, content) in files {
         scratch.write(&format!("class/{path}"), content);
     }

@@ -227,3 +227,27 @@ fn the_longest_arguments_reach_the_program() {
     scratch.write("p/problem.toml", manifest(32_768));
     scratch.refuses_problem(&["32 KiB"]);
 }
+
+#[test]
+fn of_many_shared_files_a_failure_shows_those_that_the_arguments_name() {
+    let toml = "[[test]]\ngroup = 'sample'\nargs = ['9.txt']\noutput = 'yes'";
+    let scratch = Scratch::with(&[("p/problem.toml", toml), ("a.c", "int main(void) {}")]);
+    for number in 1..10 {
+        scratch.write(&format!("p/files/{number}.txt"), "text");
+    }
+    let (_, document) = scratch.json("run p a.c");
+    let files = &document["submissions"][0]["tests"][0]["detail"]["files"];
+    assert_eq!(*files, serde_json::json!({"9.txt": "text"}));
+}
+
+#[test]
+fn a_lone_toml_test_in_a_plain_folder_is_not_dropped_without_a_word() {
+    let scratch = Scratch::with(&[
+        ("p/1.in", ""),
+        ("p/1.ans", "1"),
+        ("p/ruff.toml", "fix = true"),
+    ]);
+    scratch.says("show p", 0, &[]);
+    scratch.write("p/2.toml", "args = [1]\noutput = '1'");
+    scratch.refuses_problem(&["2.toml", "no .in file"]);
+}

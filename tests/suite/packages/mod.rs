@@ -2,6 +2,7 @@
 
 mod archives;
 mod blame;
+mod calls;
 mod checkers;
 mod dialogues;
 mod drivers;
