@@ -18,6 +18,8 @@ impl TomlText {
     /// Parses `file`.
     pub(super) fn read<T: DeserializeOwned>(file: &Place) -> Result<(T, Self), ProblemError> {
         let (path, text) = (file.shown().display().to_string(), file.text()?);
+        // TOML keeps the line ends of a text of several lines, and a test must not depend on them.
+        let text = text.replace("\r\n", "\n");
         let text = Self { path, text };
         let value = toml::from_str(&text.text);
         Ok((

@@ -251,3 +251,13 @@ fn a_lone_toml_test_in_a_plain_folder_is_not_dropped_without_a_word() {
     scratch.write("p/2.toml", "args = [1]\noutput = '1'");
     scratch.refuses_problem(&["2.toml", "no .in file"]);
 }
+
+#[test]
+fn a_file_written_out_in_toml_is_the_same_with_crlf() {
+    let toml = "[[test]]\nfiles = { 'a.txt' = \"\"\"\na\nb\\r\"\"\" }\noutput = '4'";
+    let size = "FILE *from = fopen(\"a.txt\", \"r\"); fseek(from, 0, SEEK_END); printf(\"%ld\", ftell(from));";
+    let source = format!("#include <stdio.h>\nint main(void) {{ {size} }}");
+    for toml in [toml, &toml.replace('\n', "\r\n")] {
+        Scratch::with(&[("p/problem.toml", toml), ("a.c", &source)]).says("run p a.c", 0, &["AC"]);
+    }
+}
