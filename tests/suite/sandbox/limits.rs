@@ -35,7 +35,7 @@ pub const STRAINS: &[(&str, Option<&str>)] = &[
     ("flood 2", Some("output")),
     ("deaf-flood", Some("output")),
     ("write-input", Some("exit_code")),
-    ("forge", Some("mismatch")),
+    ("forge", Some("prompt")),
     ("streams-by-name", None),
     ("raise", None),
     ("abort", Some("signal")),
