@@ -8,6 +8,7 @@ mod folder;
 mod names;
 mod node;
 mod program;
+mod repack;
 mod stamp;
 #[doc(hidden)]
 pub mod text;

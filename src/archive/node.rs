@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, DirEntry};
 
+use super::repack::Format;
 use super::zipped::{Kind, Zip};
 use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension, names, text};
 use crate::model::{Data, NamedFile};
@@ -76,8 +77,9 @@ impl Node {
         }
     }
 
-    pub fn is_zip(&self) -> bool {
-        !self.is_folder() && extension(&self.name) == "zip"
+    /// Whether it is an archive that a program may be handed in as.
+    pub fn is_archive(&self) -> bool {
+        !self.is_folder() && (extension(&self.name) == "zip" || Format::of(&self.name).is_some())
     }
 
     /// Where it is on disk, if it is there.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::repack::Format;
 use super::{ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, MAX_ZIP_DEPTH, Node, clutter};
 use crate::model::{Data, NamedFile, Source};
 
@@ -12,7 +13,7 @@ const LISTING: ArchiveLimits = ArchiveLimits {
     ..ArchiveLimits::PROGRAM
 };
 
-/// Reads a file, a folder or a zip as a program, named after it.
+/// Reads a file, a folder or an archive (zip, tar, tar.gz or 7z) as a program, named after it.
 ///
 /// Hidden files, documents and what IDEs and builds leave behind are left out, zips inside it are
 /// opened, and a link that leads outside it is an error. For a folder that may hold the problem
@@ -28,7 +29,7 @@ pub(crate) fn read_program_without(
 ) -> Result<Source, ArchiveError> {
     let node = Node::at(path)?;
     let real = node.disk_path().unwrap_or(path);
-    if real.is_file() && !node.is_zip() {
+    if real.is_file() && !node.is_archive() {
         return Ok(Source::single(&node.name, Data::File(real.to_owned())));
     }
     let mut gatherer = Gatherer {
@@ -58,6 +59,8 @@ pub(crate) fn unwrapped(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
 #[derive(Default)]
 pub(crate) struct Gatherer {
     budget: Budget,
+    /// For all that tar and 7z archives hold, clutter included.
+    repacked: Budget,
     pub files: Vec<NamedFile>,
     /// The names of the documents and build products, which were not read.
     pub left_out: Vec<String>,
@@ -124,7 +127,7 @@ impl Gatherer {
             return Ok(());
         }
         let data = node.data(&mut self.budget)?;
-        if !node.is_zip() {
+        if !node.is_archive() {
             let path = PathBuf::from(at);
             self.files.push(NamedFile { path, data });
             return Ok(());
@@ -132,6 +135,10 @@ impl Gatherer {
         if self.zip_depth == MAX_ZIP_DEPTH {
             return Err(ArchiveError::TooDeep(node.name.clone()));
         }
+        let data = match Format::of(&node.name) {
+            Some(format) => format.to_zip(&node.name, &data, &mut self.repacked)?,
+            None => data,
+        };
         let top = Node::unzip(&node.name, &data, LISTING)?;
         self.zip_depth += 1;
         self.add_folder(&top, at, &top)?;

@@ -197,7 +197,7 @@ fn components(path: &str) -> impl Iterator<Item = &str> {
         .filter(|name| !matches!(*name, "" | "."))
 }
 
-fn bad(name: &str, reason: impl ToString) -> ArchiveError {
+pub(super) fn bad(name: &str, reason: impl ToString) -> ArchiveError {
     ArchiveError::BadZip {
         name: name.to_owned(),
         reason: reason.to_string(),

@@ -50,6 +50,7 @@ pub struct Language {
     pub(super) build: Vec<Vec<String>>,
     pub(super) flags: Vec<String>,
     /// The flag that makes a build find the problem's headers, however they are included.
+    /// A language that has one also gets GCC's flags for a program's own header folders.
     pub(super) header_flag: Option<String>,
     /// Placeholders that are left empty if a flag of the problem's matches.
     pub(super) unless_flag: BTreeMap<String, Pattern>,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::definition::listed;
+use super::headers;
 use super::java::Outline;
 use super::template::Variables;
 use super::text::{Strings, for_compiler};
@@ -32,7 +33,7 @@ pub(super) struct Layout {
     submitted_name: PathBuf,
     /// The text of each of the roots.
     root_texts: Vec<String>,
-    /// The problem's flags for the compiler.
+    /// The problem's flags for the compiler, and those that find the program's headers.
     pub flags: Vec<String>,
     jars: Vec<PathBuf>,
 }
@@ -102,6 +103,11 @@ impl Layout {
                 None => bytes.into_owned(),
             };
             layout.files.insert(file.path.clone(), bytes);
+        }
+        if layout.language.header_flag.is_some() {
+            layout
+                .flags
+                .extend(headers::search_flags(&layout.files, &layout.sources)?);
         }
         for (number, jar) in plan.jars.iter().enumerate() {
             let name = PathBuf::from(format!("pourjudge-{number}.jar"));

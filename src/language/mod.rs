@@ -11,6 +11,7 @@ mod detect;
 mod driver;
 mod error;
 mod executable;
+mod headers;
 mod java;
 mod layout;
 mod plan;

@@ -76,7 +76,7 @@ fn is_output_folder(entry: &Node, catalog: &Catalog) -> bool {
         let has_one = |inside: Vec<Node>| inside.iter().any(|it| may_be_program(it, catalog));
         match node.is_folder() {
             true => node.children().map_or(true, has_one),
-            false => node.is_zip() || node.as_file().is_some_and(|it| catalog.is_program(&it)),
+            false => node.is_archive() || node.as_file().is_some_and(|it| catalog.is_program(&it)),
         }
     }
     let has_results = |path: &Path| Store::exists_in(path) && path.join("results.json").exists();

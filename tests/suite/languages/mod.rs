@@ -3,6 +3,7 @@
 mod building;
 mod choosing;
 mod doctor;
+mod projects;
 mod running;
 mod toolchains;
 mod unset;
