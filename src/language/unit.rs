@@ -72,7 +72,10 @@ impl Unit {
 
     pub fn is_unit_test(&self) -> bool {
         let uses_framework = || TEST_FRAMEWORKS.iter().any(|name| self.text.contains(name));
-        self.stem() == "module-info" || (self.is_named_like_a_test() && uses_framework())
+        let mut folders = self.file.path.iter().rev().skip(1);
+        let is_in_tests = folders.any(|it| it == "test" || it == "tests");
+        let is_placed = is_in_tests || self.is_named_like_a_test();
+        self.stem() == "module-info" || (is_placed && uses_framework())
     }
 
     /// `test_pots` and `PotsTest` are, but `shortest` is not.

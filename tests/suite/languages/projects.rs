@@ -17,6 +17,10 @@ fn project() -> Workspace {
         ("include/one.h", "#include \"unit.h\""),
         ("more/unit.h", "#define ONE 1"),
         ("lib/util/two.h", "#define TWO 2"),
+        (
+            "test/main.cpp",
+            "#include <gtest/gtest.h>\nint main() { return RUN_ALL_TESTS(); }",
+        ),
         ("Makefile", "all:\n\tcc -iquote include -Ilib src/*.c"),
     ] {
         workspace.write(&format!("hw/{path}"), content);
