@@ -126,6 +126,7 @@ impl Summary {
             Checker::Compare(comparison) => match comparison.spacing {
                 _ if comparison.extent == Extent::Ending => "ending",
                 _ if comparison.extent == Extent::Pattern => "regex",
+                _ if comparison.extent == Extent::Value => "returned value",
                 _ if comparison.tolerance.is_some() => "numbers",
                 Spacing::Tokens => "tokens",
                 Spacing::Lines => "lines",

@@ -12,10 +12,15 @@ from sys import modules
 MAX_DEPTH = 100
 
 
+class TooDeep(Exception):
+    """The value is nested beyond the limit, or holds itself."""
+
+
 def spell(value: object, depth: int = 0) -> str:
     """The literal for plain data. Anything else is named in angle brackets, which equals nothing."""
     if depth > MAX_DEPTH:
-        return "<nested too deeply>"
+        # Going on with the next item would never end in a list that holds itself twice.
+        raise TooDeep
     if value is None or value is True or value is False:
         return repr(value)
     for kind in (int, float, str, bytes):
@@ -51,8 +56,12 @@ def main(name: str) -> None:
     value = eval(call, vars(module))
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
+    try:
+        literal = spell(value)
+    except TooDeep:
+        literal = "<nested too deeply>"
     with open(result, "wb") as output:
-        output.write(spell(value).encode())
+        output.write(literal.encode())
     if sys.__stdout__ and not sys.__stdout__.closed:
         sys.__stdout__.flush()
     # A thread that is still running has no say in the value.

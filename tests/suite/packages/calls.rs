@@ -172,3 +172,16 @@ fn a_call_that_cannot_work_is_the_problems_fault() {
         scratch.says("run p a.py", 2, &["JE", "not a Python expression"]);
     }
 }
+
+#[test]
+fn a_prompt_on_import_and_a_list_that_holds_itself_are_explained() {
+    if !installed("python3") {
+        return;
+    }
+    let scratch = problem("hidden = false", &[("f()", "[]")]);
+    scratch.write("a.py", "input()\ndef f(): return []");
+    scratch.says("run p a.py", 1, &["give no input"]);
+    scratch.write("b.py", "a = []\na += [a, a]\ndef f(): return a");
+    scratch.says("run p b.py", 1, &["WA", "nested too deeply"]);
+    scratch.says("show p", 0, &["checked by: returned value"]);
+}
