@@ -1,6 +1,7 @@
 //! Checks the value that a function test's call returned.
 
 use super::compare;
+use crate::model::excerpt::shortened;
 use crate::model::{Cause, Ruling, Verdict};
 use crate::problem::{Literal, Tolerance};
 
@@ -57,9 +58,5 @@ fn matches(expected: &Literal, found: &Literal, tolerance: Option<Tolerance>) ->
 }
 
 fn quoted(value: &str) -> String {
-    let value = value.trim();
-    match value.char_indices().nth(QUOTED) {
-        Some((end, _)) => format!("`{}...`", &value[..end]),
-        None => format!("`{value}`"),
-    }
+    format!("`{}`", shortened(value.trim(), QUOTED))
 }

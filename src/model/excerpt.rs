@@ -1,5 +1,6 @@
 //! Bounded pieces of streams and lists, as text.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
@@ -63,6 +64,14 @@ fn read_at(file: &File, offset: u64, limit: usize) -> Vec<u8> {
     let length = file.read_at(&mut bytes, offset).unwrap_or(0);
     bytes.truncate(length);
     bytes
+}
+
+/// `text` cut to about `most` characters.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => Cow::Owned(format!("{}...", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
 }
 
 #[cfg(test)]

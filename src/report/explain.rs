@@ -4,7 +4,8 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::harmless::harmless_line;
-use super::words::{arguments, grouped, shortened};
+use super::words::{arguments, grouped};
+use crate::model::excerpt::shortened;
 use crate::model::{Detail, DiffLine, DiffSide, PathComparison, PathStep, Ruling, Verdict};
 
 pub(super) const DIM: Style = Style::new().dimmed();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::harmless::{harmless, harmless_line};
 use super::{finding, words};
 use crate::model::Results;
+use crate::model::excerpt::shortened;
 
 /// GitHub shows this many errors for a step.
 const MOST_ERRORS: usize = 10;
@@ -62,7 +63,7 @@ fn command(level: &str, title: &str, file: Option<&PathBuf>, message: &str) -> S
     let file = file.map(|path| path.strip_prefix(".").unwrap_or(path).to_string_lossy());
     let file = file.map(|path| format!("file={},", property(&path)));
     let (file, title) = (file.unwrap_or_default(), property(title));
-    let message = escape(&words::shortened(&harmless(message), MESSAGE_CHARS));
+    let message = escape(&shortened(&harmless(message), MESSAGE_CHARS));
     format!("::{level} {file}title={title}::{message}\n")
 }
 

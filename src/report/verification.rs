@@ -11,6 +11,7 @@ use super::markdown::{escape, fenced, within_budget};
 use super::rows::{Row, rows, summary};
 use super::text::verdict_style;
 use super::{github, words};
+use crate::model::excerpt::shortened;
 use crate::model::{CheckStatus, Results, SubmissionResult, Verification, VerifiedSolution};
 
 pub fn text(found: &Verification) -> String {
@@ -68,7 +69,7 @@ pub fn markdown(found: &Verification) -> String {
             expected,
             &row.message().replace('\n', " "),
         ];
-        let cells = cells.map(|cell| escape(&words::shortened(cell, 1000)));
+        let cells = cells.map(|cell| escape(&shortened(cell, 1000)));
         format!("| {} |\n", cells.join(" | "))
     });
     page + &format!("**{}**\n\n{header}{}", summary(found), within_budget(table))

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::model::excerpt::shortened;
 use crate::model::{Grade, Results, Ruling, SearchOutcome, SubmissionResult, Verdict};
 
 /// A score with at most two decimals: `87.5`.
@@ -211,14 +212,6 @@ pub(super) fn summary(results: &Results) -> String {
         }
         None if submissions.is_empty() => size,
         None => format!("{size}: {tally}"),
-    }
-}
-
-/// `text` cut to about `most` characters.
-pub(super) fn shortened(text: &str, most: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => Cow::Owned(format!("{}...", &text[..end])),
-        None => Cow::Borrowed(text),
     }
 }
 

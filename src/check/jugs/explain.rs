@@ -4,6 +4,7 @@ use super::compare::{Reference, slip};
 use super::fault::{Fault, Position};
 use super::lexer::Misspelling;
 use crate::jugs::{Answer, Goal, Step};
+use crate::model::excerpt::shortened;
 use crate::model::{Cause, Ruling};
 
 /// The most characters of a line that a message quotes.
@@ -286,8 +287,5 @@ fn steps(count: u64) -> String {
 
 fn quote(line: &[u8]) -> String {
     let text = String::from_utf8_lossy(line);
-    match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((end, _)) => format!("`{}...`", &text[..end]),
-        None => format!("`{text}`"),
-    }
+    format!("`{}`", shortened(&text, LONGEST_QUOTE))
 }

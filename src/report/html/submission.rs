@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::common::{self, percent, quotations};
 use super::picture::Picture;
+use crate::model::excerpt::shortened;
 use crate::model::{DiffSide, Results, SubmissionResult, TestResult, Verdict};
 use crate::report::finding::{self, Finding};
 use crate::report::{explain, words};
@@ -59,7 +60,7 @@ impl Evidence<'_> {
         }
         excerpts.retain(|(_, text)| !text.trim_end().is_empty());
         for (_, text) in &mut excerpts {
-            *text = words::shortened(text.trim_end(), EXCERPT_CHARS).into_owned();
+            *text = shortened(text.trim_end(), EXCERPT_CHARS).into_owned();
         }
         excerpts
     }
