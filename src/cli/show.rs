@@ -193,6 +193,9 @@ impl Document {
             [limits.memory_bytes, limits.output_bytes].map(|it| report::memory(it >> 10));
         let mut page =
             format!("{name} ({origin})\nlimits: {time}, {memory} of memory, {output} of output\n");
+        if limits.processes > 1 {
+            let _ = writeln!(page, "processes: {} at once", limits.processes);
+        }
         for (role, file) in [("input", &self.input_file), ("output", &self.output_file)] {
             page.extend(file.as_ref().map(|file| format!("{role} file: {file}\n")));
         }

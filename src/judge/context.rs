@@ -62,8 +62,7 @@ impl<'a> Context<'a> {
             limits: problem.limits,
             kind,
             uses_files: io.input_file.is_some()
-                || io.output_file.is_some()
-                || io.may_write_files
+                || problem.allows_writing()
                 || !problem.files.is_empty()
                 || problem.tests.iter().any(|test| !test.files.is_empty()),
             profile,

@@ -70,12 +70,12 @@ impl Executor<'_> {
 
     /// How its cold runs are set up.
     pub fn cold_config(&self) -> SlotConfig {
-        let (context, io) = (self.context, &self.context.problem.io);
+        let context = self.context;
         let mut config =
             context.slot_config(self.program.cold(&context.limits), self.allowed.bounds(1));
         // A search is to expose a program that depends on its addresses, and a grade to repeat.
         config.spec.fixed_addresses = context.profile != Profile::Search;
-        let may_write = io.output_file.is_some() || io.may_write_files;
+        let may_write = context.problem.allows_writing();
         match self.uses_files() {
             true => config.with_folder(may_write.then_some(context.limits.output_bytes)),
             false => config,

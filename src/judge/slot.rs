@@ -54,7 +54,6 @@ impl SlotConfig {
 /// A resident sandbox, set up when it is first used.
 pub struct Slot {
     pub config: SlotConfig,
-    // The sandbox comes first, so that it is gone before its folder is removed.
     sandbox: Option<Sandbox>,
     folder: Option<TempDir>,
     /// How many sandboxes were given up, which tells a lost run from a pending one.
@@ -111,14 +110,7 @@ impl Slot {
 
     /// Empties the working folder of what an earlier run left.
     pub fn clear_folder(&mut self) -> io::Result<()> {
-        for entry in fs::read_dir(self.folder()?)? {
-            let entry = entry?;
-            match entry.file_type()?.is_dir() {
-                true => fs::remove_dir_all(entry.path())?,
-                false => fs::remove_file(entry.path())?,
-            }
-        }
-        Ok(())
+        sandbox::empty_folder(self.folder()?)
     }
 
     /// Puts a file in the working folder.
@@ -184,8 +176,19 @@ impl Slot {
         let mut spec = self.config.spec.clone();
         if let Some(workspace) = &mut spec.workspace {
             workspace.path = self.folder()?.to_owned();
+            let temporary = ("TMPDIR".to_owned(), workspace.path.display().to_string());
+            spec.env.extend(workspace.quota.map(|_| temporary));
         }
         Ok(Sandbox::new(self.config.isolation, &spec)?)
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.reset();
+        if self.folder.is_some() {
+            let _ = self.clear_folder();
+        }
     }
 }
 

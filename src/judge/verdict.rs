@@ -64,6 +64,7 @@ impl Allowed {
             wall: (time * 2 + Duration::from_secs(1)).saturating_mul(wall_multiplier),
             memory: self.memory(),
             file_size: self.limits.output_bytes,
+            processes: self.limits.processes,
         }
     }
 
@@ -123,7 +124,7 @@ impl Allowed {
 
     /// The limit that a run broke, or its crash; none if its output deserves to be checked.
     ///
-    /// The first of these that holds decides: output, memory, threads, CPU time, the clock, a
+    /// The first of these that holds decides: output, memory, tasks, CPU time, the clock, a
     /// failed allocation, any other crash. A crash comes last because a limit often causes one.
     pub fn fault(self, facts: &Facts, diagnose: impl FnOnce() -> Diagnosis) -> Option<Ruling> {
         if let Some(ruling) = self.broken_limit(facts) {
@@ -183,6 +184,14 @@ impl Allowed {
                 Cause::Threads.summary().to_owned(),
                 "A few threads are enough: the time limit counts them all.",
             ),
+            Some(Exceeded::Processes) => (
+                Cause::Processes,
+                format!(
+                    "The program had more than {} processes at once.",
+                    self.limits.processes
+                ),
+                "Look for a child that goes on with its parent's loop, and so forks too.",
+            ),
             _ if facts.cpu > time || facts.exceeded == Some(Exceeded::Cpu) => (
                 Cause::CpuTime,
                 match facts.exceeded {
@@ -202,7 +211,14 @@ impl Allowed {
                     "The program was waiting, not computing: after {:.1?} it had used only {:.0?} of CPU time.",
                     facts.wall, facts.cpu
                 ),
-                "Look for a sleep, for threads that wait for each other, or for output that was not flushed before reading a reply.",
+                match self.limits.processes {
+                    1 => {
+                        "Look for a sleep, for threads that wait for each other, or for output that was not flushed before reading a reply."
+                    }
+                    _ => {
+                        "A run lasts until all its processes have ended. Look for one that is left running, or for an end of a pipe that was not closed."
+                    }
+                },
             ),
             _ => return None,
         };
@@ -265,6 +281,7 @@ mod tests {
             time_ms: 1000,
             memory_bytes: 64 * MIB,
             output_bytes: MIB,
+            processes: 1,
         },
         memory_allowance: 16 * MIB,
     };

@@ -61,6 +61,8 @@ pub struct Language {
     pub(super) run: Vec<String>,
     pub(super) warm_start: Injection,
     pub(super) env: BTreeMap<String, String>,
+    /// What is added to `env` where a problem allows processes.
+    pub(super) process_env: BTreeMap<String, String>,
     pub(super) as_checker: AsChecker,
     /// The memory that its runtime gets on top of a problem's limit.
     pub allowance_mib: u32,

@@ -23,6 +23,7 @@ mod template;
 mod text;
 mod toolchain;
 mod unit;
+mod utilities;
 
 pub use builder::Builder;
 pub use catalog::Catalog;

@@ -12,7 +12,7 @@ use super::layout::{BINARY, Layout};
 use super::steps::common_env;
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
-use super::{BuildError, Identity, Language, Profile};
+use super::{BuildError, Identity, Language, Profile, utilities};
 use crate::model::{Limits, MIB, NamedFile};
 use crate::sandbox::{self, WarmStart, hard_limits};
 
@@ -21,6 +21,8 @@ const MAX_STACK: u64 = 1024 * MIB;
 /// A warm run does not pay for compiling its source, so that must cost next to nothing.
 const MAX_WARM_SOURCE_BYTES: usize = 64 << 10;
 const MAX_EXCEPTION_CHARS: usize = 300;
+/// The most cores that a runtime is told of. Each worker of a pool takes two of a run's descriptors.
+const MAX_WORKERS: u64 = 4;
 
 /// A command for a sandbox.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -174,12 +176,21 @@ impl Program {
         if self.ask_for_stack(&mut launch, limits) {
             launch.preload(self.preloadable());
         }
+        if limits.processes > 1 {
+            launch.readable.extend(utilities::paths());
+            if launch.env.iter().all(|(name, _)| name != "PATH") {
+                launch
+                    .env
+                    .push(("PATH".into(), utilities::SEARCH_PATH.into()));
+            }
+        }
         launch
     }
 
     /// The command that starts a fork server for the program, if it can have one.
     pub fn warm(&self, limits: &Limits) -> Option<(WarmStart, Launch)> {
         let (start, mut launch) = match &*self.kind {
+            _ if limits.processes > 1 => return None,
             Kind::Executable(_) => {
                 let mut launch = self.bare(limits);
                 launch.preload(Some(self.preloadable()?));
@@ -339,16 +350,20 @@ impl FromSource {
             ),
             ("stack_kib", stack / 1024),
             ("stack_bytes", stack),
+            ("workers", u64::from(limits.processes - 1).min(MAX_WORKERS)),
         ] {
             variables.set(name, value.to_string());
         }
 
         let checker = (self.profile == Profile::Checker).then_some(&language.as_checker);
+        let process_env =
+            Some(&language.process_env).filter(|it| limits.processes > 1 && !it.is_empty());
         let mut env = common_env();
         for (name, value) in language
             .env
             .iter()
             .chain(checker.iter().flat_map(|it| &it.env))
+            .chain(process_env.into_iter().flatten())
         {
             let value = variables.fill_word(value)?.join(" ".as_ref());
             env.retain(|(known, _)| known != name);
@@ -366,6 +381,7 @@ impl FromSource {
         readable.extend(language.readable.iter().map(PathBuf::from));
         readable.push(self.built.entry.folder.clone());
         readable.extend(self.built.shared.as_ref().map(|entry| entry.folder.clone()));
+        readable.extend(process_env.map(|_| self.support_folder()));
         let mut words = words.to_vec();
         let start = words
             .iter()

@@ -100,6 +100,7 @@ impl BuildSteps<'_> {
                 wall: (self.cpu * 10).max(Duration::from_secs(120)),
                 memory: MEMORY,
                 file_size: self.quota,
+                processes: 1,
             },
         }
     }
@@ -122,7 +123,9 @@ impl BuildSteps<'_> {
                 format!("The compiler wrote more than {} MiB.", self.quota / MIB)
             }
             Some(Exceeded::Idle) => WAITED.to_owned(),
-            Some(Exceeded::Tasks) => return host("the compiler started too many threads"),
+            Some(Exceeded::Tasks | Exceeded::Processes) => {
+                return host("the compiler started too many threads");
+            }
             None => {
                 let needs = Needs {
                     stack: 0,

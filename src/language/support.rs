@@ -11,7 +11,7 @@ use crate::sandbox::{FORK_SERVER_LIBRARY, FORK_SERVER_OBJECT};
 const LIBRARY: &str = "fork_server.so";
 
 /// The placeholder, name and content of each.
-const FILES: [(&str, &str, &[u8]); 5] = [
+const FILES: [(&str, &str, &[u8]); 6] = [
     ("fork_server_object", "fork_server.o", FORK_SERVER_OBJECT),
     ("fork_server_library", LIBRARY, FORK_SERVER_LIBRARY),
     ("python_check", "check.py", include_bytes!("data/check.py")),
@@ -21,6 +21,12 @@ const FILES: [(&str, &str, &[u8]); 5] = [
         include_bytes!("data/checker.py"),
     ),
     ("python_driver", "warm.py", include_bytes!("data/warm.py")),
+    // It has a folder to itself, since that goes on Python's search path.
+    (
+        "python_site",
+        "site/sitecustomize.py",
+        include_bytes!("data/processes.py"),
+    ),
 ];
 
 /// Those files, unpacked into the cache.
@@ -53,7 +59,8 @@ impl Support {
 
     pub fn name_files(&self, variables: &mut Variables) {
         for (placeholder, name, _) in FILES {
-            variables.set(placeholder, self.folder().join(name));
+            let top = name.split('/').next().unwrap_or(name);
+            variables.set(placeholder, self.folder().join(top));
         }
     }
 }

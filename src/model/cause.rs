@@ -51,6 +51,7 @@ causes! {
     Exception: RuntimeError, "The program stopped with an uncaught exception.";
     ExitCode: RuntimeError, "The program exited with the wrong code.";
     Threads: RuntimeError, "The program started too many threads.";
+    Processes: RuntimeError, "The program had too many processes at once.";
     Compile: CompileError, "The program did not compile.";
     Unidentified: Ungraded, "No program that can be judged was found.";
     Toolchain: JudgeError, "The language is not installed or does not work on this host.";

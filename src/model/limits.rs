@@ -11,12 +11,23 @@ pub const MIB: u64 = 1 << 20;
 /// The limits of a problem, for each test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
-    /// CPU time of all threads, in milliseconds.
+    /// CPU time of all threads and processes, in milliseconds.
     pub time_ms: u64,
     /// Resident memory, before the language's allowance.
     pub memory_bytes: u64,
     /// The size of standard output, and of standard error.
     pub output_bytes: u64,
+    /// How many processes a run may have at once. Their time and memory add up.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub processes: u32,
+}
+
+fn one() -> u32 {
+    1
+}
+
+fn is_one(processes: &u32) -> bool {
+    *processes == 1
 }
 
 impl Limits {
@@ -32,6 +43,7 @@ impl Default for Limits {
             time_ms: 2000,
             memory_bytes: 256 * MIB,
             output_bytes: 64 * MIB,
+            processes: 1,
         }
     }
 }

@@ -83,6 +83,7 @@ impl Problem {
                 time_ms: 10_000,
                 memory_bytes: 2048 * MIB,
                 output_bytes: 256 * MIB,
+                processes: 1,
             },
             io: Io::default(),
             files: Vec::new(),
@@ -118,6 +119,11 @@ impl Problem {
     pub fn add_tests(&mut self, mut extra: impl FnMut(&Group) -> Vec<Test>) {
         let mut old = std::mem::take(&mut self.tests).into_iter();
         self.scoring.renumber(&mut old, &mut self.tests, &mut extra);
+    }
+
+    /// Whether a submission may write in its working folder. Pipelines and pools of workers need to.
+    pub(crate) fn allows_writing(&self) -> bool {
+        self.io.output_file.is_some() || self.io.may_write_files || self.limits.processes > 1
     }
 
     /// Whether its answers are regular expressions.

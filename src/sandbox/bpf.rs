@@ -22,6 +22,8 @@ pub enum Action {
     Fail(i32),
     /// Returns 0 and does nothing.
     Pretend,
+    /// Goes ahead once the tracer has seen it.
+    Trace,
     Kill,
 }
 
@@ -123,6 +125,7 @@ impl Filter {
             Action::Allow => libc::SECCOMP_RET_ALLOW,
             Action::Fail(errno) => libc::SECCOMP_RET_ERRNO | errno.cast_unsigned(),
             Action::Pretend => libc::SECCOMP_RET_ERRNO,
+            Action::Trace => libc::SECCOMP_RET_TRACE,
             Action::Kill => libc::SECCOMP_RET_KILL_PROCESS,
         };
         self.push(BPF_RET, outcome, 0, 0);

@@ -36,6 +36,7 @@ impl Probe {
                 wall: Duration::ZERO,
                 memory: 8 << 20,
                 file_size: 0,
+                processes: 1,
             },
         };
         Self(Sandbox::begin(Isolation::Namespaces, &empty))

@@ -19,16 +19,17 @@
 //!   the socket closes, it kills the run and exits.
 //! - **init** only holds the PID namespace open. The supervisor stays outside, where no run can
 //!   name it.
-//! - A **run** inherits the namespaces and the filter, and enters a Landlock domain of its own.
+//! - A **run** inherits the namespaces and the filter, and enters a Landlock domain of its own. If
+//!   it may start processes, the supervisor traces them all.
 //! - The **fork server** is a run that has loaded its runtime and forks the real runs as its
 //!   siblings, so that their facts still go from the kernel to the supervisor.
 //!
 //! The supervisor shares the filter with its runs, because installing one costs a tenth of a
 //! short run. The few calls that only it may make carry a random key in an unused argument.
 //!
-//! `unsafe` is in `sys` (calls that have no safe wrapper), `spawn` (between `vfork` and `exec`),
-//! `fork_server`, which is compiled apart and loaded into submissions, and where the reaper and
-//! init are forked.
+//! `unsafe` is in `sys` and `ptrace` (calls that have no safe wrapper), `spawn` (between `vfork`
+//! and `exec`), `fork_server`, which is compiled apart and loaded into submissions, and where the
+//! reaper and init are forked.
 
 mod bpf;
 mod error;
@@ -39,21 +40,25 @@ mod host;
 mod namespaces;
 mod policy;
 mod procfs;
+mod ptrace;
 mod reaper;
 mod ruleset;
 mod spawn;
 mod spec;
 mod supervisor;
 mod sys;
+mod tracer;
 mod warm;
 mod watch;
 mod wire;
+mod workspace;
 
 pub use error::SandboxError;
 pub use grants::withheld;
 pub use handle::{Sandbox, memory_file, seal};
 pub use host::{Host, Probe, lacks_room, out_of_memory_kills};
 pub use spec::*;
+pub use workspace::empty_folder;
 
 /// The fork server as an object file, to link into a static binary.
 pub const FORK_SERVER_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fork_server.o"));

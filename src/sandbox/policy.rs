@@ -12,6 +12,10 @@ use super::{Role, WarmStart, hard_limits};
 /// to be a power of two.
 pub const RUN_DESCRIPTORS: u64 = 64;
 
+/// Shared anonymous memory stays allocated after it has left the resident set. So only a run of
+/// several processes gets any, in maps below this size that each count in full.
+pub const SHARED_MAP_BYTES: u64 = 1 << 20;
+
 /// Lists calls; those after the semicolon exist only on x86-64.
 macro_rules! calls {
     ($($name:ident)* $(; $($legacy:ident)*)?) => {
@@ -26,7 +30,7 @@ const HARMLESS: &[c_long] = calls![
     SYS_fsync SYS_fdatasync SYS_copy_file_range SYS_getdents64
     SYS_recvfrom SYS_recvmsg SYS_shutdown SYS_getsockname SYS_getpeername SYS_getsockopt
     SYS_fstat SYS_newfstatat SYS_statx SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2
-    SYS_readlinkat SYS_getcwd SYS_chdir SYS_fchdir SYS_umask
+    SYS_readlinkat SYS_getcwd SYS_chdir SYS_fchdir
     SYS_brk SYS_munmap SYS_mremap SYS_mprotect SYS_msync SYS_membarrier SYS_mlock SYS_munlock
     SYS_futex SYS_set_tid_address SYS_set_robust_list SYS_rseq SYS_sched_yield
     SYS_sched_getaffinity SYS_sched_getparam SYS_sched_getscheduler SYS_sched_get_priority_min
@@ -46,16 +50,21 @@ const HARMLESS: &[c_long] = calls![
     SYS_getrlimit SYS_getpgrp
 ];
 
-/// What a compiler needs besides. The paths in these are checked by the mounts or by Landlock.
-const FOR_BUILDS: &[c_long] = calls![
-    SYS_execve SYS_mkdirat SYS_unlinkat SYS_renameat SYS_renameat2;
-    SYS_fork SYS_vfork SYS_mkdir SYS_rmdir SYS_unlink SYS_rename
+/// The paths in these are checked by the mounts or by Landlock.
+const MOVING_FILES: &[c_long] = calls![
+    SYS_unlinkat SYS_renameat SYS_renameat2; SYS_rmdir SYS_unlink SYS_rename
 ];
 
-/// Calls that compilers make on their own files and that Landlock cannot keep to those files.
-const PRETENDED_FOR_BUILDS: &[c_long] = calls![
-    SYS_fchmod SYS_fchmodat SYS_utimensat SYS_flock; SYS_chmod SYS_utime SYS_utimes
+/// Calls that programs make on their own files and that Landlock cannot keep to those files.
+const MARKING_FILES: &[c_long] = calls![
+    SYS_fchmod SYS_fchmodat SYS_utimensat; SYS_chmod SYS_utime SYS_utimes
 ];
+
+const READING_ATTRIBUTES: &[c_long] = calls![
+    SYS_getxattr SYS_lgetxattr SYS_fgetxattr SYS_listxattr SYS_llistxattr SYS_flistxattr
+];
+
+const STARTING_PROCESSES: &[c_long] = calls![SYS_execve; SYS_fork SYS_vfork];
 
 const SIGNALLING: &[c_long] = calls![
     SYS_kill SYS_tkill SYS_tgkill SYS_rt_sigqueueinfo SYS_rt_tgsigqueueinfo
@@ -63,7 +72,7 @@ const SIGNALLING: &[c_long] = calls![
 
 /// What the supervisor does for a run, and no run may do.
 const KEYED: &[c_long] = calls![
-    SYS_execve SYS_setpgid SYS_kill SYS_seccomp SYS_sched_setaffinity
+    SYS_execve SYS_setpgid SYS_kill SYS_seccomp SYS_sched_setaffinity SYS_ptrace
     SYS_landlock_create_ruleset SYS_landlock_add_rule SYS_landlock_restrict_self
 ];
 
@@ -82,8 +91,12 @@ const SIBLING: c_int = CLONE_PARENT | SIGCHLD;
 pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     let mut filter = Filter::new();
     filter.always(HARMLESS, Action::Allow);
-    keep_memory_countable(&mut filter);
-    restrict_opening(&mut filter, setup.role);
+    keep_memory_countable(&mut filter, setup.is_traced());
+    restrict_opening(&mut filter, setup.quota.is_some());
+    if setup.quota.is_some() {
+        allow_changing_files(&mut filter, setup.is_traced());
+    }
+    filter.always(&[SYS_umask], Action::Allow);
     restrict_descriptor_commands(&mut filter);
     restrict_sockets(&mut filter);
     filter.when(KEYED, &Test::word(Key::ARGUMENT, key.0), Action::Allow);
@@ -94,11 +107,12 @@ pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
         Action::Allow,
     );
     match setup.role {
+        Role::Run if setup.is_traced() => allow_processes(&mut filter, setup.filters_signals()),
         Role::Run => allow_threads(&mut filter),
         Role::Build => allow_compilers(&mut filter),
         Role::Warm(start) => allow_fork_server(&mut filter, start),
     }
-    // The PID namespace, Landlock or `own_signals` keeps these inside the run.
+    // The PID namespace, Landlock, the tracer or `own_signals` keeps these inside the run.
     filter.always(SIGNALLING, Action::Allow);
     // Libraries probe for newer calls and expect this answer. So do `clone3` and `openat2`, whose
     // flags a filter cannot read. It also covers the x32 numbers.
@@ -106,17 +120,17 @@ pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     filter.otherwise(Action::Fail(EPERM))
 }
 
-fn keep_memory_countable(filter: &mut Filter) {
-    // Shared anonymous memory stays allocated after it has left the resident set.
-    let shared = MAP_SHARED | MAP_ANONYMOUS;
-    filter.when(
-        &[SYS_mmap],
-        &[Test::bits(3, shared, shared)],
-        Action::Fail(EPERM),
-    );
+fn keep_memory_countable(filter: &mut Filter, may_share: bool) {
     // Pages from a host's reserved pool of huge pages are never in the resident set.
     let reserved = Test::bits(3, MAP_HUGETLB, MAP_HUGETLB);
     filter.when(&[SYS_mmap], &[reserved], Action::Fail(EPERM));
+    let shared = Test::bits(3, MAP_SHARED | MAP_ANONYMOUS, MAP_SHARED | MAP_ANONYMOUS);
+    if may_share {
+        let [_, high] = Test::word(1, 0);
+        let low = Test::bits(1, -(SHARED_MAP_BYTES as c_int), 0);
+        filter.when(&[SYS_mmap], &[shared, low, high], Action::Allow);
+    }
+    filter.when(&[SYS_mmap], &[shared], Action::Fail(EPERM));
     // Such advice can evict library pages that other runs are using.
     filter.when(
         &[SYS_madvise],
@@ -131,7 +145,7 @@ fn keep_memory_countable(filter: &mut Filter) {
     filter.always(&[SYS_fallocate], Action::Fail(EOPNOTSUPP));
 }
 
-fn restrict_opening(filter: &mut Filter, role: Role) {
+fn restrict_opening(filter: &mut Filter, may_write: bool) {
     let refuse = Action::Fail(EACCES);
     for (call, flags) in [
         (calls![SYS_openat] as &[c_long], 2),
@@ -144,11 +158,34 @@ fn restrict_opening(filter: &mut Filter, role: Role) {
             refuse,
         );
         filter.when(call, &[Test::bits(flags, O_ACCMODE, O_ACCMODE)], refuse);
-        if role != Role::Build {
-            // A file with no name would escape the quota.
+        if !may_write {
             filter.when(call, &[Test::bits(flags, O_TMPFILE, O_TMPFILE)], refuse);
         }
         filter.always(call, Action::Allow);
+    }
+}
+
+fn allow_changing_files(filter: &mut Filter, has_company: bool) {
+    filter.always(MOVING_FILES, Action::Allow);
+    filter.always(MARKING_FILES, Action::Pretend);
+    // With this answer, a copy goes on without them.
+    filter.always(READING_ATTRIBUTES, Action::Fail(EOPNOTSUPP));
+    // A folder that its owner cannot read or write could be neither measured nor emptied.
+    let owner = S_IRWXU as c_int;
+    filter.when(&[SYS_umask], &[Test::bits(0, owner, 0)], Action::Allow);
+    filter.always(&[SYS_umask], Action::Pretend);
+    for (call, mode) in [
+        (calls![SYS_mkdirat] as &[c_long], 2),
+        (calls![; SYS_mkdir], 1),
+    ] {
+        filter.when(call, &[Test::bits(mode, owner, owner)], Action::Allow);
+    }
+    // A real lock could be on a library, where other runs would see it. One process needs none.
+    if !has_company {
+        filter.always(&[SYS_flock], Action::Pretend);
+        for command in [F_GETLK, F_SETLK, F_SETLKW] {
+            filter.when(&[SYS_fcntl], &[Test::equal(1, command)], Action::Pretend);
+        }
     }
 }
 
@@ -215,16 +252,28 @@ fn restrict_process_settings(filter: &mut Filter) {
 fn allow_threads(filter: &mut Filter) {
     // A thread with descriptors of its own would multiply the limit on them.
     let thread = CLONE_THREAD | CLONE_FILES;
+    let refused = NEW_NAMESPACES | CLONE_UNTRACED;
     filter.when(
         &[SYS_clone],
-        &[Test::bits(0, thread | NEW_NAMESPACES, thread)],
+        &[Test::bits(0, thread | refused, thread)],
         Action::Allow,
     );
 }
 
+fn allow_processes(filter: &mut Filter, checks_signals: bool) {
+    allow_threads(filter);
+    filter.always(STARTING_PROCESSES, Action::Allow);
+    let refused = NEW_NAMESPACES | CLONE_UNTRACED | CLONE_PARENT | CLONE_THREAD;
+    filter.when(&[SYS_clone], &[Test::bits(0, refused, 0)], Action::Allow);
+    // The run is found and killed by its one process group.
+    filter.always(&[SYS_setpgid, SYS_setsid], Action::Pretend);
+    if checks_signals {
+        filter.always(SIGNALLING, Action::Trace);
+    }
+}
+
 fn allow_compilers(filter: &mut Filter) {
-    filter.always(FOR_BUILDS, Action::Allow);
-    filter.always(PRETENDED_FOR_BUILDS, Action::Pretend);
+    filter.always(STARTING_PROCESSES, Action::Allow);
     filter.when(
         &[SYS_clone],
         &[Test::bits(0, NEW_NAMESPACES, 0)],

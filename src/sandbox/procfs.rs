@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::fd::OwnedFd;
 use std::time::Duration;
 
-use rustix::fs::{Dir, Mode, OFlags};
+use rustix::fs::{AtFlags, Dir, Mode, OFlags, Stat};
 use rustix::process::{self, Pid};
 
 use super::error::{Result, Step};
@@ -20,6 +20,7 @@ pub struct ProcessUsage {
     pub memory: u64,
     /// The part of `memory` that is mapped files.
     pub mapped_files: u64,
+    page_tables: u64,
     pub threads: u64,
     /// Whether a signal has stopped it.
     pub is_stopped: bool,
@@ -46,11 +47,63 @@ impl ProcFs {
     }
 
     pub fn usage(&self, pid: Pid) -> ProcessUsage {
-        let of = |task: String| self.status(&task);
-        // A main thread that has exited shows no memory, while the other threads live on.
-        of(pid.as_raw_pid().to_string())
-            .or_else(|| self.tasks(pid).find_map(of))
+        self.of_living_thread(pid, |task| self.status(task))
             .unwrap_or_default()
+    }
+
+    /// Its memory, with each page divided among the processes that share it. This is slow to read.
+    pub fn share_of_memory(&self, pid: Pid) -> u64 {
+        let of = |task: &str| {
+            let usage = self.status(task)?;
+            let pages = self
+                .read(&format!("{task}/smaps_rollup"))
+                .unwrap_or_default();
+            let share = || Some(number(&pages, "Pss:")? + number(&pages, "SwapPss:")?);
+            Some(share().map_or(usage.memory, |kib| kib * 1024 + usage.page_tables))
+        };
+        self.of_living_thread(pid, of).unwrap_or(0)
+    }
+
+    /// The files that it has open.
+    pub fn open_files(&self, pid: Pid) -> Vec<Stat> {
+        let of = |task: &str| {
+            let file = |number| {
+                rustix::fs::statat(&self.0, format!("{task}/fd/{number}"), AtFlags::empty())
+            };
+            let files = Vec::from_iter(self.numbers_in(&format!("{task}/fd")).flat_map(file));
+            Some(files).filter(|it| !it.is_empty())
+        };
+        self.of_living_thread(pid, of).unwrap_or_default()
+    }
+
+    /// The inodes of the deleted files that it has mapped, of those whose path `counts`.
+    pub fn deleted_maps(&self, pid: Pid, counts: impl Fn(&[u8]) -> bool) -> Vec<u64> {
+        let of = |task: &str| {
+            self.bytes(&format!("{task}/maps"))
+                .filter(|it| !it.is_empty())
+        };
+        let maps = self.of_living_thread(pid, of).unwrap_or_default();
+        let inode = |line: &[u8]| {
+            let line = line.strip_suffix(b" (deleted)")?;
+            let mut fields = line.splitn(6, |&byte| byte == b' ').skip(4);
+            let (inode, path) = (fields.next()?, fields.next()?);
+            let inode = str::from_utf8(inode).ok()?.parse().ok();
+            inode.filter(|_| counts(path.trim_ascii_start()))
+        };
+        maps.split(|&byte| byte == b'\n')
+            .filter_map(inode)
+            .collect()
+    }
+
+    /// The path of the file that it executes; none if that is hidden.
+    pub fn executable(&self, pid: Pid) -> Option<Vec<u8>> {
+        let link = format!("{}/exe", pid.as_raw_pid());
+        Some(rustix::fs::readlinkat(&self.0, link, []).ok()?.into_bytes())
+    }
+
+    /// A main thread that has exited shows nothing, while the other threads live on.
+    fn of_living_thread<T>(&self, pid: Pid, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+        read(&pid.as_raw_pid().to_string()).or_else(|| self.tasks(pid).find_map(|task| read(&task)))
     }
 
     /// Whether every thread of a process waits for something other than a core or a disk.
@@ -92,12 +145,16 @@ impl ProcFs {
     }
 
     fn read(&self, path: &str) -> Option<String> {
+        // A run chooses its own name, which need not be UTF-8.
+        Some(String::from_utf8_lossy(&self.bytes(path)?).into_owned())
+    }
+
+    fn bytes(&self, path: &str) -> Option<Vec<u8>> {
         let mut bytes = Vec::with_capacity(2048);
         File::from(self.open_at(path)?)
             .read_to_end(&mut bytes)
             .ok()?;
-        // A run chooses its own name, which need not be UTF-8.
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        Some(bytes)
     }
 
     fn open_at(&self, path: &str) -> Option<OwnedFd> {
@@ -111,17 +168,23 @@ impl ProcFs {
     }
 }
 
+/// The first word of the line that starts with `name`.
+fn word<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let value = text.split('\n').find_map(|line| line.strip_prefix(name))?;
+    value.split_whitespace().next()
+}
+
+fn number(text: &str, name: &str) -> Option<u64> {
+    word(text, name)?.parse().ok()
+}
+
 fn parse_status(status: &str) -> Option<ProcessUsage> {
-    let word = |name: &str| {
-        let mut lines = status.split('\n');
-        let value = lines.find_map(|line| line.strip_prefix(name))?;
-        value.split_whitespace().next()
-    };
-    let field = |name| word(name)?.parse::<u64>().ok();
-    let state = word("State:");
+    let field = |name| number(status, name);
+    let state = word(status, "State:");
     let bytes = |name| field(name).unwrap_or(0) * 1024;
     Some(ProcessUsage {
         memory: field("VmRSS:")? * 1024 + bytes("VmPTE:") + bytes("VmSwap:"),
+        page_tables: bytes("VmPTE:"),
         mapped_files: bytes("RssFile:"),
         threads: field("Threads:")?,
         is_stopped: state == Some("T"),

@@ -14,7 +14,7 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 use super::error::{Result, Step};
 use super::procfs::ProcFs;
 use super::wire::{self, MARKER, Setup};
-use super::{SandboxError, supervisor, sys, watch};
+use super::{SandboxError, empty_folder, supervisor, sys, watch};
 
 #[used]
 #[unsafe(link_section = ".init_array")]
@@ -53,7 +53,8 @@ fn run(socket: BorrowedFd<'static>) -> Result<()> {
     if let Some(workspace) = &setup.workspace
         && events.contains(PollFlags::HUP)
     {
-        fs::remove_dir_all(workspace).step("remove the workspace")?;
+        (empty_folder(workspace.as_ref()).and_then(|()| fs::remove_dir(workspace)))
+            .step("remove the workspace")?;
     }
     Ok(())
 }

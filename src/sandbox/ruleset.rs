@@ -16,9 +16,6 @@ use super::grants::{Access, Grant};
 use super::sys::{self, Key};
 use super::wire::Setup;
 
-/// The first version of Landlock that keeps signals inside a domain.
-pub const SIGNAL_SCOPE_ABI: u32 = 6;
-
 const LATEST: ABI = ABI::V6;
 const READ_FILE: u64 = AccessFs::ReadFile as u64;
 

@@ -16,7 +16,7 @@ use rustix::thread::{self, CpuSet};
 use super::error::{Result, Step};
 use super::sys::{self, Key};
 use super::wire::{MARKER, Setup};
-use super::{Role, SandboxError, hard_limits, policy, ruleset};
+use super::{Role, SandboxError, hard_limits, policy, ptrace, ruleset};
 
 const STACK_WORDS: usize = 8 << 10;
 
@@ -32,6 +32,7 @@ pub struct Spawner {
     confines: bool,
     landlock: Option<ruleset::Rules>,
     filter_signals: bool,
+    is_traced: bool,
     /// The limits that the supervisor cannot share with its runs.
     limits: Vec<(Resource, u64)>,
     /// The cores that runs may use, if the supervisor keeps to one of them.
@@ -42,12 +43,12 @@ pub struct Spawner {
 
 impl Spawner {
     pub fn new(setup: &Setup, key: Key) -> Result<Self> {
-        let scoped = sys::landlock_abi().is_ok_and(|abi| abi >= ruleset::SIGNAL_SCOPE_ABI);
         Ok(Self {
             key,
             confines: setup.is_confined(),
             landlock: (setup.has_landlock().then(|| ruleset::Rules::new(setup))).transpose()?,
-            filter_signals: setup.is_confined() && !setup.has_namespaces() && !scoped,
+            filter_signals: setup.filters_signals() && !setup.is_traced(),
+            is_traced: setup.is_traced(),
             limits: own_limits(setup),
             all_cores: setup.core.and_then(keep_to),
             env: environment(setup).step("pass the environment")?,
@@ -196,6 +197,9 @@ impl Child<'_> {
         if self.spawner.filter_signals {
             let filter = policy::own_signals(process::getpid().as_raw_pid());
             sys::install_filter(&filter, *key).step("filter signals")?;
+        }
+        if self.spawner.is_traced {
+            ptrace::trace_me(*key).step("trace the program's processes")?;
         }
         self.number_descriptors().step("pass the standard streams")
     }

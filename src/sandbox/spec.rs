@@ -31,7 +31,7 @@ pub struct Spec {
 /// What kind of program a sandbox is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
-    /// One process, with threads.
+    /// A program with threads, and with as many processes as its bounds allow.
     Run,
     /// A compiler, which may start other processes.
     Build,
@@ -75,6 +75,8 @@ pub struct Bounds {
     pub memory: u64,
     /// Bytes in any one file that the run writes, standard output and error included.
     pub file_size: u64,
+    /// The processes that a confined [`Role::Run`] may have at once.
+    pub processes: u32,
 }
 
 impl Bounds {
@@ -107,6 +109,8 @@ pub enum Exceeded {
     Files,
     /// The number of threads and processes.
     Tasks,
+    /// The number of processes.
+    Processes,
 }
 
 /// How a process ended.

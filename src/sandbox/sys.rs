@@ -39,11 +39,15 @@ impl Key {
         check(unsafe { libc::syscall(call, a, b, c, d, 0usize, self.0) })
     }
 
-    /// Kills a process group.
-    pub fn kill_group(self, group: Pid) {
-        let arguments = [-group.as_raw_pid() as usize, libc::SIGKILL as usize, 0, 0];
-        // SAFETY: `kill` takes no pointers. It fails only if the group is gone already.
-        let _ = unsafe { self.call(libc::SYS_kill, arguments) };
+    /// Signals a process or, if `target` is negative, a group.
+    pub fn signal(self, target: c_int, signal: c_int) -> io::Result<()> {
+        // SAFETY: `kill` takes no pointers.
+        unsafe { self.call(libc::SYS_kill, [target as usize, signal as usize, 0, 0]) }.map(drop)
+    }
+
+    /// Signals a process group, unless it is gone already.
+    pub fn signal_group(self, group: Pid, signal: c_int) {
+        let _ = self.signal(-group.as_raw_pid(), signal);
     }
 
     /// Lets this process run on `cores`.
@@ -172,20 +176,25 @@ pub struct Reaped {
 
 /// Reaps a child in `group`; none if there is none or, without `block`, none has ended.
 pub fn reap(group: Pid, block: bool) -> Option<Reaped> {
+    wait(-group.as_raw_pid(), block).map(|(_, reaped)| reaped)
+}
+
+/// The status of the child or traced thread that `which` selects and, if it has ended, its account.
+pub fn wait(which: c_int, block: bool) -> Option<(c_int, Reaped)> {
     let (mut status, mut usage) = (0, MaybeUninit::<libc::rusage>::zeroed());
     let options = if block { 0 } else { libc::WNOHANG };
     // SAFETY: both pointers are valid for writing, and all zeros is a valid `rusage`.
     let (pid, usage) = unsafe {
         let pid = libc::wait4(
-            -group.as_raw_pid(),
+            which,
             &mut status,
-            options,
+            options | libc::__WALL,
             usage.as_mut_ptr(),
         );
         (pid, usage.assume_init())
     };
     let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    Some(Reaped {
+    let reaped = Reaped {
         pid: Pid::from_raw(pid.max(0))?,
         exit: match libc::WIFSIGNALED(status) {
             true => Exit::Signal(libc::WTERMSIG(status)),
@@ -193,7 +202,8 @@ pub fn reap(group: Pid, block: bool) -> Option<Reaped> {
         },
         cpu: span(usage.ru_utime) + span(usage.ru_stime),
         memory: usage.ru_maxrss as u64 * 1024,
-    })
+    };
+    Some((status, reaped))
 }
 
 /// The clock of the CPU time of all threads of a process.
@@ -206,6 +216,11 @@ impl CpuClock {
         // SAFETY: the pointer is valid for writing.
         let found = unsafe { libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) } == 0;
         Self(found.then_some(clock))
+    }
+
+    /// Whether the id was that of a process, and not of a further thread.
+    pub fn is_of_a_process(self) -> bool {
+        self.0.is_some()
     }
 
     /// Zero once the process is gone.

@@ -1,18 +1,20 @@
 //! Waits for a run to end, and ends it when it goes past a bound.
 
+use std::collections::HashSet;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::Pid;
 use rustix::time::{ClockId, clock_gettime};
-use walkdir::WalkDir;
 
 use super::error::{Result, Step};
 use super::procfs::ProcFs;
 use super::sys::{self, CpuClock, Key, Reaped};
+use super::tracer::{Traced, Tracer};
 use super::wire::Setup;
-use super::{Exceeded, Exit, Facts, Role, SandboxError, WarmStart};
+use super::workspace::Quota;
+use super::{Exceeded, Exit, Facts, Role, SandboxError, WarmStart, policy};
 
 /// How often one process is inspected. A run's end is noticed at once, not at an inspection.
 const PROCESS_INTERVAL: Duration = Duration::from_millis(2);
@@ -24,6 +26,8 @@ const BUILD_INTERVAL: Duration = Duration::from_millis(40);
 const SERVER_INTERVAL: Duration = Duration::from_millis(40);
 /// How often the time spent waiting for a core is read, which takes a pass over all threads.
 const WAITING_INTERVAL: Duration = Duration::from_millis(100);
+/// How often the workspace is measured, which takes a pass over its files and the run's maps.
+const FILES_INTERVAL: Duration = Duration::from_millis(10);
 
 /// An inspection that comes this much too late shows that the sandbox was suspended, as by SIGSTOP
 /// or a paused container. The rest of such a gap does not count on a run's clock.
@@ -34,9 +38,6 @@ const BUILD_IDLE: Duration = Duration::from_secs(1);
 
 const RUN_TASKS: u64 = 256;
 const BUILD_TASKS: u64 = 512;
-
-/// What an empty file counts as, so that the quota also bounds the number of files.
-const FILE_OVERHEAD: u64 = 4096;
 
 /// The processes of a run. Each kind names their process group.
 #[derive(Clone, Copy)]
@@ -65,6 +66,10 @@ pub struct Progress<'a> {
     /// Its CPU time and its time on the clock when it was last seen at work.
     last_busy: (Duration, Duration),
     files_before: u64,
+    files_read_at: Duration,
+    tracer: Option<Tracer>,
+    /// What a traced run's processes held together at the last inspection.
+    last_memory: u64,
     /// CPU time that does not count, such as what the fork server had used before this run.
     pub free_cpu: Duration,
     memory: u64,
@@ -85,6 +90,8 @@ impl Progress<'_> {
 /// Why a wait ended.
 pub enum Ending {
     Reaped(Reaped),
+    /// The tracer has seen the run end.
+    Finished,
     Exceeded(Exceeded),
     /// pourjudge wants no more runs.
     HungUp,
@@ -97,6 +104,7 @@ pub struct Watcher<'a> {
     setup: &'a Setup,
     pub procfs: ProcFs,
     key: Key,
+    quota: Option<Quota>,
     child_signals: OwnedFd,
     /// It carries over between warm runs, so that short runs do not shield their server.
     inspected_at: Duration,
@@ -109,6 +117,7 @@ impl<'a> Watcher<'a> {
             setup,
             procfs,
             key,
+            quota: (setup.quota.map(Quota::here).transpose()).step("open the working folder")?,
             child_signals: sys::child_signals().step("listen for children")?,
             inspected_at: now(),
         })
@@ -120,10 +129,13 @@ impl<'a> Watcher<'a> {
 
     /// Starts the clock of a run on `streams`.
     pub fn begin<'s>(&self, [_, stdout, stderr]: [BorrowedFd<'s>; 3]) -> Progress<'s> {
-        let (files_before, started_at) = (self.workspace_size(), now());
+        let (files_before, started_at) = (self.quota.as_ref().map_or(0, Quota::named), now());
         Progress {
             outputs: [stdout, stderr],
             files_before,
+            files_read_at: Duration::ZERO,
+            tracer: None,
+            last_memory: 0,
             started_at,
             wall: Duration::ZERO,
             timed_at: started_at,
@@ -138,16 +150,25 @@ impl<'a> Watcher<'a> {
 
     /// Sees a run to its end. Nothing of it is left afterwards.
     pub fn watch(&mut self, subject: Subject, mut run: Progress<'_>) -> Result<Facts> {
+        if self.setup.is_traced() {
+            run.tracer = Some(Tracer::attach(subject.group(), self.key)?);
+        }
         let ending = self.wait(subject, &mut run, None);
         run.advance_clock(self.interval());
-        let (reaped, stopped_for) = match ending {
-            Ok(Ending::Reaped(reaped)) => (Some(reaped), None),
-            Ok(Ending::Exceeded(bound)) => (self.kill(subject), Some(bound)),
-            Ok(Ending::HungUp) => (self.kill(subject), None),
-            Ok(Ending::Readable) | Err(_) => (None, None),
+        let stopped_for = match ending {
+            Ok(Ending::Exceeded(bound)) => Some(bound),
+            _ => None,
+        };
+        let reaped = match (run.tracer.take(), ending) {
+            (Some(tracer), _) => tracer.finish(),
+            (_, Ok(Ending::Reaped(reaped))) => Some(reaped),
+            (_, Ok(Ending::Exceeded(_) | Ending::HungUp)) => self.kill(subject),
+            _ => None,
         };
         let sizes = run.outputs.map(size);
-        let exceeded = stopped_for.or_else(|| self.overfilled(&run, sizes));
+        let exceeded = stopped_for
+            .or_else(|| self.too_much_output(sizes))
+            .or_else(|| self.too_many_files(&run, Quota::named));
         let server_lives_on = matches!(subject, Subject::ForkedBy(_)) && exceeded.is_none();
         if reaped.is_none() || (self.may_have_company() && !server_lives_on) {
             self.kill(subject);
@@ -165,9 +186,9 @@ impl<'a> Watcher<'a> {
             wall: run.wall,
             stopped: run.stopped,
             waited_for_core: run.waited_for_core,
-            memory: match stopped_for {
-                Some(Exceeded::Memory) => reaped.memory.max(run.memory),
-                _ => reaped.memory,
+            memory: match stopped_for == Some(Exceeded::Memory) || self.setup.is_traced() {
+                true => reaped.memory.max(run.memory),
+                false => reaped.memory,
             },
             output: sizes[0],
             ended_at: run.timed_at,
@@ -200,16 +221,23 @@ impl<'a> Watcher<'a> {
                 return Ok(Ending::HungUp);
             }
             if now() >= due {
-                self.inspected_at = now();
-                due = self.inspected_at + interval;
                 // A run that ended while this process had no core must not be charged for that.
                 if let Some(bound) = self.inspect(subject, run)
-                    && (bound != Exceeded::Wall || children.is_empty())
+                    && (bound != Exceeded::Wall
+                        || children.is_empty()
+                        || self.is_long_past_wall(run))
                 {
                     return Ok(Ending::Exceeded(bound));
                 }
+                // Counted from its end, so that a slow inspection leaves time for the tracer.
+                self.inspected_at = now();
+                due = self.inspected_at + interval;
             }
-            if !children.is_empty()
+            if let Some(tracer) = &mut run.tracer {
+                if let Some(ending) = self.trace(tracer, due) {
+                    return Ok(ending);
+                }
+            } else if !children.is_empty()
                 && let Some(reaped) = self.reap(subject)?
             {
                 return Ok(Ending::Reaped(reaped));
@@ -222,7 +250,7 @@ impl<'a> Watcher<'a> {
 
     /// Kills and reaps the whole group, and returns the run's own process.
     pub fn kill(&self, subject: Subject) -> Option<Reaped> {
-        self.key.kill_group(subject.group());
+        self.key.signal_group(subject.group(), libc::SIGKILL);
         std::iter::from_fn(|| sys::reap(subject.group(), true))
             .filter(|reaped| {
                 (reaped.pid == subject.group()) == matches!(subject, Subject::Started(_))
@@ -230,11 +258,42 @@ impl<'a> Watcher<'a> {
             .last()
     }
 
-    fn reap(&self, subject: Subject) -> Result<Option<Reaped>> {
+    /// Children can report without end, so their news must not put the bound off for ever.
+    fn is_long_past_wall(&self, run: &Progress<'_>) -> bool {
+        run.wall > self.setup.bounds.wall + 2 * (self.interval() + LONGEST_DELAY)
+    }
+
+    /// Handles the events of a traced run, until there are none or an inspection is `due`.
+    fn trace(&self, tracer: &mut Tracer, due: Duration) -> Option<Ending> {
+        // A binary of its own making could hide from `/proc`, or keep a deleted file on the disk.
+        let may_run = |pid| {
+            let is_own = |path: &[u8]| self.quota.as_ref().is_some_and(|it| it.holds(path));
+            self.procfs
+                .executable(pid)
+                .is_some_and(|path| !is_own(&path))
+        };
+        self.forget_child_signals();
+        loop {
+            match tracer.step(false, may_run) {
+                Traced::Finished => return Some(Ending::Finished),
+                _ if tracer.count() > self.setup.bounds.processes as usize => {
+                    return Some(Ending::Exceeded(Exceeded::Processes));
+                }
+                Traced::Event if now() < due => {}
+                _ => return None,
+            }
+        }
+    }
+
+    fn forget_child_signals(&self) {
         let _ = rustix::io::read(
             &self.child_signals,
             &mut [0; size_of::<libc::signalfd_siginfo>()],
         );
+    }
+
+    fn reap(&self, subject: Subject) -> Result<Option<Reaped>> {
+        self.forget_child_signals();
         while let Some(reaped) = sys::reap(subject.group(), false) {
             match subject {
                 Subject::Started(pid) if reaped.pid != pid => {}
@@ -257,7 +316,7 @@ impl<'a> Watcher<'a> {
 
     /// Whether a run's group can hold more than one process.
     fn may_have_company(&self) -> bool {
-        self.setup.role != Role::Run || !self.setup.is_confined()
+        self.setup.role != Role::Run || self.setup.is_traced() || !self.setup.is_confined()
     }
 
     fn inspect(&self, subject: Subject, run: &mut Progress<'_>) -> Option<Exceeded> {
@@ -273,6 +332,12 @@ impl<'a> Watcher<'a> {
             memory += usage.memory;
             tasks += usage.threads.max(1);
             is_stopped |= usage.is_stopped;
+        }
+        if let Some(tracer) = &run.tracer {
+            cpu = tracer.cpu();
+            // Shares shift while they are read, so a peak counts only if it lasts.
+            let held = self.memory_together(&tracer.owners_of_memory());
+            memory = held.min(std::mem::replace(&mut run.last_memory, held));
         }
         run.memory = run.memory.max(memory);
 
@@ -307,31 +372,41 @@ impl<'a> Watcher<'a> {
         ]
         .into_iter()
         .find_map(|(passed, bound)| passed.then_some(bound))
-        .or_else(|| self.overfilled(run, run.outputs.map(size)))
+        .or_else(|| self.too_much_output(run.outputs.map(size)))
+        .or_else(|| {
+            if wall < run.files_read_at + FILES_INTERVAL {
+                return None;
+            }
+            run.files_read_at = wall;
+            self.too_many_files(run, |quota| match self.setup.role {
+                Role::Build => quota.named(),
+                _ => quota.held_by(&members, &self.procfs, run.outputs[1]),
+            })
+        })
     }
 
-    fn overfilled(&self, run: &Progress<'_>, outputs: [u64; 2]) -> Option<Exceeded> {
-        if outputs
+    /// The memory of `processes`, in which what they share counts once.
+    fn memory_together(&self, processes: &[Pid]) -> u64 {
+        let anonymous = |&pid| self.procfs.deleted_maps(pid, |path| path == b"/dev/zero");
+        let shared: HashSet<u64> = processes.iter().flat_map(anonymous).collect();
+        let shares = processes
             .iter()
-            .any(|&size| size > self.setup.bounds.file_size)
-        {
-            return Some(Exceeded::Output);
-        }
-        let added = self.workspace_size().saturating_sub(run.files_before);
-        (added > self.setup.quota?).then_some(Exceeded::Files)
+            .map(|&pid| self.procfs.share_of_memory(pid));
+        shares.sum::<u64>() + shared.len() as u64 * policy::SHARED_MAP_BYTES
     }
 
-    fn workspace_size(&self) -> u64 {
-        let writable = self
-            .setup
-            .workspace
-            .iter()
-            .filter(|_| self.setup.quota.is_some());
-        writable
-            .flat_map(WalkDir::new)
-            .filter_map(|entry| entry.ok()?.metadata().ok())
-            .map(|file| file.len().max(FILE_OVERHEAD))
-            .sum()
+    fn too_much_output(&self, sizes: [u64; 2]) -> Option<Exceeded> {
+        let is_over = sizes.iter().any(|&size| size > self.setup.bounds.file_size);
+        is_over.then_some(Exceeded::Output)
+    }
+
+    fn too_many_files(
+        &self,
+        run: &Progress<'_>,
+        measure: impl FnOnce(&Quota) -> u64,
+    ) -> Option<Exceeded> {
+        let quota = self.quota.as_ref()?;
+        (measure(quota).saturating_sub(run.files_before) > quota.bytes).then_some(Exceeded::Files)
     }
 }
 

@@ -15,11 +15,14 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Result, Step};
 use super::grants::Grant;
-use super::{Bounds, Role, SandboxError};
+use super::{Bounds, Role, SandboxError, sys};
 use crate::model::Isolation;
 
 /// The longest command line. It is well under the size of a socket's buffer.
 pub const COMMAND_LIMIT: usize = 128 << 10;
+
+/// The first version of Landlock that keeps signals inside a domain.
+const SIGNAL_SCOPE_ABI: u32 = 6;
 
 /// The environment variable that, with pourjudge's socket as input, makes this executable a reaper.
 pub const MARKER: &str = "POURJUDGE_SANDBOX_REAPER";
@@ -41,6 +44,17 @@ pub struct Setup {
 impl Setup {
     pub fn is_confined(&self) -> bool {
         self.isolation != Isolation::None
+    }
+
+    /// Whether runs may start processes, and are traced for that.
+    pub fn is_traced(&self) -> bool {
+        self.is_confined() && self.role == Role::Run && self.bounds.processes > 1
+    }
+
+    /// Whether only a filter can keep a run's signals to itself.
+    pub fn filters_signals(&self) -> bool {
+        let is_scoped = sys::landlock_abi().is_ok_and(|abi| abi >= SIGNAL_SCOPE_ABI);
+        self.is_confined() && !self.has_namespaces() && !is_scoped
     }
 
     pub fn has_namespaces(&self) -> bool {

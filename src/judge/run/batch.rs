@@ -40,7 +40,13 @@ impl Started {
         let run = slot.wait(self.pending)?;
         let output = match &executor.context.problem.io.output_file {
             None => Ok(self.stdout),
-            Some(name) => File::open(slot.folder()?.join(name)).map_err(|_| name),
+            Some(name) => {
+                let path = slot.folder()?.join(name);
+                File::open(&path)
+                    .ok()
+                    .filter(|_| path.is_file())
+                    .ok_or(name)
+            }
         };
         let mut ruling = executor.fault(&run, test).unwrap_or_else(|| match &output {
             Ok(_) if executor.purpose == Purpose::Answer => Ruling::plain(Verdict::Accepted),

@@ -211,6 +211,9 @@ for folder in site.getsitepackages():
     echo "$about"
     python=$(echo "$about" | sed -n 's/^tool=//p')
     program "$python"
+    # Debian keeps these parts of matplotlib outside Python's folders.
+    say readable /etc/matplotlibrc
+    folder /usr/share/matplotlib
     # A conda environment brings its own zlib, libffi and the like.
     extensions=$(echo "$about" | sed -n 's/^extensions=//p')
     prefix=$(dirname "$(dirname "$(readlink -f "$python")")")

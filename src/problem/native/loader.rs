@@ -1,6 +1,6 @@
 //! Turns the keys of `problem.toml` into limits, files and programs.
 
-use super::manifest::{Manifest, ProgramTable};
+use super::manifest::{MAX_PROCESSES, Manifest, ProgramTable};
 use crate::model::Source;
 use crate::problem::markers::FILES;
 use crate::problem::mistake::TomlText;
@@ -24,6 +24,11 @@ impl Loader<'_> {
         limits.time_ms = given.time.map_or(limits.time_ms, |time| time.0);
         limits.memory_bytes = given.memory.map_or(limits.memory_bytes, |size| size.0);
         limits.output_bytes = given.output.map_or(limits.output_bytes, |size| size.0);
+        limits.processes = given.processes.unwrap_or(limits.processes);
+        if !(1..=MAX_PROCESSES).contains(&limits.processes) {
+            let message = format!("this must be a number from 1 to {MAX_PROCESSES}");
+            return Err(self.text.mistake("limits.processes", message));
+        }
         let tools = &mut problem.tool_limits;
         tools.time_ms = given.checker_time.map_or(tools.time_ms, |time| time.0);
 

@@ -9,6 +9,9 @@ use crate::jugs::Rules;
 use crate::problem::test_table::TestTable;
 use crate::problem::{ExitCode, Protocol, parse_size, parse_time};
 
+/// Each process may hide a little memory in the buffers of its pipes and sockets.
+pub(super) const MAX_PROCESSES: u32 = 64;
+
 /// A problem for pourjudge. Its tests are in `tests/`, and every key is optional.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -76,6 +79,9 @@ pub(super) struct LimitsTable {
     pub memory: Option<Size>,
     /// Size of the output. By default 64MiB.
     pub output: Option<Size>,
+    /// How many processes a run may have at once. By default 1; more also lets it write files.
+    #[schemars(range(min = 1, max = MAX_PROCESSES))]
+    pub processes: Option<u32>,
     /// CPU time of the checker, interactor, validator and generator. By default 10s.
     pub checker_time: Option<Time>,
 }

@@ -215,6 +215,25 @@ fn every_way_out_is_blocked(site: &Site) {
 }
 on_every_host!(every_way_out_is_blocked);
 
+fn processes_and_a_folder_open_no_way_out(site: &Site) {
+    super::processes::allow_processes(site);
+    let (open, files_changed) = attack(site, "blocked", &[]);
+    let open = Vec::from_iter(open.iter().filter_map(|it| it.split(':').next()));
+    // These are now allowed, or succeed and do nothing.
+    let harmless = [
+        "chmod",
+        "chmod-self",
+        "execute-from-thread",
+        "fork",
+        "leave-group",
+        "shared-map",
+        "touch",
+        "touch-self",
+    ];
+    assert_eq!((open, files_changed), (harmless.into(), false));
+}
+on_every_host!(processes_and_a_folder_open_no_way_out);
+
 fn every_way_out_is_open_without_the_sandbox(site: &Site) {
     let (closed, files_changed) = attack(site, "escaped", &["--no-sandbox"]);
     assert!(files_changed);

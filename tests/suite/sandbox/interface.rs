@@ -30,6 +30,7 @@ fn spec(role: Role, readable: &[PathBuf]) -> Spec {
             wall: Duration::from_secs(60),
             memory: 4096 * MIB,
             file_size: MIB,
+            processes: 1,
         },
     }
 }

@@ -135,8 +135,23 @@ on_every_host!(killing_pourjudge_leaves_nothing);
 
 fn killing_all_of_pourjudge_at_once_ends_the_run(site: &Site) {
     sleeper(site, 120);
-    let mut pourjudge = start(site, "sleeper.c");
-    let processes = once_running(&pourjudge, "sleeper");
+    kill_all_but_the_run(site, "sleeper.c");
+    super::processes::allow_processes(site);
+    site.write(
+        "parent.c",
+        "#include <unistd.h>\n#define sleep(s) (fork(), sleep(s))\n".to_owned()
+            + &fs::read_to_string(site.path("sleeper.c")).unwrap(),
+    );
+    kill_all_but_the_run(site, "parent.c");
+}
+
+fn kill_all_but_the_run(site: &Site, submission: &str) {
+    let mut pourjudge = start(site, submission);
+    let sleepers = if submission == "parent.c" { 2 } else { 1 };
+    let processes = eventually("the run", || {
+        Some(descendants(&pourjudge))
+            .filter(|all| all.iter().filter(|it| it.name == "sleeper").count() == sleepers)
+    });
     let mut own: Vec<_> = processes
         .iter()
         .filter(|process| process.name != "sleeper")

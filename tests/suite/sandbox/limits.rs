@@ -159,28 +159,3 @@ fn only_a_run_that_is_just_late_is_repeated() {
         }
     }
 }
-
-fn files_stay_within_their_quota_and_their_test(site: &Site) {
-    let names = ["1-leave", "2-leave", "3-large", "4-many", "5-hide"];
-    for name in names {
-        site.write(&format!("problem/tests/all/{name}.in"), &name[2..]);
-        site.write(&format!("problem/tests/all/{name}.ans"), "done");
-    }
-    site.write(
-        "problem/problem.toml",
-        "[files]\nscratch = true\n[[group]]\nname = \"all\"\npoints = 1\n",
-    );
-    site.program("files.c");
-    let tests = site.tests(
-        site.pourjudge()
-            .args(["run", "problem", "files.c", "--jobs=1"])
-            .args(LIMITS),
-    );
-    let verdicts: Vec<_> = tests
-        .values()
-        .map(|test| test["verdict"].as_str().unwrap())
-        .collect();
-    assert_eq!(verdicts, ["AC", "AC", "OLE", "OLE", "RE"], "{tests:#?}");
-    assert_eq!(fs::read_dir(site.path("tmp")).unwrap().count(), 0);
-}
-on_every_host!(files_stay_within_their_quota_and_their_test);

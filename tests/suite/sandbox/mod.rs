@@ -3,11 +3,13 @@
 mod builds;
 mod escapes;
 mod examples;
+mod folder;
 mod host_trouble;
 mod hosts;
 mod interface;
 mod leftovers;
 mod libraries;
 mod limits;
+mod processes;
 mod runtimes;
 mod warm;

@@ -23,6 +23,7 @@ fn search(site: &Site, program: &str, tests: &[(String, String)], answer: &str) 
         time_ms: 400,
         memory_bytes: 64 * MIB,
         output_bytes: MIB,
+        processes: 1,
     };
     let judge = Judge::new(Settings::default()).unwrap();
     assert_eq!(judge.isolation().name(), site.host.isolation);
