@@ -6,7 +6,7 @@ use super::host::Judge;
 use super::slot::SlotConfig;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
 use crate::model::{BuildSettings, Limits, NamedFile, Provenance, Ruling, Source};
-use crate::problem::{Problem, Validator, is_test_file};
+use crate::problem::{Problem, Test, Validator, is_test_file};
 use crate::sandbox::{Bounds, Role, Spec};
 
 /// How a program and a test become an output. Each kind has its file in `run/`.
@@ -26,6 +26,8 @@ pub struct Context<'a> {
     pub kind: RunKind<'a>,
     /// Whether every submission gets a working folder.
     pub uses_files: bool,
+    /// Whether a test can start while another is under way, as it needs no folder or peer of its own.
+    pub may_queue: bool,
     /// What submissions are built for.
     pub profile: Profile,
     /// Why no submission can be judged, if the time limit could not be derived.
@@ -55,19 +57,22 @@ impl<'a> Context<'a> {
             Some(interactor) => (RunKind::Interactive(interactor), Profile::Plain),
             None => (RunKind::Batch, Profile::Graded),
         };
-        let io = &problem.io;
+        let has_own_files = problem.io.input_file.is_some()
+            || problem.tests.iter().any(|test| !test.files.is_empty());
         Self {
             judge,
             problem,
             limits: problem.limits,
             kind,
-            uses_files: io.input_file.is_some()
-                || problem.allows_writing()
-                || !problem.files.is_empty()
-                || problem.tests.iter().any(|test| !test.files.is_empty()),
+            uses_files: has_own_files || problem.allows_writing() || !problem.files.is_empty(),
+            may_queue: !has_own_files && problem.interactor.is_none(),
             profile,
             fault: None,
         }
+    }
+
+    pub fn kind_of(&self, _test: &Test) -> RunKind<'a> {
+        self.kind
     }
 
     /// Decides what `source` is, under the problem's rules. Nothing is built.

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::time::Duration;
 
 use super::checker::Checkers;
-use super::context::{Context, RunKind};
+use super::context::Context;
 use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
 use crate::check;
-use crate::language::{Profile, Program};
+use crate::language::{Launch, Profile, Program};
 use crate::model::{Cause, NamedFile, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
-use crate::sandbox::{Exit, Facts, WarmStart};
+use crate::sandbox::{Bounds, Exit, Facts, Role, WarmStart};
 
 /// How many of a test's files a failure shows.
 const SHOWN_FILES: usize = 4;
@@ -63,16 +63,28 @@ impl Executor<'_> {
         self.context.uses_files || !self.program.data_files.is_empty()
     }
 
-    /// Whether a run needs nothing but its three streams, so that it can be queued or forked.
-    pub fn needs_only_streams(&self) -> bool {
-        matches!(self.context.kind, RunKind::Batch) && !self.uses_files()
-    }
-
     /// How its cold runs are set up.
     pub fn cold_config(&self) -> SlotConfig {
+        self.config(
+            self.program.cold(&self.context.limits),
+            self.allowed.bounds(1),
+        )
+    }
+
+    /// How its warm runs are, if it can have any.
+    pub fn warm_config(&self) -> Option<SlotConfig> {
         let context = self.context;
-        let mut config =
-            context.slot_config(self.program.cold(&context.limits), self.allowed.bounds(1));
+        let (start, launch) = (self.program.warm(&context.limits))
+            .filter(|(start, _)| context.judge.warm_starts && self.purpose.allows(*start))?;
+        let mut config = self.config(launch, self.allowed.warm_bounds());
+        config.spec.role = Role::Warm(start);
+        // A native server may be the submission's own code, which would outlive a test's files.
+        (start == WarmStart::Interpreter || !self.uses_files()).then_some(config)
+    }
+
+    fn config(&self, launch: Launch, bounds: Bounds) -> SlotConfig {
+        let context = self.context;
+        let mut config = context.slot_config(launch, bounds);
         // A search is to expose a program that depends on its addresses, and a grade to repeat.
         config.spec.fixed_addresses = context.profile != Profile::Search;
         let may_write = context.problem.allows_writing();

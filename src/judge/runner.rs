@@ -7,6 +7,7 @@ use std::io::Seek;
 use std::time::Duration;
 
 use super::blame;
+use super::context::RunKind;
 use super::executor::{Executor, Outcome};
 use super::queue::{Queue, Schedule};
 use super::retry::Retrier;
@@ -16,7 +17,7 @@ use super::slot::{Slot, SlotError};
 use super::verdict;
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
-use crate::sandbox::{Exit, Role, SandboxError};
+use crate::sandbox::{Exit, Role, SandboxError, WarmStart};
 
 /// Queuing the next run early gains nothing on runs that take longer, and may waste a long run.
 const SHORT_RUN: Duration = Duration::from_millis(20);
@@ -69,27 +70,10 @@ struct FirstRun<'a> {
 
 impl<'a> Runner<'a> {
     pub(super) fn new(executor: Executor<'a>, runtimes: &'a Runtimes, core: Option<usize>) -> Self {
-        let Executor {
-            context,
-            allowed,
-            purpose,
-            ..
-        } = executor;
         let mut cold = executor.cold_config();
-        let may_be_warm = context.judge.warm_starts && executor.needs_only_streams();
-        let warm = may_be_warm
-            .then(|| executor.program.warm(&context.limits))
-            .flatten()
-            .filter(|(start, _)| purpose.allows(*start))
-            .map(|(start, launch)| {
-                let mut warm = context.slot_config(launch, allowed.warm_bounds());
-                warm.spec.role = Role::Warm(start);
-                warm.spec.fixed_addresses = cold.spec.fixed_addresses;
-                warm
-            });
         cold.spec.core = core;
         Self {
-            warm: warm.map(Slot::new),
+            warm: executor.warm_config().map(Slot::new),
             cold: Slot::new(cold),
             retrier: Retrier::new(executor.clone()),
             executor,
@@ -134,7 +118,9 @@ impl<'a> Runner<'a> {
     /// How many tests should be started at a time.
     fn depth(&self) -> usize {
         match self.streak {
-            Some(streak @ 1..) if self.executor.needs_only_streams() => {
+            Some(streak @ 1..)
+                if self.executor.context.may_queue && self.cold.config.keeps_folder() =>
+            {
                 (2 + streak / STREAK_STEP).min(LONGEST_QUEUE)
             }
             _ => 1,
@@ -142,9 +128,13 @@ impl<'a> Runner<'a> {
     }
 
     fn start(&mut self, test: &Test) -> FirstRun<'a> {
-        let wants_warm = self.back_off == 0 && test.args().is_empty();
+        let is_batch = matches!(self.executor.context.kind_of(test), RunKind::Batch);
+        let wants_warm = self.back_off == 0 && is_batch;
+        let can_serve = |slot: &&mut Slot| {
+            test.args().is_empty() || slot.config.spec.role == Role::Warm(WarmStart::Interpreter)
+        };
         self.back_off = self.back_off.saturating_sub(1);
-        let (warm, slot) = match self.warm.as_mut().filter(|_| wants_warm) {
+        let (warm, slot) = match self.warm.as_mut().filter(|it| wants_warm && can_serve(it)) {
             Some(slot) => (true, slot),
             None => (false, &mut self.cold),
         };

@@ -1,5 +1,6 @@
 //! A slot: a sandbox with one program in it, and the files that go in and come out.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufRead};
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::model::{Cause, Isolation, Ruling};
+use crate::model::{Cause, Data, Isolation, Ruling};
 use crate::sandbox::{self, Facts, Sandbox, SandboxError, Spec, Workspace};
 
 /// Why a run has no facts. It is never the program's fault.
@@ -49,6 +50,12 @@ impl SlotConfig {
         self.spec.workspace = Some(Workspace { path, quota });
         self
     }
+
+    /// Whether its runs leave the working folder as it is.
+    pub fn keeps_folder(&self) -> bool {
+        (self.spec.workspace.as_ref())
+            .is_none_or(|it| it.quota.is_none() && self.isolation != Isolation::None)
+    }
 }
 
 /// A resident sandbox, set up when it is first used.
@@ -56,6 +63,8 @@ pub struct Slot {
     pub config: SlotConfig,
     sandbox: Option<Sandbox>,
     folder: Option<TempDir>,
+    /// What [`Self::fill_folder`] has put there, as long as no run can change it.
+    placed: BTreeMap<PathBuf, Data>,
     /// How many sandboxes were given up, which tells a lost run from a pending one.
     generation: u64,
 }
@@ -78,6 +87,7 @@ impl Slot {
             config,
             sandbox: None,
             folder: None,
+            placed: BTreeMap::new(),
             generation: 0,
         }
     }
@@ -113,6 +123,32 @@ impl Slot {
         sandbox::empty_folder(self.folder()?)
     }
 
+    /// Makes the working folder hold just `files`. Those that it holds already are not written again.
+    pub fn fill_folder(&mut self, files: &BTreeMap<&Path, &Data>) -> io::Result<()> {
+        let mut placed = std::mem::take(&mut self.placed);
+        if placed.is_empty() {
+            self.clear_folder()?;
+        }
+        let folder = self.folder()?;
+        for (name, _) in placed.extract_if(.., |name, _| !files.contains_key(&**name)) {
+            fs::remove_file(folder.join(&name))?;
+            for parent in name.ancestors().skip(1).filter(|it| *it != "") {
+                // It stays if it holds other files.
+                let _ = fs::remove_dir(folder.join(parent));
+            }
+        }
+        for (&name, &data) in files {
+            if placed.get(name) != Some(data) {
+                self.place(name, data.open()?)?;
+                placed.insert(name.to_owned(), data.clone());
+            }
+        }
+        if self.config.keeps_folder() {
+            self.placed = placed;
+        }
+        Ok(())
+    }
+
     /// Puts a file in the working folder.
     pub fn place(&mut self, name: impl AsRef<Path>, content: impl BufRead) -> io::Result<()> {
         let name = name.as_ref();
@@ -120,7 +156,14 @@ impl Slot {
         if let Some(parent) = name.parent().filter(|parent| *parent != Path::new("")) {
             fs::create_dir_all(folder.join(parent))?;
         }
-        copy_into(content, &File::create(folder.join(name))?)
+        // After a file is cut to nothing, ext4 writes its new content to the disk at once.
+        let mut options = File::options();
+        let file = options
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(folder.join(name))?;
+        file.set_len(copy_into(content, &file)?)
     }
 
     pub fn start(
@@ -136,14 +179,7 @@ impl Slot {
         let sandbox = self.sandbox.insert(sandbox);
         let stderr = sandbox::memory_file()?;
         let streams = [stdin, stdout, stderr.as_fd()];
-        let argv = &self.config.argv;
-        let started = match args {
-            [] => sandbox.start(argv, streams),
-            _ => sandbox.start(
-                &[argv.clone(), args.iter().map(OsString::from).collect()].concat(),
-                streams,
-            ),
-        };
+        let started = sandbox.start_with(&self.config.argv, args, streams);
         started.inspect_err(|_| self.reset())?;
         Ok(Pending {
             generation: self.generation,
@@ -202,13 +238,13 @@ pub fn input_file(content: impl BufRead) -> io::Result<File> {
 }
 
 /// Unlike `io::copy`, this writes straight from the reader's buffer, however large that is, and
-/// leaves the file's position at its start.
-fn copy_into(mut content: impl BufRead, file: &File) -> io::Result<()> {
+/// leaves the file's position at its start. It returns the length.
+fn copy_into(mut content: impl BufRead, file: &File) -> io::Result<u64> {
     let mut offset = 0;
     loop {
         let block = content.fill_buf()?;
         if block.is_empty() {
-            return Ok(());
+            return Ok(offset);
         }
         file.write_all_at(block, offset)?;
         let length = block.len();

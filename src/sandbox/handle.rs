@@ -1,6 +1,6 @@
 //! pourjudge's end of a sandbox.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustix::fs::{MemfdFlags, SealFlags};
 
 use super::error::{Result, Step};
-use super::wire::{self, Setup};
+use super::wire::{self, Request, Setup};
 use super::{Facts, Spec, grants};
 use crate::model::Isolation;
 
@@ -79,12 +79,22 @@ impl Sandbox {
     /// `argv[0]` is an absolute path. A run can open its streams again with any access, so they
     /// must be pipes, [`memory_file`]s or `/dev/null`. The sandbox holds them until the run ends.
     pub fn start(&mut self, argv: &[OsString], streams: [BorrowedFd<'_>; 3]) -> Result<()> {
-        let mut command = Vec::new();
-        for argument in argv {
-            command.extend_from_slice(argument.as_encoded_bytes());
-            command.push(0);
-        }
-        if command.is_empty() || command.len() > wire::COMMAND_LIMIT {
+        self.start_with(argv, &[], streams)
+    }
+
+    /// The same, with `args` after `argv`. Only they may differ between the runs of a fork server.
+    pub fn start_with(
+        &mut self,
+        argv: &[OsString],
+        args: &[String],
+        streams: [BorrowedFd<'_>; 3],
+    ) -> Result<()> {
+        let request = Request {
+            program: &ended_in_nul(argv),
+            args: &ended_in_nul(args),
+        };
+        let command = postcard::to_stdvec(&request).step("encode the command line")?;
+        if argv.is_empty() || command.len() > wire::COMMAND_LIMIT {
             return Err("it is empty or over 128 KiB").step("pass the command line");
         }
         wire::send(&self.socket, &command, &streams)
@@ -101,6 +111,15 @@ impl Sandbox {
         let socket = Arc::clone(&self.socket);
         move || hang_up(&socket)
     }
+}
+
+fn ended_in_nul(words: &[impl AsRef<OsStr>]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for word in words {
+        bytes.extend_from_slice(word.as_ref().as_encoded_bytes());
+        bytes.push(0);
+    }
+    bytes
 }
 
 /// Half a close, which tells the reaper that pourjudge lives on and still owns the workspace.

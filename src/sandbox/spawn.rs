@@ -204,7 +204,8 @@ impl Child<'_> {
         self.number_descriptors().step("pass the standard streams")
     }
 
-    /// The supervisor's own descriptors hold the numbers up to 3, so no source is overwritten.
+    /// The supervisor's own descriptors hold the numbers up to 3, and a fifth source has a high
+    /// number, so none is overwritten before its use.
     fn number_descriptors(&self) -> io::Result<()> {
         for (number, descriptor) in (0..).zip(self.descriptors) {
             // SAFETY: this process has its own table of descriptors and is about to execute.

@@ -14,7 +14,7 @@ use super::spawn::Spawner;
 use super::sys::Key;
 use super::warm::ForkServer;
 use super::watch::{Subject, Watcher};
-use super::wire::{self, Setup};
+use super::wire::{self, Request, Setup};
 use super::{Facts, Role, hard_limits, namespaces, policy, sys};
 
 /// Timers and queued signals are kernel memory, and they count against the whole user.
@@ -97,17 +97,22 @@ impl<'a> Supervisor<'a> {
 
     fn supervise(&mut self, command: &[u8], streams: &[OwnedFd; 3]) -> Result<Facts> {
         let streams = streams.each_ref().map(AsFd::as_fd);
+        let request: Request<'_> = postcard::from_bytes(command).step("decode the command line")?;
         let Role::Warm(start) = self.role else {
             let run = self.watcher.begin(streams);
-            let pid = self.spawner.spawn(command, &streams)?;
+            let pid = self
+                .spawner
+                .spawn(&[request.program, request.args].concat(), &streams)?;
             let _held = self.spawner.hold_files_of(pid);
             return self.watcher.watch(Subject::Started(pid), run);
         };
         let mut server = match self.fork_server.take() {
             Some(server) => server,
-            None => ForkServer::start(start, command, &mut self.spawner, &mut self.watcher)?,
+            None => {
+                ForkServer::start(start, request.program, &mut self.spawner, &mut self.watcher)?
+            }
         };
-        let outcome = server.run(command, streams, &mut self.watcher);
+        let outcome = server.run(request, streams, &mut self.watcher);
         // Stopping a run kills its whole group, the server included.
         if matches!(outcome, Ok(Facts { exceeded: None, .. })) {
             self.fork_server = Some(server);

@@ -11,6 +11,7 @@ use super::error::{Result, Step};
 use super::spawn::Spawner;
 use super::sys::CpuClock;
 use super::watch::{self, Ending, Subject, Watcher};
+use super::wire::Request;
 use super::{Facts, SandboxError, WarmStart, bpf, policy, wire};
 
 /// A native server may be the submission's own code, so it is not left unwatched for longer.
@@ -21,6 +22,8 @@ pub struct ForkServer {
     start: WarmStart,
     pid: Pid,
     socket: OwnedFd,
+    /// Descriptor 4 of an interpreter, if it has said there that each run reads its arguments from it.
+    arguments: Option<OwnedFd>,
     command: Vec<u8>,
     /// A zero byte, then the filter that each run installs, if any.
     request: Vec<u8>,
@@ -38,20 +41,17 @@ impl ForkServer {
         spawner: &mut Spawner,
         watcher: &mut Watcher<'_>,
     ) -> Result<Self> {
-        let (socket, far_end) = wire::pair()?;
-        let socket = rustix::io::fcntl_dupfd_cloexec(socket, policy::RUN_DESCRIPTORS as i32);
-        let socket = socket.step("make a socket")?;
-        // A server that does not keep up is given up on, never waited for.
-        rustix::io::ioctl_fionbio(&socket, true).step("make a socket")?;
+        let (socket, far_end) = channel()?;
+        let (arguments, far_arguments) = channel()?;
+        let far_arguments = out_of_reach(far_arguments)?;
         let null = File::options().read(true).write(true).open("/dev/null");
         let null = null.step("open /dev/null")?;
         let mut loading = watcher.begin([null.as_fd(); 3]);
         loading.free_cpu = watcher.cpu_bound() * (WarmStart::LOADING_FACTOR - 1);
-        let pid = spawner.spawn(
-            command,
-            &[null.as_fd(), null.as_fd(), null.as_fd(), far_end.as_fd()],
-        )?;
-        drop(far_end);
+        let mut descriptors = vec![null.as_fd(), null.as_fd(), null.as_fd(), far_end.as_fd()];
+        descriptors.extend((start == WarmStart::Interpreter).then(|| far_arguments.as_fd()));
+        let pid = spawner.spawn(command, &descriptors)?;
+        drop((far_end, far_arguments));
 
         let subject = Subject::Started(pid);
         let ready = matches!(
@@ -73,6 +73,7 @@ impl ForkServer {
             start,
             pid,
             socket,
+            arguments: wire::receive::<0>(&arguments, &mut [0]).map(|_| arguments),
             command: command.to_vec(),
             request,
             mapped_files: watcher.procfs.usage(pid).mapped_files,
@@ -93,13 +94,21 @@ impl ForkServer {
     /// Has the server fork one run. Unless that ends within its bounds, the server is gone too.
     pub fn run(
         &mut self,
-        command: &[u8],
+        request: Request<'_>,
         streams: [BorrowedFd<'_>; 3],
         watcher: &mut Watcher<'_>,
     ) -> Result<Facts> {
         let mut run = watcher.begin(streams);
         run.free_cpu = self.cpu;
-        if command != self.command || wire::send(&self.socket, &self.request, &streams).is_err() {
+        // The extra byte tells an empty list from a closed socket.
+        let has_arguments = || match &self.arguments {
+            Some(socket) => wire::send(socket, &[request.args, b"."].concat(), &[]).is_ok(),
+            None => request.args.is_empty(),
+        };
+        if request.program != self.command
+            || !has_arguments()
+            || wire::send(&self.socket, &self.request, &streams).is_err()
+        {
             watcher.kill(self.subject());
             return Err(SandboxError::NotWarm);
         }
@@ -109,4 +118,18 @@ impl ForkServer {
         facts.memory += self.mapped_files;
         Ok(facts)
     }
+}
+
+/// The supervisor's end of a socket, and the server's.
+fn channel() -> Result<(OwnedFd, OwnedFd)> {
+    let (near, far) = wire::pair()?;
+    // A server that does not keep up is given up on, never waited for.
+    rustix::io::ioctl_fionbio(&near, true).step("make a socket")?;
+    Ok((out_of_reach(near)?, far))
+}
+
+/// `descriptor` under a number that no run can have.
+fn out_of_reach(descriptor: OwnedFd) -> Result<OwnedFd> {
+    rustix::io::fcntl_dupfd_cloexec(descriptor, policy::RUN_DESCRIPTORS as i32)
+        .step("make a socket")
 }

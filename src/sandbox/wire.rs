@@ -66,6 +66,14 @@ impl Setup {
     }
 }
 
+/// A command line, each of whose words ends in NUL.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Request<'a> {
+    /// What all runs of a fork server have in common.
+    pub program: &'a [u8],
+    pub args: &'a [u8],
+}
+
 /// Two connected sockets that keep messages apart.
 pub fn pair() -> Result<(OwnedFd, OwnedFd)> {
     net::socketpair(

@@ -3,12 +3,13 @@
 mod batch;
 mod interactive;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::context::RunKind;
 use super::executor::{Executor, Outcome};
 use super::slot::{Slot, SlotError};
-use crate::model::NamedFile;
+use crate::model::Data;
 use crate::problem::{Test, Validator};
 
 /// A run that is under way.
@@ -21,33 +22,7 @@ pub enum TestRun<'a> {
 impl<'a> TestRun<'a> {
     pub fn start(executor: &Executor<'a>, slot: &mut Slot, test: &Test) -> Result<Self, SlotError> {
         if executor.uses_files() {
-            let problem = executor.context.problem;
-            let given = Vec::from_iter(problem.files_for(test));
-            let streams = [&problem.io.input_file, &problem.io.output_file]
-                .into_iter()
-                .flatten();
-            let taken = Vec::from_iter(
-                given
-                    .iter()
-                    .map(|it| &*it.path)
-                    .chain(streams.map(Path::new)),
-            );
-            // The test's files win, also over a folder of the same name.
-            let is_free = |file: &&NamedFile| {
-                !taken
-                    .iter()
-                    .any(|it| it.starts_with(&file.path) || file.path.starts_with(it))
-            };
-            slot.clear_folder()?;
-            for file in executor
-                .program
-                .data_files
-                .iter()
-                .filter(is_free)
-                .chain(given)
-            {
-                slot.place(&file.path, file.data.open()?)?;
-            }
+            slot.fill_folder(&working_files(executor, test))?;
         }
         Ok(match executor.context.kind {
             RunKind::Batch => Self::Batch(batch::start(executor, slot, test)?),
@@ -66,4 +41,25 @@ impl<'a> TestRun<'a> {
             Self::Interactive(interactor) => interactive::run(interactor, executor, slot, test),
         }
     }
+}
+
+/// What the working folder holds for `test`. Its files win, also over a folder of the same name.
+fn working_files<'a>(executor: &'a Executor<'_>, test: &'a Test) -> BTreeMap<&'a Path, &'a Data> {
+    let problem = executor.context.problem;
+    let streams = [&problem.io.input_file, &problem.io.output_file];
+    let is_stream = |path: &Path| streams.into_iter().flatten().any(|it| path.starts_with(it));
+    let own = executor
+        .program
+        .data_files
+        .iter()
+        .filter(|it| !is_stream(&it.path));
+    let mut files = BTreeMap::<&Path, &Data>::new();
+    for file in problem.files_for(test).chain(own) {
+        let path = &*file.path;
+        let has_inner = (files.range(path..).next()).is_some_and(|it| it.0.starts_with(path));
+        if !has_inner && !path.ancestors().any(|it| files.contains_key(it)) {
+            files.insert(path, &file.data);
+        }
+    }
+    files
 }

@@ -1,4 +1,4 @@
-"""Starts a Python program warm: warm.py FORK_SERVER PROGRAM [ARGUMENT...].
+"""Starts a Python program warm: warm.py FORK_SERVER PROGRAM.
 
 The interpreter loads what the program will need, runs none of its code, and becomes the fork
 server. Each fork then does what `python PROGRAM` does from there on.
@@ -41,6 +41,10 @@ FILES_OR_GENERATORS = b"open Writer Wrapper Buffered File IO codecs yield async"
 
 # The frames below the program's: those of this module and of `main`.
 FRAMES = 2
+
+# The socket on which each run gets its arguments, each ending in NUL, and then one more byte.
+ARGUMENTS = 4
+LONGEST_ARGUMENTS = 128 << 10
 
 
 def read(path: str) -> bytes:
@@ -93,11 +97,16 @@ def serve(library: str) -> None:
         name = "fork_server"
         origin = library
 
+    os.write(ARGUMENTS, b".")
     try:
         _imp.create_dynamic(Spec)  # type: ignore[arg-type]
     except ImportError:
         # The library's constructor has done its work by the time it proves not to be a module.
         pass
+    words = os.read(ARGUMENTS, LONGEST_ARGUMENTS)
+    os.close(ARGUMENTS)
+    if len(words) > 1:
+        sys.argv += words.decode().split("\0")[:-1]
 
 
 def new_main_module(path: str) -> "ModuleType":
