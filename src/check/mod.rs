@@ -6,6 +6,7 @@ mod diff;
 mod jugs;
 pub mod program;
 mod text;
+mod unit;
 mod value;
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
@@ -13,7 +14,7 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use self::text::CleanText;
 use crate::archive::text::{BYTE_ORDER_MARK, decode_lines};
 use crate::model::{Cause, Data, Ruling, Verdict};
-use crate::problem::{Checker, Comparison, Extent, Problem, Spacing, Test};
+use crate::problem::{Checker, Comparison, Extent, Problem, Spacing, Test, TestKind};
 
 /// A longer output or answer is no dialogue with a person.
 const LONGEST_DIALOGUE: u64 = 64 << 10;
@@ -94,6 +95,9 @@ fn compare(
     comparison: Comparison,
     mut output: impl BufRead + Seek,
 ) -> io::Result<Ruling> {
+    if test.kind().is_unit_test() {
+        return Ok(unit::check(&text_of(output.take(unit::LONGEST_OUTPUT))?));
+    }
     if test.is_exit_code_only() {
         return Ok(Ruling::plain(Verdict::Accepted));
     }
@@ -101,7 +105,7 @@ fn compare(
         let message = format!("The test {} has no answer to compare with.", test.name);
         return Ok(Ruling::failed(Cause::Problem, message));
     }
-    if comparison.extent == Extent::Value {
+    if test.kind() == TestKind::Call {
         let answer = text_of(answer(problem, test)?)?;
         let output = text_of(output.take(value::longest_output(answer.len())))?;
         return Ok(value::check(comparison.tolerance, &answer, &output));

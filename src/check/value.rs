@@ -14,7 +14,7 @@ pub(super) fn longest_output(answer_bytes: usize) -> u64 {
     64 * answer_bytes as u64 + 4096
 }
 
-/// `output` is what `call.py` wrote: a literal, or in angle brackets why there is none.
+/// `output` is what the launcher wrote: a literal, or in angle brackets why there is none.
 pub(super) fn check(tolerance: Option<Tolerance>, answer: &str, output: &str) -> Ruling {
     let Ok(expected) = Literal::read(answer) else {
         let message = format!("The answer {} is not a Python literal.", quoted(answer));

@@ -14,7 +14,13 @@ use super::{Failure, Status, terminal};
 Examples:
   pourjudge new sum
   pourjudge new buckets --from pots
-  pourjudge new homework --tests my-tests --solution model.py")]
+  pourjudge new homework --tests my-tests --solution model.py
+
+Problems to start an assignment from:
+  line-count    arguments, files and exit codes
+  int-stack     a driver that calls the student's C functions
+  median        function tests for Python
+  bank-account  a file of unit tests")]
 pub struct Args {
     /// The folder to make
     #[arg(value_name = "DIR")]

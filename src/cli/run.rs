@@ -23,7 +23,7 @@ Examples:
 pub struct Args {
     /// A path, a name in ./problems/, or a bundled problem
     problem: String,
-    /// Executables, source files, or folders or zips of sources
+    /// Executables, source files, or folders or archives of sources
     #[arg(required = true, value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
     /// Add this many generated tests, which a program cannot have learnt by heart

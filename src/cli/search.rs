@@ -19,7 +19,7 @@ use super::{Failure, Status, terminal};
 pub struct SearchArgs {
     /// A path, a name in ./problems/, or a bundled problem
     problem: String,
-    /// An executable, a source file, or a folder or zip of sources
+    /// An executable, a source file, or a folder or archive of sources
     submission: PathBuf,
     /// Write the counterexample into this folder as a test
     #[arg(long, value_name = "DIR")]

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use pourjudge::archive::text;
 use pourjudge::check;
 use pourjudge::model::{Limits, SCHEMA, excerpt};
-use pourjudge::problem::{self, Checker, ExitCode, Extent, Problem, Spacing, Test};
+use pourjudge::problem::{self, Checker, ExitCode, Extent, Problem, Spacing, Test, TestKind};
 use pourjudge::report::{self, harmless};
 use serde::Serialize;
 
@@ -118,15 +118,19 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 
 impl Summary {
     pub fn of(problem: &Problem) -> Self {
+        let are_all = |fits: fn(TestKind) -> bool| {
+            !problem.tests.is_empty() && problem.tests.iter().all(|it| fits(it.kind()))
+        };
         let checker = match &problem.checker {
             Checker::Jugs(_) => "jug verifier",
             Checker::Interactor => "interactor",
             _ if problem.interactor.is_some() => "interactor",
             Checker::Programs(_) => "program",
+            _ if are_all(TestKind::is_unit_test) => "unit tests",
+            _ if are_all(|kind| kind != TestKind::Program) => "function tests",
             Checker::Compare(comparison) => match comparison.spacing {
                 _ if comparison.extent == Extent::Ending => "ending",
                 _ if comparison.extent == Extent::Pattern => "regex",
-                _ if comparison.extent == Extent::Value => "returned value",
                 _ if comparison.tolerance.is_some() => "numbers",
                 Spacing::Tokens => "tokens",
                 Spacing::Lines => "lines",
@@ -158,11 +162,11 @@ impl Sample {
             (None, None) => None,
         };
         let mut files = BTreeMap::new();
-        for file in test.files.iter().take(SAMPLES) {
+        for file in test.data_files().iter().take(SAMPLES) {
             let text = excerpt::start(file.data.open()?, SAMPLE_BYTES)?;
             files.insert(file.path.display().to_string(), text);
         }
-        let exit_code = test.exit_code().unwrap_or(problem.exit_code);
+        let exit_code = problem.exit_code_for(test);
         Ok(Self {
             args: test.args().to_vec(),
             files,

@@ -1,37 +1,31 @@
 //! What all runs on one problem have in common, and how a submission to it is planned and built.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::sync::Mutex;
 
 use super::host::Judge;
 use super::slot::SlotConfig;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
-use crate::model::{BuildSettings, Limits, NamedFile, Provenance, Ruling, Source};
-use crate::problem::{Problem, Test, Validator, is_test_file};
+use crate::model::{BuildSettings, Limits, Provenance, Ruling, Source};
+use crate::problem::Problem;
 use crate::sandbox::{Bounds, Role, Spec};
-
-/// How a program and a test become an output. Each kind has its file in `run/`.
-#[derive(Clone, Copy)]
-pub enum RunKind<'a> {
-    /// The program reads the input and writes an output, which is then checked.
-    Batch,
-    /// The program talks to this interactor.
-    Interactive(&'a Validator),
-}
 
 pub struct Context<'a> {
     pub judge: &'a Judge,
     pub problem: &'a Problem,
     /// The limits in force, which may have another time than the problem's.
     pub limits: Limits,
-    pub kind: RunKind<'a>,
     /// Whether every submission gets a working folder.
     pub uses_files: bool,
-    /// Whether a test can start while another is under way, as it needs no folder or peer of its own.
-    pub may_queue: bool,
+    /// Whether that folder differs from test to test.
+    pub has_own_files: bool,
     /// What submissions are built for.
     pub profile: Profile,
     /// Why no submission can be judged, if the time limit could not be derived.
     pub fault: Option<Ruling>,
+    /// For each dialect in which the problem's Python code was checked, the modules that it needs
+    /// from a submission.
+    pub needed_modules: Mutex<HashMap<String, Result<Vec<String>, Ruling>>>,
 }
 
 /// A source whose program has been found, or found to be unusable.
@@ -52,10 +46,10 @@ impl Detected {
 
 impl<'a> Context<'a> {
     pub fn new(judge: &'a Judge, problem: &'a Problem) -> Self {
-        let (kind, profile) = match &problem.interactor {
+        let profile = match &problem.interactor {
             // Zeroing needs a second run to be harmless, and a second dialogue is a second guess.
-            Some(interactor) => (RunKind::Interactive(interactor), Profile::Plain),
-            None => (RunKind::Batch, Profile::Graded),
+            Some(_) => Profile::Plain,
+            None => Profile::Graded,
         };
         let has_own_files = problem.io.input_file.is_some()
             || problem.tests.iter().any(|test| !test.files.is_empty());
@@ -63,16 +57,12 @@ impl<'a> Context<'a> {
             judge,
             problem,
             limits: problem.limits,
-            kind,
             uses_files: has_own_files || problem.allows_writing() || !problem.files.is_empty(),
-            may_queue: !has_own_files && problem.interactor.is_none(),
+            has_own_files,
             profile,
             fault: None,
+            needed_modules: Mutex::default(),
         }
-    }
-
-    pub fn kind_of(&self, _test: &Test) -> RunKind<'a> {
-        self.kind
     }
 
     /// Decides what `source` is, under the problem's rules. Nothing is built.
@@ -118,6 +108,12 @@ impl<'a> Context<'a> {
     fn admit(&self, source: &Source, mut plan: BuildPlan) -> Result<BuildPlan, Ruling> {
         self.fault.clone().map_or(Ok(()), Err)?;
         let rules = &self.problem.admission;
+        let source = self
+            .judge
+            .builder()
+            .catalog()
+            .with_notebooks_as_scripts(source);
+        let source = &*source.map_err(|error| error.ruling())?;
         let mut whole = rules.admit(source, plan.language.as_deref())?;
         if !plan.has_driver && whole.files != source.files {
             // An included file may be the one to start from, or a module that this script leaves unused.
@@ -147,46 +143,6 @@ impl<'a> Context<'a> {
             .builder()
             .build(plan, &self.problem.private_paths);
         built.map_err(|error| error.ruling())
-    }
-
-    /// Builds a submission, which finds its own data files and the included ones where it runs.
-    pub fn build_submission(&self, plan: &BuildPlan) -> Result<Program, Ruling> {
-        self.check_calls(plan)?;
-        // A program may read such a file in place of standard input if it is there, as at home.
-        let is_own_test = |file: &&NamedFile| {
-            let name = file
-                .path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .to_lowercase();
-            is_test_file(&name)
-                || ["in.txt", "input.txt", "out.txt", "output.txt"].contains(&&*name)
-        };
-        let own = Vec::from_iter(plan.data_among(&plan.files).filter(|it| !is_own_test(it)));
-        let folder = plan.entry.parent().unwrap_or(&plan.entry);
-        let beside_entry = own
-            .iter()
-            .filter_map(|it| Some((it.path.strip_prefix(folder).ok()?, &it.data)));
-        let included = plan.data_among(
-            self.problem
-                .admission
-                .included_for(plan.language.as_deref()),
-        );
-        let named = own
-            .iter()
-            .copied()
-            .chain(included)
-            .map(|it| (&*it.path, &it.data));
-        let files = BTreeMap::from_iter(beside_entry.chain(named)).into_iter();
-        let mut program = self.build(plan)?;
-        program.data_files = files
-            .map(|(path, data)| NamedFile {
-                path: path.into(),
-                data: data.clone(),
-            })
-            .collect();
-        Ok(program)
     }
 
     /// Cold runs with no working folder.

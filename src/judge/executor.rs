@@ -99,10 +99,7 @@ impl Executor<'_> {
         let diagnose = || self.program.explain(&self.stderr(run), false);
         let fault = self.allowed.fault(&run.facts, diagnose);
         let has_crashed = (fault.as_ref()).is_some_and(|it| it.cause != Some(Cause::ExitCode));
-        match (
-            run.facts.exit,
-            test.exit_code().unwrap_or(self.context.problem.exit_code),
-        ) {
+        match (run.facts.exit, self.context.problem.exit_code_for(test)) {
             (_, ExitCode::Exactly(0)) => fault,
             (Exit::Code(code), ExitCode::Exactly(wanted))
                 if !has_crashed && code != i32::from(wanted) =>
@@ -126,6 +123,8 @@ impl Executor<'_> {
             return;
         }
         let stderr = self.stderr(run);
+        // A unit test's output is its driver's word on how it went.
+        let output = output.filter(|_| !test.kind().is_unit_test());
         let output = output.map(|file| excerpt::head(file, excerpt::SHOWN));
         let printed_nothing = output.as_deref().is_some_and(str::is_empty);
         let detail = ruling.detail_mut();
@@ -134,6 +133,7 @@ impl Executor<'_> {
         }
         detail.args = test.args().to_vec();
         let mut files = Vec::from_iter(self.context.problem.files_for(test));
+        files.retain(|it| !test.kind().is_unit_test() || !test.files.contains(it));
         // Of a large folder that all tests share, the arguments say which files matter.
         let is_named = |file: &&NamedFile| test.args().iter().any(|it| file.path == **it);
         if files.len() > SHOWN_FILES && files.iter().any(is_named) {

@@ -41,11 +41,18 @@ impl<'a> Generator<'a> {
             .solution
             .as_ref()
             .filter(|_| needs_solution(problem));
+        // It is no program without the driver or the prelude that submissions get.
+        let build_solution = |source: &Source| match session.context.plan(source) {
+            Ok(plan) if plan.has_driver => {
+                Tool::new(&session.context, &source.name, session.build(source))
+            }
+            _ => session.tool(source),
+        };
         let validators = problem.input_validators.iter();
         Ok(Self {
             problem,
             generator: session.tool(generator)?,
-            solution: solution.map(|source| session.tool(source)).transpose()?,
+            solution: solution.map(build_solution).transpose()?,
             validators: validators
                 .map(|validator| Ok((session.tool(&validator.source)?, validator)))
                 .collect::<Result<_, Ruling>>()?,

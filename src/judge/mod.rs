@@ -3,7 +3,7 @@
 //! A [`Judge`] knows the host. A [`Session`] judges programs on one problem.
 
 mod blame;
-mod calls;
+mod build;
 mod checker;
 mod context;
 mod error;
@@ -11,6 +11,7 @@ mod executor;
 mod generator;
 mod host;
 mod pool;
+mod precheck;
 mod prepare;
 mod queue;
 mod random_tests;

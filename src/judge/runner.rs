@@ -7,7 +7,6 @@ use std::io::Seek;
 use std::time::Duration;
 
 use super::blame;
-use super::context::RunKind;
 use super::executor::{Executor, Outcome};
 use super::queue::{Queue, Schedule};
 use super::retry::Retrier;
@@ -16,7 +15,7 @@ use super::runtimes::Runtimes;
 use super::slot::{Slot, SlotError};
 use super::verdict;
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
-use crate::problem::Test;
+use crate::problem::{Test, TestKind};
 use crate::sandbox::{Exit, Role, SandboxError, WarmStart};
 
 /// Queuing the next run early gains nothing on runs that take longer, and may waste a long run.
@@ -117,19 +116,27 @@ impl<'a> Runner<'a> {
 
     /// How many tests should be started at a time.
     fn depth(&self) -> usize {
+        let context = self.executor.context;
+        let problem = context.problem;
+        let has_tester = problem
+            .harness
+            .as_ref()
+            .is_some_and(|it| it.tester.is_some());
         match self.streak {
-            Some(streak @ 1..)
-                if self.executor.context.may_queue && self.cold.config.keeps_folder() =>
-            {
-                (2 + streak / STREAK_STEP).min(LONGEST_QUEUE)
+            _ if problem.interactor.is_some() || has_tester || !self.cold.config.keeps_folder() => {
+                1
             }
+            // The next test waits for the folder, and then runs while this one is checked.
+            Some(1..) if context.has_own_files => 2,
+            Some(streak @ 1..) => (2 + streak / STREAK_STEP).min(LONGEST_QUEUE),
             _ => 1,
         }
     }
 
     fn start(&mut self, test: &Test) -> FirstRun<'a> {
-        let is_batch = matches!(self.executor.context.kind_of(test), RunKind::Batch);
-        let wants_warm = self.back_off == 0 && is_batch;
+        let is_batch = self.executor.context.problem.interactor_for(test).is_none();
+        // Loading pytest takes longer than a warm run may.
+        let wants_warm = self.back_off == 0 && is_batch && test.kind() != TestKind::Pytest;
         let can_serve = |slot: &&mut Slot| {
             test.args().is_empty() || slot.config.spec.role == Role::Warm(WarmStart::Interpreter)
         };

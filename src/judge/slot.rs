@@ -1,6 +1,6 @@
 //! A slot: a sandbox with one program in it, and the files that go in and come out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufRead};
@@ -65,6 +65,9 @@ pub struct Slot {
     folder: Option<TempDir>,
     /// What [`Self::fill_folder`] has put there, as long as no run can change it.
     placed: BTreeMap<PathBuf, Data>,
+    /// How many runs the sandbox has yet to report, and the reports that nobody has asked for.
+    running: usize,
+    ended: VecDeque<Result<Facts, SandboxError>>,
     /// How many sandboxes were given up, which tells a lost run from a pending one.
     generation: u64,
 }
@@ -88,6 +91,8 @@ impl Slot {
             sandbox: None,
             folder: None,
             placed: BTreeMap::new(),
+            running: 0,
+            ended: VecDeque::new(),
             generation: 0,
         }
     }
@@ -95,6 +100,8 @@ impl Slot {
     /// Kills the sandbox, with the runs that are pending in it.
     pub fn reset(&mut self) {
         self.sandbox = None;
+        self.running = 0;
+        self.ended.clear();
         self.generation += 1;
     }
 
@@ -118,9 +125,22 @@ impl Slot {
         Ok(self.folder.insert(folder).path())
     }
 
+    /// The working folder, once the runs that were started have ended.
+    fn unused_folder(&mut self) -> io::Result<&Path> {
+        while self.running > 0 {
+            self.await_report();
+        }
+        self.folder()
+    }
+
+    fn await_report(&mut self) {
+        self.running -= 1;
+        self.ended.extend(self.sandbox.as_mut().map(Sandbox::wait));
+    }
+
     /// Empties the working folder of what an earlier run left.
     pub fn clear_folder(&mut self) -> io::Result<()> {
-        sandbox::empty_folder(self.folder()?)
+        sandbox::empty_folder(self.unused_folder()?)
     }
 
     /// Makes the working folder hold just `files`. Those that it holds already are not written again.
@@ -129,8 +149,8 @@ impl Slot {
         if placed.is_empty() {
             self.clear_folder()?;
         }
-        let folder = self.folder()?;
         for (name, _) in placed.extract_if(.., |name, _| !files.contains_key(&**name)) {
+            let folder = self.unused_folder()?;
             fs::remove_file(folder.join(&name))?;
             for parent in name.ancestors().skip(1).filter(|it| *it != "") {
                 // It stays if it holds other files.
@@ -150,9 +170,9 @@ impl Slot {
     }
 
     /// Puts a file in the working folder.
-    pub fn place(&mut self, name: impl AsRef<Path>, content: impl BufRead) -> io::Result<()> {
+    pub fn place(&mut self, name: impl AsRef<Path>, mut content: impl BufRead) -> io::Result<()> {
         let name = name.as_ref();
-        let folder = self.folder()?;
+        let folder = self.unused_folder()?;
         if let Some(parent) = name.parent().filter(|parent| *parent != Path::new("")) {
             fs::create_dir_all(folder.join(parent))?;
         }
@@ -163,6 +183,10 @@ impl Slot {
             .create(true)
             .truncate(false)
             .open(folder.join(name))?;
+        // Archives and `problem.toml` keep no modes, and a run may want to start a script.
+        if content.fill_buf()?.starts_with(b"#!") {
+            file.set_permissions(Permissions::from_mode(0o700))?;
+        }
         file.set_len(copy_into(content, &file)?)
     }
 
@@ -181,6 +205,7 @@ impl Slot {
         let streams = [stdin, stdout, stderr.as_fd()];
         let started = sandbox.start_with(&self.config.argv, args, streams);
         started.inspect_err(|_| self.reset())?;
+        self.running += 1;
         Ok(Pending {
             generation: self.generation,
             stderr,
@@ -189,14 +214,14 @@ impl Slot {
 
     /// Waits for a run. Runs end in the order in which they were started.
     pub fn wait(&mut self, pending: Pending) -> Result<Run, SlotError> {
-        let sandbox = self
-            .sandbox
-            .as_mut()
-            .filter(|_| pending.generation == self.generation);
-        let facts = sandbox
-            .ok_or(SandboxError::Died)?
-            .wait()
-            .inspect_err(|_| self.reset())?;
+        if pending.generation != self.generation {
+            return Err(SandboxError::Died.into());
+        }
+        if self.ended.is_empty() {
+            self.await_report();
+        }
+        let report = self.ended.pop_front().unwrap_or(Err(SandboxError::Died));
+        let facts = report.inspect_err(|_| self.reset())?;
         Ok(Run {
             facts,
             stderr: pending.stderr,

@@ -45,14 +45,24 @@ impl Tool {
         source: &Source,
         profile: Profile,
     ) -> Result<Self, Ruling> {
-        let name = source.name.clone();
         let build = || {
             let plan = context.judge.builder().catalog().plan(source);
             let mut plan = plan.map_err(|error| error.ruling())?;
             plan.profile = profile;
             context.build(&plan)
         };
-        let program = build().map_err(|ruling| blame(&name, ruling))?;
+        let mut tool = Self::new(context, &source.name, build())?;
+        tool.gives_shares = profile == Profile::Checker && program::can_give_shares(source);
+        Ok(tool)
+    }
+
+    /// The tool called `name`, unless its build failed.
+    pub(super) fn new(
+        context: &Context<'_>,
+        name: &str,
+        built: Result<Program, Ruling>,
+    ) -> Result<Self, Ruling> {
+        let program = built.map_err(|ruling| blame(name, ruling))?;
         let limits = context.problem.tool_limits;
         let allowed = Allowed {
             limits,
@@ -60,11 +70,11 @@ impl Tool {
         };
         let config = context.slot_config(program.cold(&limits), allowed.bounds(WALL_MULTIPLIER));
         Ok(Self {
-            name,
+            name: name.to_owned(),
             program,
             allowed,
             slot: Slot::new(config.with_folder(Some(limits.output_bytes))),
-            gives_shares: profile == Profile::Checker && program::can_give_shares(source),
+            gives_shares: false,
         })
     }
 

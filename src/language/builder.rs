@@ -152,6 +152,9 @@ impl Builder {
         let messages = failure
             .messages
             .replace(&format!("{}/", built.entry.folder.display()), "");
+        if let Some(reason) = layout.unapplied_setting(&messages) {
+            return Err(BuildError::Unidentified(reason));
+        }
         Err(BuildError::Compile {
             summary: failure.summary.clone(),
             hint: language.hint(&messages, &layout.code().concat(), false),

@@ -160,10 +160,16 @@ impl Compiler {
                 variables.set_list(name, [""; 0]);
             }
         }
+        let library = self
+            .language
+            .build_library
+            .iter()
+            .filter(|_| layout.package.library.is_some());
+        let commands = Vec::from_iter(library.chain(&self.language.build).cloned());
         let mut attempt = |retry_flags: &[String]| {
             variables.set_list("retry", retry_flags);
             let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);
-            let mut steps = self.steps(folder, &variables, &self.language.build)?;
+            let mut steps = self.steps(folder, &variables, &commands)?;
             steps.readable.extend(shared.map(|it| it.folder.clone()));
             (steps.cpu, steps.quota) = (Duration::from_secs(seconds.into()), BUILD_QUOTA);
             steps.private = options.private;

@@ -38,6 +38,9 @@ pub struct Language {
     pub(super) own_encoding: Option<Pattern>,
     pub(super) java_classes: bool,
     pub(super) one_folder: bool,
+    /// The names of the files that describe a project to a build tool.
+    pub(super) build_files: Option<Pattern>,
+    pub(super) not_built: Vec<NotBuilt>,
     /// What stands in for a submitted `{file}` that has a `main` beside that of a driver.
     pub(super) second_main: Option<SecondMain>,
 
@@ -48,6 +51,8 @@ pub struct Language {
     pub(super) readable: Vec<String>,
 
     pub(super) build: Vec<Vec<String>>,
+    /// The steps that come first, for a Cargo project that has a library.
+    pub(super) build_library: Vec<Vec<String>>,
     pub(super) flags: Vec<String>,
     /// The flag that makes a build find the problem's headers, however they are included.
     /// A language that has one also gets GCC's flags for a program's own header folders.
@@ -80,6 +85,16 @@ pub(super) struct SecondMain {
     pub linked: String,
     /// For a file that another includes.
     pub included: String,
+}
+
+/// A failed build that the project's own build tool might have managed.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NotBuilt {
+    /// A setting in a build file.
+    pub setting: Pattern,
+    /// What a compiler says for the lack of it.
+    pub messages: Pattern,
 }
 
 /// A second attempt at a build that failed, for a program in a newer dialect.
@@ -190,6 +205,14 @@ impl Language {
     /// Whether a file of this name is source or a header, and not data.
     pub(super) fn is_code(&self, path: &Path) -> bool {
         self.compiles(path) || listed(&self.companions, path).is_some()
+    }
+
+    /// Whether a file of this name describes a project to a build tool, as a Makefile does.
+    pub(super) fn is_build_file(&self, path: &Path) -> bool {
+        matches(
+            &self.build_files,
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+        )
     }
 
     /// What the sample program is given, and what it must then print.

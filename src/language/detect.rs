@@ -1,5 +1,6 @@
 //! Decides which of a submission's files make the program, and in which language.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,9 +8,9 @@ use std::sync::Arc;
 use super::definition::listed;
 use super::executable::Format;
 use super::unit::{Unit, is_called};
-use super::{BuildError, BuildPlan, Catalog, Language};
+use super::{BuildError, BuildPlan, Catalog, Language, notebook};
 use crate::archive::text::decode_lines;
-use crate::archive::unwrapped;
+use crate::archive::{extension, unwrapped};
 use crate::model::{MIB, NamedFile, Source, excerpt};
 
 /// The most source text in one submission.
@@ -24,11 +25,45 @@ impl Catalog {
     /// Finds the program among the files of `source`, without any toolchain. Several programs are
     /// an error, unless they are copies: students often hand in a zip beside its unpacked files.
     pub fn plan(&self, source: &Source) -> Result<BuildPlan, BuildError> {
+        let source = &*self.with_notebooks_as_scripts(source)?;
         self.detect(source).or_else(|error| {
             without_copies(source)
                 .and_then(|it| self.detect(&it).ok())
                 .ok_or(error)
         })
+    }
+
+    /// `source` with its notebooks as scripts, unless they only stand beside another program.
+    pub fn with_notebooks_as_scripts<'a>(
+        &self,
+        source: &'a Source,
+    ) -> Result<Cow<'a, Source>, BuildError> {
+        let is_notebook = |file: &NamedFile| extension(&file.path) == "ipynb";
+        if !source.files.iter().any(is_notebook) {
+            return Ok(Cow::Borrowed(source));
+        }
+        let (notebooks, files): (Vec<_>, Vec<_>) =
+            source.files.iter().cloned().partition(is_notebook);
+        let mut rest = Source {
+            files,
+            ..source.clone()
+        };
+        // A script of the same name was exported from the notebook.
+        let is_new = |it: &&NamedFile| {
+            rest.files
+                .iter()
+                .all(|file| file.path != it.path.with_extension("py"))
+        };
+        let scripts = notebooks.iter().filter(is_new).map(notebook::script);
+        let scripts = match (self.detect(&rest), scripts.collect::<Result<Vec<_>, _>>()) {
+            (Ok(other), Ok(scripts)) if other.is_imported_by(&scripts) => scripts,
+            (Ok(_), _) => Vec::new(),
+            (Err(_), scripts) => scripts?,
+        };
+        rest.files.extend(scripts);
+        rest.files.sort_by(|left, right| left.path.cmp(&right.path));
+        rest.entry = rest.entry.map(|it| it.replace(".ipynb", ".py"));
+        Ok(Cow::Owned(rest))
     }
 
     fn detect(&self, source: &Source) -> Result<BuildPlan, BuildError> {
@@ -82,6 +117,22 @@ impl Catalog {
             .is_some_and(|it| it.eq_ignore_ascii_case("txt"));
         let inner = is_text.then(|| self.by_extension(&path.with_extension("")));
         Some((asked.or(inner.flatten())?, false))
+    }
+}
+
+impl BuildPlan {
+    /// Whether one of `scripts` is in this program's language and imports its entry.
+    fn is_imported_by(&self, scripts: &[NamedFile]) -> bool {
+        self.units.first().is_some_and(|entry| {
+            let own = scripts
+                .iter()
+                .filter(|it| entry.language.compiles(&it.path));
+            let units = read_units(own.map(|it| (it, &entry.language)).collect());
+            units
+                .iter()
+                .flatten()
+                .any(|it| it.imports().contains(&entry.stem()))
+        })
     }
 }
 
@@ -269,7 +320,7 @@ fn pick_entry(units: &[Unit], programs: &[usize]) -> Result<usize, BuildError> {
     }
 }
 
-/// The units' files, with the headers and any other file that the code names in quotes.
+/// The units' files, with the headers, the build files and any other file that the code names in quotes.
 pub(super) fn with_companions(
     source: &Source,
     units: &[Unit],
@@ -307,6 +358,13 @@ pub(super) fn with_companions(
         let loaded = load(file, &mut budget)?;
         unread.extend(named_in(&decode_lines(&loaded.data.read()?)));
         files.insert(&file.path, loaded);
+    }
+    for file in source
+        .files
+        .iter()
+        .filter(|it| units[0].language.is_build_file(&it.path))
+    {
+        files.insert(&file.path, load(file, &mut budget)?);
     }
     Ok(files.into_values().collect())
 }

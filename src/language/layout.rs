@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use super::cargo::Package;
 use super::definition::listed;
 use super::headers;
 use super::java::Outline;
@@ -14,6 +15,7 @@ use super::text::{Strings, for_compiler};
 use super::unit::Unit;
 use super::{BuildError, BuildPlan, Language};
 use crate::model::digest;
+use crate::model::excerpt::shortened;
 
 /// The name of a compiled program in its folder.
 pub(super) const BINARY: &str = "program.out";
@@ -36,6 +38,7 @@ pub(super) struct Layout {
     /// The problem's flags for the compiler, and those that find the program's headers.
     pub flags: Vec<String>,
     jars: Vec<PathBuf>,
+    pub package: Package,
 }
 
 impl Layout {
@@ -55,6 +58,7 @@ impl Layout {
             root_texts: Vec::new(),
             flags: plan.flags.clone(),
             jars: Vec::new(),
+            package: Package::default(),
             language,
         };
         let taken: HashSet<&Path> = plan.files.iter().map(|file| &*file.path).collect();
@@ -109,6 +113,7 @@ impl Layout {
                 .flags
                 .extend(headers::search_flags(&layout.files, &layout.sources)?);
         }
+        layout.package = Package::of(&layout.files, &layout.sources[0]);
         for (number, jar) in plan.jars.iter().enumerate() {
             let name = PathBuf::from(format!("pourjudge-{number}.jar"));
             layout
@@ -194,6 +199,10 @@ impl Layout {
         let own = folder.unwrap_or(Path::new(".")).into();
         let classpath = Vec::from_iter(self.jars.iter().map(argument).chain([own]));
         variables.set("classpath", classpath.join(":".as_ref()));
+        let library = self.package.library.iter();
+        variables.set("edition", &self.package.edition);
+        variables.set_list("crate", library.clone().map(|it| &it.0));
+        variables.set_list("crate_root", library.map(|it| argument(&it.1)));
         variables.set_list("sources", self.sources.iter().map(argument));
         variables.set_list("roots", self.roots.iter().map(argument));
     }
@@ -201,6 +210,30 @@ impl Layout {
     /// The code of the files that are compiled on their own, the entry's first.
     pub fn code(&self) -> &[String] {
         &self.root_texts
+    }
+
+    /// Why a build that failed with `messages` may have worked with the project's own build tool.
+    pub fn unapplied_setting(&self, messages: &str) -> Option<String> {
+        let mut build_files = self
+            .files
+            .iter()
+            .filter(|it| self.language.is_build_file(it.0));
+        build_files.find_map(|(path, bytes)| {
+            let text = String::from_utf8_lossy(bytes);
+            self.language.not_built.iter().find_map(|rule| {
+                let error = messages.lines().find(|line| rule.messages.is_match(line))?;
+                let mut settings = rule.setting.find_iter(&text).map(|it| it.as_str().trim());
+                let setting =
+                    settings.find(|it| !self.flags.iter().any(|flag| flag.starts_with(it)))?;
+                let setting = Vec::from_iter(setting.split_whitespace()).join(" ");
+                Some(format!(
+                    "The project does not build without its {}, which has `{}` and is not run: {}",
+                    path.display(),
+                    shortened(&setting, 60),
+                    shortened(error, 300)
+                ))
+            })
+        })
     }
 
     pub fn size(&self) -> usize {

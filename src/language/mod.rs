@@ -4,6 +4,7 @@
 
 mod builder;
 mod cache;
+mod cargo;
 mod catalog;
 mod compiler;
 mod definition;
@@ -14,6 +15,7 @@ mod executable;
 mod headers;
 mod java;
 mod layout;
+mod notebook;
 mod plan;
 mod profile;
 mod program;
@@ -32,4 +34,6 @@ pub use error::{BuildError, LanguageError};
 pub use plan::BuildPlan;
 pub use profile::Profile;
 pub use program::{Diagnosis, Launch, Program};
+pub(crate) use support::LAUNCHER;
+pub(crate) use text::{Strings, python_statements, without_comments};
 pub use toolchain::{Identity, Toolchain};

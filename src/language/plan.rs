@@ -66,7 +66,8 @@ impl BuildPlan {
         let language = self.units.first().map(|it| &it.language);
         files.iter().filter(move |file| {
             let is_unit = self.units.iter().any(|unit| unit.file.path == file.path);
-            language.is_some_and(|it| !it.is_code(&file.path)) && !is_unit
+            language.is_some_and(|it| !it.is_code(&file.path) && !it.is_build_file(&file.path))
+                && !is_unit
         })
     }
 

@@ -8,6 +8,9 @@ use super::layout::write_files;
 use super::template::Variables;
 use crate::sandbox::{FORK_SERVER_LIBRARY, FORK_SERVER_OBJECT};
 
+/// The driver of a problem's function tests and unit tests, which `warm.py` knows by this name.
+pub(crate) const LAUNCHER: &str = "pourjudge_main.py";
+
 const LIBRARY: &str = "fork_server.so";
 
 /// The placeholder, name and content of each.

@@ -1,5 +1,9 @@
 //! Source code as text: its encoding, and its code apart from its comments.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::Language;
 use super::definition::matches;
 use crate::archive::text::{decode_lines, has_byte_order_mark};
@@ -28,13 +32,13 @@ pub(super) fn for_compiler(language: &Language, bytes: &[u8]) -> Vec<u8> {
 
 /// Whether [`without_comments`] keeps string literals.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Strings {
+pub(crate) enum Strings {
     Keep,
     Drop,
 }
 
 /// Code in a language with C's comments and quotes, without the comments.
-pub(super) fn without_comments(text: &str, strings: Strings) -> String {
+pub(crate) fn without_comments(text: &str, strings: Strings) -> String {
     let mut code = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(start) = rest.find(['/', '"', '\'']) {
@@ -69,6 +73,32 @@ fn quoted(text: &str) -> usize {
         escaped = !escaped && byte == b'\\';
     }
     text.len()
+}
+
+/// The statements of a Python file, each with its line, without comments and the text of strings.
+pub(crate) fn python_statements(text: &str) -> Vec<(usize, String)> {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r#"(?s)#[^\n]*|"""(?:\\.|.)*?"""|'''(?:\\.|.)*?'''|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|\\\n|[^#"'\\\n]+|."#,
+        ).expect("the pattern is valid")
+    });
+    let (mut found, mut line, mut depth) = (vec![(1, String::new())], 1, 0i32);
+    for piece in PIECE.find_iter(text).map(|it| it.as_str()) {
+        line += piece.matches('\n').count();
+        if piece == "\n" && depth <= 0 {
+            found.push((line, String::new()));
+        } else if let Some((_, code)) = found.last_mut() {
+            if piece.starts_with(['"', '\'']) {
+                code.push_str("''");
+            } else if !piece.starts_with(['#', '\\', '\n']) {
+                depth += piece.matches(['(', '[', '{']).count() as i32;
+                depth -= piece.matches([')', ']', '}']).count() as i32;
+                code.push_str(piece);
+            }
+        }
+    }
+    found.retain(|(_, code)| !code.trim().is_empty());
+    found
 }
 
 #[cfg(test)]

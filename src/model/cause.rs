@@ -36,6 +36,7 @@ causes! {
     Mismatch: WrongAnswer, "The output differs from the answer.";
     Prompt: WrongAnswer, "The output has other text, such as a prompt, before the answer.";
     Rejected: WrongAnswer, "The checker rejected the output.";
+    Assertion: WrongAnswer, "An assertion of the test failed.";
     UnknownStep: WrongAnswer, "A line of the output is not a step.";
     WrongCount: WrongAnswer, "The number of steps printed is wrong.";
     MissedTarget: WrongAnswer, "The steps do not reach the target.";

@@ -61,8 +61,6 @@ pub enum Extent {
     Ending,
     /// Its shape, as a regular expression.
     Pattern,
-    /// The Python value that it spells, as function tests report one.
-    Value,
 }
 
 impl Extent {

@@ -1,6 +1,6 @@
 //! What keeps a problem's tests from being judged.
 
-use super::{Checker, Group, Problem, ProblemError, Test};
+use super::{Checker, Group, Problem, ProblemError, Test, TestKind};
 use crate::model::Data;
 
 /// An input of this many bytes takes about as much memory as its path.
@@ -64,6 +64,12 @@ impl Problem {
         test: &Test,
         needs_answers: bool,
     ) -> Result<Option<Vec<u8>>, ProblemError> {
+        if test.kind() != TestKind::Program && self.harness.is_none() {
+            return Err(ProblemError::IllegalInput {
+                input: self.input_name(test),
+                reason: "a function test must be in the tests/ of a problem.toml".into(),
+            });
+        }
         if needs_answers && test.lacks_answer() {
             return Err(ProblemError::NoAnswer {
                 input: self.input_name(test),

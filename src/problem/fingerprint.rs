@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Checker, Problem, Test, Validator};
+use super::{Checker, Problem, Test, TestKind, Validator};
 use crate::archive::FileStamp;
 use crate::model::{Data, NamedFile, digest};
 
@@ -18,10 +18,10 @@ impl Test {
             files(&self.files)?,
         ));
         // Stored classes know their problems by the usual fingerprints.
-        Ok(self
-            .exit_code()
-            .map(|code| digest(&(&usual, code)))
-            .unwrap_or(usual))
+        Ok(match (self.exit_code(), self.kind()) {
+            (None, TestKind::Program) => usual,
+            more => digest(&(&usual, more)),
+        })
     }
 }
 
@@ -70,10 +70,15 @@ impl Problem {
             self.admission.builds.iter().map(|(language, it)| {
                 Ok((language, &it.entry, &it.file, &it.flags, files(&it.jars)?))
             });
+        let tester = self
+            .harness
+            .as_ref()
+            .map(|it| &it.tester)
+            .filter(|it| it.is_some());
         Ok(digest(&(
             builds.collect::<io::Result<Vec<_>>>()?,
             checker,
-            programs_fingerprint(self.interactor.as_slice())?,
+            programs_fingerprint(tester.unwrap_or(&self.interactor).as_slice())?,
             self.accept_presentation_errors,
             (&self.io, files(&self.files)?, self.exit_code),
             &self.admission.languages,

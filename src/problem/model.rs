@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Admission, Checker, CheckerCase, Comparison, Example, ExitCode, Extent, Group, Test, TimeRule,
-    Validator,
+    Admission, Checker, CheckerCase, Comparison, Example, ExitCode, Extent, Group, Harness, Test,
+    TestKind, TimeRule, Validator,
 };
 use crate::archive::Folder;
 use crate::jugs::Rules;
@@ -65,6 +65,8 @@ pub struct Problem {
     pub notes: Vec<String>,
     /// The folders and files that hold its tests, which no sandbox may expose.
     pub private_paths: Vec<PathBuf>,
+    /// What its function tests, unit tests or prelude need.
+    pub(crate) harness: Option<Harness>,
     /// Keeps the files of a zip on disk.
     pub(super) folders: Vec<Arc<Folder>>,
 }
@@ -102,6 +104,7 @@ impl Problem {
             checker_cases: Vec::new(),
             notes: Vec::new(),
             private_paths: Vec::new(),
+            harness: None,
             folders: Vec::new(),
         }
     }
@@ -119,6 +122,22 @@ impl Problem {
     pub fn add_tests(&mut self, mut extra: impl FnMut(&Group) -> Vec<Test>) {
         let mut old = std::mem::take(&mut self.tests).into_iter();
         self.scoring.renumber(&mut old, &mut self.tests, &mut extra);
+    }
+
+    /// The program that a submission talks to on `test`, if there is one.
+    pub(crate) fn interactor_for(&self, test: &Test) -> Option<&Validator> {
+        match test.kind() {
+            TestKind::Code => self.harness.as_ref()?.tester.as_ref(),
+            _ => self.interactor.as_ref(),
+        }
+    }
+
+    /// How a submission must end on `test`.
+    pub fn exit_code_for(&self, test: &Test) -> ExitCode {
+        match test.kind() {
+            TestKind::Program => test.exit_code().unwrap_or(self.exit_code),
+            _ => ExitCode::default(),
+        }
     }
 
     /// Whether a submission may write in its working folder. Pipelines and pools of workers need to.

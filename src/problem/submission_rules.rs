@@ -39,6 +39,7 @@ impl Admission {
     /// The program in `source`: its own, or that of the driver for its language. With a driver it
     /// need not be a program on its own.
     pub(crate) fn plan(&self, catalog: &Catalog, source: &Source) -> Result<BuildPlan, BuildError> {
+        let source = &*catalog.with_notebooks_as_scripts(source)?;
         let own = catalog.plan(source);
         let mut drivers = catalog.languages().filter_map(|language| {
             let settings = self

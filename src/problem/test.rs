@@ -1,5 +1,6 @@
 //! One test. A problem may have 100,000, so what is rarely a test's own is shared.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
@@ -38,9 +39,34 @@ pub struct TestOptions {
     pub exit_code: Option<ExitCode>,
     /// What to tell a student who fails the test, even if it is hidden.
     pub hint: Option<String>,
-    /// Whether its input is a Python expression, and its answer the literal that this must equal.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_call: bool,
+    /// What its input is.
+    #[serde(skip)]
+    pub kind: TestKind,
+}
+
+/// What a test does with a submission.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum TestKind {
+    /// Runs it on the input.
+    #[default]
+    Program,
+    /// Evaluates the input in its module. The answer is the literal that the value must equal.
+    Call,
+    /// Runs the input, whose statements call its functions, in another process.
+    Code,
+    /// Has unittest run the test that the input names.
+    Unittest,
+    /// The same with pytest.
+    Pytest,
+    /// The same with JUnit.
+    Junit,
+}
+
+impl TestKind {
+    /// Whether a framework runs it.
+    pub fn is_unit_test(self) -> bool {
+        matches!(self, Self::Unittest | Self::Pytest | Self::Junit)
+    }
 }
 
 /// The code that a submission must exit with. A crash never counts as an exit.
@@ -116,9 +142,32 @@ impl Test {
         self.options.as_ref()?.hint.as_deref()
     }
 
-    /// Whether it is a function test.
-    pub fn is_call(&self) -> bool {
-        self.options.as_ref().is_some_and(|it| it.is_call)
+    /// The arguments of its run: its own, or the word that tells the problem's driver its kind.
+    pub(crate) fn run_args(&self) -> Cow<'_, [String]> {
+        let word = match self.kind() {
+            TestKind::Program | TestKind::Junit => return self.args().into(),
+            TestKind::Call => "call",
+            TestKind::Code => "code",
+            TestKind::Unittest => "unittest",
+            TestKind::Pytest => "pytest",
+        };
+        vec![format!("--pourjudge-{word}")].into()
+    }
+
+    /// What it does with a submission.
+    pub fn kind(&self) -> TestKind {
+        self.options
+            .as_ref()
+            .map_or(TestKind::Program, |it| it.kind)
+    }
+
+    /// Its files that a reader may be shown. Those of a unit test hold its code.
+    pub fn data_files(&self) -> &[NamedFile] {
+        if self.kind().is_unit_test() {
+            &[]
+        } else {
+            &self.files
+        }
     }
 
     /// Whether it asks for one exit code and has no answer, so that any output will do.
@@ -128,7 +177,7 @@ impl Test {
 
     /// Whether it has no answer, although a comparison would need one.
     pub fn lacks_answer(&self) -> bool {
-        self.answer.is_none() && !self.is_exit_code_only()
+        self.answer.is_none() && self.kind() == TestKind::Program && !self.is_exit_code_only()
     }
 
     /// The arguments with which `validator` checks this test's input.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mistake::TomlText;
-use super::{ExitCode, Literal, ProblemError, Test, TestOptions};
+use super::{ExitCode, Literal, ProblemError, Test, TestKind, TestOptions};
 use crate::model::NamedFile;
 
 /// All arguments go to the sandbox in one message.
@@ -39,6 +39,8 @@ pub(super) struct TestTable {
     call: Option<String>,
     /// The Python literal that the value of `call` must equal.
     expected: Option<String>,
+    /// Python statements, such as asserts, that may call the submission's functions by name.
+    code: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,20 +56,25 @@ enum Argument {
 impl TestTable {
     /// Whether it says what is right, so that it is a test and not some other TOML file.
     pub(super) fn has_answer(&self) -> bool {
-        self.output.is_some() || self.exit_code.is_some() || self.expected.is_some()
+        self.output.is_some()
+            || self.exit_code.is_some()
+            || self.expected.is_some()
+            || self.code.is_some()
     }
 
     /// The key that keeps this from being a sound function test, and why.
     fn fault_of_call(&self) -> Option<(&'static str, String)> {
-        let expected = match (&self.call, &self.expected) {
-            (None, None) => return None,
-            (None, Some(_)) => return Some(("expected", "this needs a `call`".into())),
-            (Some(_), None) => return Some(("call", "this needs `expected`".into())),
-            (Some(call), _) if call.trim().is_empty() => {
-                return Some(("call", "this is empty".into()));
-            }
-            (Some(_), Some(expected)) => expected,
+        let (kind, text) = match (&self.call, &self.expected, &self.code) {
+            (None, None, None) => return None,
+            (Some(call), Some(_), None) => ("call", call),
+            (None, None, Some(code)) => ("code", code),
+            (_, _, Some(_)) => return Some(("code", "a test has either this or a `call`".into())),
+            (None, _, _) => return Some(("expected", "this needs a `call`".into())),
+            (_, None, _) => return Some(("call", "this needs `expected`".into())),
         };
+        if text.trim().is_empty() {
+            return Some((kind, "this is empty".into()));
+        }
         let others = [
             ("input", self.input.is_some()),
             ("output", self.output.is_some()),
@@ -75,8 +82,9 @@ impl TestTable {
             ("exit_code", self.exit_code.is_some()),
         ];
         if let Some((key, _)) = others.into_iter().find(|it| it.1) {
-            return Some((key, "this does not apply to a test with a `call`".into()));
+            return Some((key, format!("this does not apply to a test with `{kind}`")));
         }
+        let expected = self.expected.as_ref()?;
         let place = match Literal::read(expected).err()? {
             "" => "it ends too early".into(),
             rest => format!("it goes wrong at `{rest:.20}`"),
@@ -101,6 +109,7 @@ impl TestTable {
             ("output", &self.output, test.answer.is_some()),
             ("call", &self.call, has_input),
             ("expected", &self.expected, test.answer.is_some()),
+            ("code", &self.code, has_input || test.answer.is_some()),
         ] {
             if text.is_some() && has_file {
                 return mistake(key, "this test has a file for that too; keep one of them");
@@ -109,7 +118,12 @@ impl TestTable {
         if let Some((key, reason)) = self.fault_of_call() {
             return mistake(key, &reason);
         }
-        if let Some(input) = self.input.as_ref().or(self.call.as_ref()) {
+        if let Some(input) = self
+            .input
+            .as_ref()
+            .or(self.call.as_ref())
+            .or(self.code.as_ref())
+        {
             test.input = input.as_str().into();
         }
         if let Some(output) = self.output.as_ref().or(self.expected.as_ref()) {
@@ -159,7 +173,11 @@ impl TestTable {
             args,
             exit_code: self.exit_code,
             hint: self.hint.clone(),
-            is_call: self.call.is_some(),
+            kind: match (&self.call, &self.code) {
+                (Some(_), _) => TestKind::Call,
+                (_, Some(_)) => TestKind::Code,
+                _ => TestKind::Program,
+            },
         };
         test.options = (options != TestOptions::default()).then(|| options.into());
         Ok(())

@@ -94,7 +94,7 @@ pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     keep_memory_countable(&mut filter, setup.is_traced());
     restrict_opening(&mut filter, setup.quota.is_some());
     if setup.quota.is_some() {
-        allow_changing_files(&mut filter, setup.is_traced());
+        allow_changing_files(&mut filter, setup.role != Role::Build && !setup.is_traced());
     }
     filter.always(&[SYS_umask], Action::Allow);
     restrict_descriptor_commands(&mut filter);
@@ -165,7 +165,7 @@ fn restrict_opening(filter: &mut Filter, may_write: bool) {
     }
 }
 
-fn allow_changing_files(filter: &mut Filter, has_company: bool) {
+fn allow_changing_files(filter: &mut Filter, is_alone: bool) {
     filter.always(MOVING_FILES, Action::Allow);
     filter.always(MARKING_FILES, Action::Pretend);
     // With this answer, a copy goes on without them.
@@ -181,7 +181,7 @@ fn allow_changing_files(filter: &mut Filter, has_company: bool) {
         filter.when(call, &[Test::bits(mode, owner, owner)], Action::Allow);
     }
     // A real lock could be on a library, where other runs would see it. One process needs none.
-    if !has_company {
+    if is_alone {
         filter.always(&[SYS_flock], Action::Pretend);
         for command in [F_GETLK, F_SETLK, F_SETLKW] {
             filter.when(&[SYS_fcntl], &[Test::equal(1, command)], Action::Pretend);
@@ -274,6 +274,7 @@ fn allow_processes(filter: &mut Filter, checks_signals: bool) {
 
 fn allow_compilers(filter: &mut Filter) {
     filter.always(STARTING_PROCESSES, Action::Allow);
+    filter.always(&[SYS_flock], Action::Pretend);
     filter.when(
         &[SYS_clone],
         &[Test::bits(0, NEW_NAMESPACES, 0)],

@@ -41,9 +41,9 @@ pub fn trace_me(key: Key) -> io::Result<()> {
     unsafe { key.call(libc::SYS_ptrace, [libc::PTRACE_TRACEME as usize, 0, 0, 0]) }.map(drop)
 }
 
-/// A thread in `group` that has something to report, which stays to be waited for. It fails once
-/// the group has none left.
-pub fn next_in(group: Pid, block: bool) -> io::Result<Option<Pid>> {
+/// A thread in `group` that has something to report, which stays to be waited for, and whether
+/// that is its end. It fails once the group has none left.
+pub fn next_in(group: Pid, block: bool) -> io::Result<Option<(Pid, bool)>> {
     let options =
         libc::WEXITED | libc::WNOWAIT | libc::__WALL | if block { 0 } else { libc::WNOHANG };
     // SAFETY: all zeros is a valid `siginfo_t`, in which the kernel sets a process id or leaves 0.
@@ -51,7 +51,7 @@ pub fn next_in(group: Pid, block: bool) -> io::Result<Option<Pid>> {
         let mut info: libc::siginfo_t = std::mem::zeroed();
         let id = group.as_raw_pid().cast_unsigned();
         sys::check(libc::waitid(libc::P_PGID, id, &mut info, options))?;
-        Ok(Pid::from_raw(info.si_pid()))
+        Ok(Pid::from_raw(info.si_pid()).map(|pid| (pid, info.si_code != libc::CLD_TRAPPED)))
     }
 }
 

@@ -8,9 +8,10 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use libc::{SIGCONT, SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU};
-use rustix::process::Pid;
+use rustix::process::{Pid, getpid};
 
 use super::error::{Result, Step};
+use super::procfs::ProcFs;
 use super::ptrace::{self, Change, Tracee};
 use super::sys::{self, CpuClock, Key, Reaped};
 use super::{Exit, SandboxError};
@@ -30,6 +31,9 @@ pub struct Tracer {
     /// The CPU time of all that have ended, and the memory of the largest.
     ended_cpu: Duration,
     ended_memory: u64,
+    /// How long those waited for a core, and how long this process had before the run.
+    ended_waits: Duration,
+    own_waits_before: Duration,
 }
 
 /// What one step of tracing found.
@@ -45,7 +49,7 @@ pub enum Traced {
 
 impl Tracer {
     /// Takes over `first`, which has asked to be traced and so stops after its `exec`.
-    pub fn attach(first: Pid, key: Key) -> Result<Self> {
+    pub fn attach(first: Pid, key: Key, procfs: &ProcFs) -> Result<Self> {
         let tracee = Tracee(first, key);
         let Some(Change::Stopped { .. }) = tracee.wait(true) else {
             return Err(SandboxError::Died);
@@ -62,6 +66,8 @@ impl Tracer {
             first_exit: None,
             ended_cpu: Duration::ZERO,
             ended_memory: 0,
+            ended_waits: Duration::ZERO,
+            own_waits_before: procfs.waited_for_core(getpid()),
         })
     }
 
@@ -82,10 +88,18 @@ impl Tracer {
         self.ended_cpu + living.sum()
     }
 
+    /// How long the run was held up by ended processes, or by this one, waiting for a core.
+    pub fn hidden_waits(&self, procfs: &ProcFs) -> Duration {
+        self.ended_waits
+            + procfs
+                .waited_for_core(getpid())
+                .saturating_sub(self.own_waits_before)
+    }
+
     /// Handles one event. A process that has just executed a program is killed unless it `may_run`.
-    pub fn step(&mut self, block: bool, may_run: impl Fn(Pid) -> bool) -> Traced {
-        let pid = match ptrace::next_in(self.first, block) {
-            Ok(Some(pid)) => pid,
+    pub fn step(&mut self, block: bool, procfs: &ProcFs, may_run: impl Fn(Pid) -> bool) -> Traced {
+        let (pid, has_ended) = match ptrace::next_in(self.first, block) {
+            Ok(Some(next)) => next,
             Ok(None) => return Traced::Quiet,
             Err(_) => return Traced::Finished,
         };
@@ -93,6 +107,9 @@ impl Tracer {
         // The clock goes when the process is reaped, and the kernel's total includes its children.
         let clock = CpuClock::of(pid);
         let cpu = clock.read();
+        if has_ended && self.living.contains(&pid) {
+            self.ended_waits += procfs.waited_for_core(pid);
+        }
         self.vforks.remove(&pid);
         match tracee.wait(false) {
             Some(Change::Stopped { signal, event }) => {
@@ -142,10 +159,10 @@ impl Tracer {
     }
 
     /// Kills what is left, and accounts for all processes as one that ended like the first.
-    pub fn finish(mut self) -> Option<Reaped> {
+    pub fn finish(mut self, procfs: &ProcFs) -> Option<Reaped> {
         while ptrace::next_in(self.first, false).is_ok() {
             self.key.signal_group(self.first, SIGKILL);
-            self.step(true, |_| false);
+            self.step(true, procfs, |_| false);
         }
         Some(Reaped {
             pid: self.first,

@@ -151,7 +151,7 @@ impl<'a> Watcher<'a> {
     /// Sees a run to its end. Nothing of it is left afterwards.
     pub fn watch(&mut self, subject: Subject, mut run: Progress<'_>) -> Result<Facts> {
         if self.setup.is_traced() {
-            run.tracer = Some(Tracer::attach(subject.group(), self.key)?);
+            run.tracer = Some(Tracer::attach(subject.group(), self.key, &self.procfs)?);
         }
         let ending = self.wait(subject, &mut run, None);
         run.advance_clock(self.interval());
@@ -160,7 +160,7 @@ impl<'a> Watcher<'a> {
             _ => None,
         };
         let reaped = match (run.tracer.take(), ending) {
-            (Some(tracer), _) => tracer.finish(),
+            (Some(tracer), _) => tracer.finish(&self.procfs),
             (_, Ok(Ending::Reaped(reaped))) => Some(reaped),
             (_, Ok(Ending::Exceeded(_) | Ending::HungUp)) => self.kill(subject),
             _ => None,
@@ -274,7 +274,7 @@ impl<'a> Watcher<'a> {
         };
         self.forget_child_signals();
         loop {
-            match tracer.step(false, may_run) {
+            match tracer.step(false, &self.procfs, may_run) {
                 Traced::Finished => return Some(Ending::Finished),
                 _ if tracer.count() > self.setup.bounds.processes as usize => {
                     return Some(Ending::Exceeded(Exceeded::Processes));
@@ -355,6 +355,9 @@ impl<'a> Watcher<'a> {
         }
         if wall >= run.waiting_read_at + WAITING_INTERVAL || wall > bounds.wall {
             let waits = members.iter().map(|&pid| self.procfs.waited_for_core(pid));
+            let hidden =
+                (run.tracer.as_ref()).map_or(Duration::ZERO, |it| it.hidden_waits(&self.procfs));
+            let waits = waits.map(|it| it + hidden);
             run.waited_for_core = waits.fold(run.waited_for_core, Duration::max);
             run.waiting_read_at = wall;
         }

@@ -85,7 +85,9 @@ pub fn create(folder: &Path, request: &Request) -> Result<Problem, CommandError>
             );
         }
         edit(&mut files, |manifest| {
-            manifest.remove("group");
+            for key in ["group", "test", "unit_tests"] {
+                manifest.remove(key);
+            }
             let jugs = manifest
                 .get_mut("jugs")
                 .and_then(toml_edit::Item::as_table_mut);

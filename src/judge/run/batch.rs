@@ -26,7 +26,7 @@ pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<St
         None => slot::input_file(input),
     }?;
     let stdout = sandbox::memory_file()?;
-    let pending = slot.start(test.args(), stdin.as_fd(), stdout.as_fd())?;
+    let pending = slot.start(&test.run_args(), stdin.as_fd(), stdout.as_fd())?;
     Ok(Started { pending, stdout })
 }
 

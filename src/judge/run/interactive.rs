@@ -14,7 +14,7 @@ use crate::judge::executor::{Executor, Outcome};
 use crate::judge::slot::{Run, Slot, SlotError};
 use crate::judge::tool::Tool;
 use crate::model::{Cause, Ruling, Verdict};
-use crate::problem::{Checker, Protocol, Test, Validator};
+use crate::problem::{Checker, Protocol, Test, TestKind, Validator};
 use crate::sandbox::Exit;
 
 pub fn run(
@@ -40,10 +40,13 @@ fn converse(
     checker::lay_out(&mut interactor.slot, context.problem, test)?;
     let (submitted, judged) = run_both(slot, interactor, protocol, test)?;
 
-    let said = match interactor.kept_limits(&judged) {
+    let mut said = match interactor.kept_limits(&judged) {
         Ok(stderr) => checker::read_ruling(interactor, protocol, judged.facts.exit, &stderr),
         Err(fault) => fault,
     };
+    if test.kind() == TestKind::Code && said.cause == Some(Cause::Rejected) {
+        said.cause = Some(Cause::Assertion);
+    }
     let interactor_ended_first = judged.facts.ended_at < submitted.facts.ended_at;
     let stopped = rejects(protocol, judged.facts.exit);
     if stopped {
@@ -52,7 +55,8 @@ fn converse(
     let fault = executor
         .fault(&submitted, test)
         .filter(|_| !(stopped && interactor_ended_first));
-    let has_checker = !matches!(context.problem.checker, Checker::Interactor);
+    let has_checker =
+        test.kind() == TestKind::Program && !matches!(context.problem.checker, Checker::Interactor);
     let checked = match said.verdict.is_accepted() && has_checker {
         true => Some(
             match File::open(interactor.slot.folder()?.join(program::OUTPUT)) {
@@ -93,7 +97,7 @@ fn run_both(
     let judging = interactor
         .slot
         .start(&arguments, questions.as_fd(), answer.as_fd())?;
-    let submitting = slot.start(test.args(), answers.as_fd(), ask.as_fd());
+    let submitting = slot.start(&test.run_args(), answers.as_fd(), ask.as_fd());
     drop((ask, answer));
     let stop = slot.stopper();
 

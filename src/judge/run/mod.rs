@@ -6,7 +6,6 @@ mod interactive;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::context::RunKind;
 use super::executor::{Executor, Outcome};
 use super::slot::{Slot, SlotError};
 use crate::model::Data;
@@ -24,9 +23,9 @@ impl<'a> TestRun<'a> {
         if executor.uses_files() {
             slot.fill_folder(&working_files(executor, test))?;
         }
-        Ok(match executor.context.kind {
-            RunKind::Batch => Self::Batch(batch::start(executor, slot, test)?),
-            RunKind::Interactive(interactor) => Self::Interactive(interactor),
+        Ok(match executor.context.problem.interactor_for(test) {
+            None => Self::Batch(batch::start(executor, slot, test)?),
+            Some(interactor) => Self::Interactive(interactor),
         })
     }
 

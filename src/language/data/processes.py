@@ -10,12 +10,13 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
+    from types import ModuleType
 
 SEMAPHORE_BYTES = 32
 
 
 def adapt() -> None:
-    import _multiprocessing
+    import _multiprocessing  # type: ignore[import-not-found]
     import ctypes
     import multiprocessing.context
     from multiprocessing import heap
@@ -24,18 +25,16 @@ def adapt() -> None:
     # Another process may still use a semaphore that this one has dropped.
     kept = []
 
-    class SemLock:
-        SEM_VALUE_MAX = named.SEM_VALUE_MAX
+    def unnamed(kind: int, value: int, most: int, *_: object) -> object:
+        block = heap.BufferWrapper(SEMAPHORE_BYTES)
+        kept.append(block)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(block.create_memoryview()))
+        if ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value) != 0:
+            raise ValueError("a semaphore cannot have this value")
+        return named._rebuild(address, kind, most, None)
 
-        def __new__(cls, kind: int, value: int, most: int, *_: object) -> "SemLock":
-            block = heap.BufferWrapper(SEMAPHORE_BYTES)
-            kept.append(block)
-            address = ctypes.addressof(ctypes.c_char.from_buffer(block.create_memoryview()))
-            if ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value) != 0:
-                raise ValueError("a semaphore cannot have this value")
-            return named._rebuild(address, kind, most, None)  # type: ignore[no-any-return]
-
-    vars(_multiprocessing)["SemLock"] = SemLock
+    vars(unnamed)["SEM_VALUE_MAX"] = named.SEM_VALUE_MAX
+    _multiprocessing.SemLock = unnamed
     heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     internals = vars(multiprocessing.context)
     contexts = internals["_concrete_contexts"]
@@ -56,7 +55,12 @@ class OnImport:
         # A program's own file of that name is left alone.
         if spec and spec.loader and spec.submodule_search_locations:
             load = spec.loader.exec_module
-            vars(spec.loader)["exec_module"] = lambda it: (load(it), adapt())
+
+            def load_and_adapt(module: "ModuleType") -> None:
+                load(module)
+                adapt()
+
+            vars(spec.loader)["exec_module"] = load_and_adapt
         return spec
 
 

@@ -26,7 +26,7 @@ HARMLESS = {
     *("array", "bisect", "cmath", "collections", "copy", "dataclasses", "datetime"),
     *("decimal", "enum", "fractions", "functools", "heapq", "itertools", "json"),
     *("math", "numbers", "operator", "queue", "random", "re", "statistics", "string"),
-    *("struct", "threading", "time", "typing"),
+    *("struct", "threading", "time", "typing", "unittest"),
 }
 
 # With one of these, a program could see this driver's frames, modules or process, or when
@@ -41,6 +41,9 @@ FILES_OR_GENERATORS = b"open Writer Wrapper Buffered File IO codecs yield async"
 
 # The frames below the program's: those of this module and of `main`.
 FRAMES = 2
+
+# The driver of function tests and unit tests. It loads the program's files itself.
+LAUNCHER = "pourjudge_main.py"
 
 # The socket on which each run gets its arguments, each ending in NUL, and then one more byte.
 ARGUMENTS = 4
@@ -88,6 +91,18 @@ def survey(folder: str) -> "tuple[bytes, set[str]]":
         files += [read(os.path.join(parent, name)) for name in names]
         modules |= {name.partition(".")[0] for name in folders + names}
     return b"\n".join(files), modules
+
+
+def precompile(folder: str) -> "dict[str, CodeType]":
+    compiled = {}
+    for name in os.listdir(folder):
+        path = os.path.join(folder, name)
+        try:
+            if name.endswith(".py"):
+                compiled[path] = compile(read(path), path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, OSError):
+            continue  # A run that needs this file meets the error itself.
+    return compiled
 
 
 def serve(library: str) -> None:
@@ -172,12 +187,16 @@ def main() -> None:
     library = sys.argv[1]
     code, source = load()
     must_look = mentions(source, FILES_OR_GENERATORS)
+    folder, name = os.path.split(sys.argv[0])
+    compiled = precompile(folder) if name == LAUNCHER else {}
     resident = len(sys.modules)
     random = sys.modules.get("random")
     # Most of a run's cost is in copying the pages that it writes to. So it gets the standard
     # streams as they are, still unused, and its collector is kept off the server's objects.
     gc.freeze()
     program = sys.modules["__main__"] = new_main_module(sys.argv[0])
+    if compiled:
+        vars(program)["PRECOMPILED"] = compiled
     # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
     start = type(main)(code, vars(program))  # type: ignore[misc]
     hide_frames()

@@ -7,7 +7,8 @@ use crate::archive::text;
 use crate::jugs::Rules;
 use crate::model::Data;
 use crate::problem::{
-    Checker, Comparison, Extent, Problem, ProblemError, Protocol, Spacing, Tolerance, Validator,
+    Checker, Comparison, Extent, Problem, ProblemError, Protocol, Spacing, TestKind, Tolerance,
+    Validator,
 };
 
 const ACCEPT_PE: &str = "accept_presentation_errors";
@@ -115,7 +116,9 @@ impl Loader<'_> {
                 None if test.lacks_answer() && inline.contains_key(&test.name) => {
                     "this test needs an `output`, or an `exit_code` that is a number".to_owned()
                 }
-                Some(answer) if comparison.extent == Extent::Pattern => {
+                Some(answer)
+                    if comparison.extent == Extent::Pattern && test.kind() == TestKind::Program =>
+                {
                     let bytes = answer.read().map_err(|cause| self.top.unreadable(cause))?;
                     match comparison.pattern(&text::decode_lines(&bytes)) {
                         Ok(_) => continue,

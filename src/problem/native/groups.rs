@@ -17,6 +17,7 @@ impl Loader<'_> {
     pub(super) fn add_tests(
         &self,
         manifest: &Manifest,
+        unit_tests: Vec<Test>,
         problem: &mut Problem,
     ) -> Result<InlineTests, ProblemError> {
         let folder = self.top.get("tests");
@@ -26,6 +27,10 @@ impl Loader<'_> {
             .enumerate()
             .map(|(number, it)| (it.1.name.clone(), number));
         let names: InlineTests = names.collect();
+        if let Some(table) = &manifest.unit_tests {
+            let group = self.group_of("unit_tests", &table.group, manifest)?;
+            inline.extend(unit_tests.into_iter().map(|test| (group, test)));
+        }
         if manifest.groups.is_empty() {
             let place = folder.as_ref().unwrap_or(self.top);
             let mut tests = pairing::tests_below(place, "", folder.is_some())?;
@@ -41,10 +46,16 @@ impl Loader<'_> {
         let mut inline = problem
             .tests
             .iter()
-            .filter(|it| names.contains_key(&it.name));
-        if let Some(repeated) = inline.find(|test| !seen.insert(&test.name)) {
-            let key = format!("test.{}.name", names[&repeated.name]);
-            return Err(self.text.mistake(&key, "another test has this name"));
+            .filter(|it| names.contains_key(&it.name) || manifest.unit_tests.is_some());
+        if let Some(Test { name, .. }) = inline.find(|test| !seen.insert(&test.name)) {
+            return Err(match names.get(name) {
+                Some(number) => self
+                    .text
+                    .mistake(&format!("test.{number}.name"), "another test has this name"),
+                None => self
+                    .text
+                    .mistake("unit_tests.files", format!("two tests are called {name}")),
+            });
         }
         let groups = problem.scoring.leaves();
         let mut drawn = manifest.jugs.iter().flat_map(|rules| rules.random_groups());
@@ -64,24 +75,33 @@ impl Loader<'_> {
     ) -> Result<Vec<(&'m str, Test)>, ProblemError> {
         let mut tests = Vec::new();
         for (number, table) in manifest.tests.iter().enumerate() {
-            let (at, group) = (
-                format!("test.{number}"),
-                table.group.as_deref().unwrap_or(""),
-            );
-            let is_listed = manifest.groups.iter().any(|listed| listed.name == group);
-            if !(is_listed || group == SAMPLE || group.is_empty() && manifest.groups.is_empty()) {
-                let message = match group {
-                    "" => "this test needs the `group` that it is scored with".to_owned(),
-                    _ => format!("there is no [[group]] called `{group}`"),
-                };
-                return Err(self.text.mistake(&format!("{at}.group"), message));
-            }
+            let at = format!("test.{number}");
+            let group = self.group_of(&at, &table.group, manifest)?;
             let name = table.name.clone().unwrap_or((number + 1).to_string());
             let mut test = Test::new(format!("{group}/{name}").trim_start_matches('/'), "");
             table.apply(&mut test, false, &self.text, &at)?;
             tests.push((group, test));
         }
         Ok(tests)
+    }
+
+    /// The group that the table `at` names, which must exist.
+    fn group_of<'m>(
+        &self,
+        at: &str,
+        group: &'m Option<String>,
+        manifest: &Manifest,
+    ) -> Result<&'m str, ProblemError> {
+        let group = group.as_deref().unwrap_or("");
+        let is_listed = manifest.groups.iter().any(|listed| listed.name == group);
+        if is_listed || group == SAMPLE || group.is_empty() && manifest.groups.is_empty() {
+            return Ok(group);
+        }
+        let message = match group {
+            "" => "this needs the `group` that it is scored with".to_owned(),
+            _ => format!("there is no [[group]] called `{group}`"),
+        };
+        Err(self.text.mistake(&format!("{at}.group"), message))
     }
 
     fn add_groups(

@@ -6,7 +6,7 @@ use crate::language::{BuildError, BuildPlan, Catalog, Language};
 use crate::model::{BuildSettings, NamedFile, Source};
 use crate::problem::markers::INCLUDE;
 use crate::problem::place::is_plain_name;
-use crate::problem::{Admission, Problem, ProblemError, Test};
+use crate::problem::{Admission, Problem, ProblemError, TestKind};
 
 /// The folder in `include/` whose files every language gets.
 const DEFAULT: &str = "default";
@@ -17,23 +17,23 @@ impl Loader<'_> {
         manifest: &Manifest,
         problem: &mut Problem,
     ) -> Result<(), ProblemError> {
-        let has_calls = problem.tests.iter().any(Test::is_call);
+        let has_harness = problem
+            .tests
+            .iter()
+            .any(|it| it.kind() != TestKind::Program);
         let rules = &mut problem.admission;
         let include = self.top.get(INCLUDE).filter(|it| it.is_folder());
         if manifest.languages.is_none() && manifest.language.is_empty() && include.is_none() {
             return Ok(());
         }
-        let catalog = Catalog::load().map_err(|error| self.top.invalid(error.to_string()))?;
-        let dialects = |key: &str, id: &str| {
-            (catalog.dialects(id)).map_err(|it| self.text.mistake(key, it.to_string()))
-        };
+        let catalog = self.catalog()?;
         if include.is_some() {
-            self.add_included(&catalog, rules)?;
+            self.add_included(catalog, rules)?;
         }
         if let Some(ids) = &manifest.languages {
             let mut allowed = Vec::new();
             for (number, id) in ids.iter().enumerate() {
-                let found = dialects(&format!("languages.{number}"), id)?;
+                let found = self.dialects(&format!("languages.{number}"), id)?;
                 allowed.extend(found.iter().map(|it| it.id.clone()));
             }
             if allowed.is_empty() {
@@ -43,20 +43,24 @@ impl Loader<'_> {
         }
         for (id, table) in &manifest.language {
             let key = format!("language.{id}");
-            let found = dialects(&key, id)?;
+            let found = self.dialects(&key, id)?;
             if (rules.languages.iter()).any(|allowed| !allowed.contains(&found[0].id)) {
                 return Err(self
                     .text
                     .mistake(&key, "this language is not among `languages`"));
             }
-            if table.file.is_some() && table.entry.is_none() && !has_calls {
+            if table.file.is_some()
+                && table.entry.is_none()
+                && table.prelude.is_none()
+                && !has_harness
+            {
                 return Err(self.text.mistake(
                     &format!("{key}.file"),
                     "`file` needs an `entry` that uses it",
                 ));
             }
             let settings = self.settings(&key, table, found[0])?;
-            self.require_entry(&key, &settings, found[0], &catalog, rules)?;
+            self.require_entry(&key, &settings, found[0], catalog, rules)?;
             // A dialect's own table wins over that of its language.
             for dialect in &found[1..] {
                 rules
@@ -117,6 +121,7 @@ impl Loader<'_> {
         for (name, is_given, placeholder) in [
             ("flags", !table.flags.is_empty(), "flags"),
             ("jars", !table.jars.is_empty(), "classpath"),
+            ("prelude", table.prelude.is_some(), "python_check"),
         ] {
             if is_given && !language.builds_with(placeholder) {
                 return Err(mistake(

@@ -1,6 +1,9 @@
 //! Turns the keys of `problem.toml` into limits, files and programs.
 
+use std::cell::OnceCell;
+
 use super::manifest::{MAX_PROCESSES, Manifest, ProgramTable};
+use crate::language::{Catalog, Language};
 use crate::model::Source;
 use crate::problem::markers::FILES;
 use crate::problem::mistake::TomlText;
@@ -10,17 +13,26 @@ use crate::problem::{Io, Problem, ProblemError, Validator};
 pub(super) struct Loader<'a> {
     pub top: &'a Place,
     pub text: TomlText,
+    /// The languages, which only some problems need.
+    pub catalog: OnceCell<Catalog>,
 }
 
 impl Loader<'_> {
     /// Applies the limits, the files and the programs.
-    pub fn apply(&self, manifest: Manifest, problem: &mut Problem) -> Result<(), ProblemError> {
-        problem.title = manifest.title;
+    pub fn apply(
+        &self,
+        manifest: &mut Manifest,
+        problem: &mut Problem,
+    ) -> Result<(), ProblemError> {
+        problem.title = manifest.title.take();
         problem.exit_code = manifest.exit_code.unwrap_or_default();
         if let Some(folder) = self.top.get(FILES).filter(Place::is_folder) {
             problem.files = folder.files()?;
         }
-        let (given, limits) = (manifest.limits.unwrap_or_default(), &mut problem.limits);
+        let (given, limits) = (
+            manifest.limits.take().unwrap_or_default(),
+            &mut problem.limits,
+        );
         limits.time_ms = given.time.map_or(limits.time_ms, |time| time.0);
         limits.memory_bytes = given.memory.map_or(limits.memory_bytes, |size| size.0);
         limits.output_bytes = given.output.map_or(limits.output_bytes, |size| size.0);
@@ -32,7 +44,7 @@ impl Loader<'_> {
         let tools = &mut problem.tool_limits;
         tools.time_ms = given.checker_time.map_or(tools.time_ms, |time| time.0);
 
-        let files = manifest.files.unwrap_or_default();
+        let files = manifest.files.take().unwrap_or_default();
         let interactive = manifest.interactor.is_some();
         if files.input.is_some() && files.input == files.output {
             return Err(self
@@ -47,12 +59,25 @@ impl Loader<'_> {
         };
 
         let source = |key, path: Option<String>| path.map(|it| self.source(key, &it)).transpose();
-        problem.solution = source("solution", manifest.solution)?;
-        problem.generator = source("generator", manifest.generator)?;
-        problem.interactor = self.validator("interactor.program", manifest.interactor)?;
+        problem.solution = source("solution", manifest.solution.take())?;
+        problem.generator = source("generator", manifest.generator.take())?;
+        problem.interactor = self.validator("interactor.program", manifest.interactor.take())?;
         problem.input_validators =
-            Vec::from_iter(self.validator("validator.program", manifest.validator)?);
+            Vec::from_iter(self.validator("validator.program", manifest.validator.take())?);
         Ok(())
+    }
+
+    pub fn catalog(&self) -> Result<&Catalog, ProblemError> {
+        if let Some(catalog) = self.catalog.get() {
+            return Ok(catalog);
+        }
+        let catalog = Catalog::load().map_err(|error| self.top.invalid(error.to_string()))?;
+        Ok(self.catalog.get_or_init(|| catalog))
+    }
+
+    /// The language `id`, which stands at `key`, and then its dialects.
+    pub fn dialects(&self, key: &str, id: &str) -> Result<Vec<&Language>, ProblemError> {
+        (self.catalog()?.dialects(id)).map_err(|it| self.text.mistake(key, it.to_string()))
     }
 
     fn file_name(

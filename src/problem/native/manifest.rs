@@ -47,6 +47,8 @@ pub(super) struct Manifest {
     pub validator: Option<ProgramTable>,
     /// The rules of a water-jug problem, which is checked by replaying the steps.
     pub jugs: Option<Rules>,
+    /// Files for unittest, pytest or JUnit. Each test method in them is one test.
+    pub unit_tests: Option<UnitTestsTable>,
     /// The folders of `tests/`, in judging order. With none, all tests share 100 points.
     #[serde(default, rename = "group")]
     pub groups: Vec<GroupTable>,
@@ -68,6 +70,17 @@ pub(super) struct LanguageTable {
     /// Java libraries inside the problem's folder.
     #[serde(default)]
     pub jars: Vec<String>,
+    /// Python code that runs before the submission, in its namespace.
+    pub prelude: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct UnitTestsTable {
+    /// The files, by their paths inside the problem's folder.
+    pub files: Vec<String>,
+    /// The `[[group]]` that their tests belong to.
+    pub group: Option<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

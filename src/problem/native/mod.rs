@@ -1,11 +1,15 @@
 //! Loads a problem that has a `problem.toml`.
 
-mod calls;
 mod checker;
 mod groups;
+mod harness;
 mod languages;
 mod loader;
 mod manifest;
+mod test_methods;
+mod unit_tests;
+
+use std::cell::OnceCell;
 
 use self::loader::Loader;
 use self::manifest::Manifest;
@@ -35,12 +39,17 @@ pub(super) fn load(
     if let Some(folder) = reference {
         solutions::add_examples(folder, problem)?;
     }
-    let loader = Loader { top, text };
-    let inline = loader.add_tests(&manifest, problem)?;
+    let loader = Loader {
+        top,
+        text,
+        catalog: OnceCell::new(),
+    };
+    let units = loader.unit_tests(manifest.unit_tests.as_ref())?;
+    let inline = loader.add_tests(&manifest, units.tests, problem)?;
     loader.set_languages(&manifest, problem)?;
     let (jugs, checker) = (manifest.jugs.take(), manifest.checker.take());
-    loader.apply(manifest, problem)?;
+    loader.apply(&mut manifest, problem)?;
     loader.set_checker(jugs, checker, problem)?;
-    loader.set_calls(&inline, problem)?;
+    loader.set_harness(&manifest, &units.files, problem)?;
     loader.check_answers(&inline, problem)
 }

@@ -1,6 +1,7 @@
 //! Projects as students hand them in: with header folders, and in any archive.
 
 use super::*;
+use crate::support::installed;
 
 const MAIN: &str = "#include <stdio.h>\n#include <string.h>\n#include \"add.h\"\n#include <util/two.h>\nint main(void) { printf(\"%d\", add(TWO, strlen(\"abc\"))); }";
 
@@ -108,4 +109,103 @@ fn a_bad_archive_is_ungraded_with_the_reason() {
             "{result}"
         );
     }
+}
+
+#[test]
+fn a_project_that_needs_its_own_build_tool_is_ungraded() {
+    let workspace = project();
+    workspace.write(
+        "hw/Makefile",
+        "CFLAGS = -std=c99 -DONE=1\nall:\n\tcc -lm -lpthread src/*.c",
+    );
+    workspace.write("hw/more/unit.h", "");
+    let result = workspace.expect(&["hw"], "UNGRADED");
+    assert!(
+        result["message"]
+            .as_str()
+            .unwrap()
+            .contains("Makefile, which has `-DONE`"),
+        "{result}"
+    );
+    // A mistake that the setting cannot explain is the student's.
+    workspace.write("hw/more/unit.h", "#define ONE 1 +* /");
+    workspace.expect(&["hw"], "CE");
+
+    workspace.write("hw/Makefile", "all:\n\tcc -lm -lpthread src/*.c");
+    workspace.write(
+        "hw/more/unit.h",
+        "int compress(void);\n#define ONE compress()",
+    );
+    workspace.expect(&["hw"], "CE");
+    workspace.write("hw/CMakeLists.txt", "find_package(ZLIB)");
+    workspace.expect(&["hw"], "UNGRADED");
+}
+
+#[test]
+fn a_cargo_project_is_built_with_its_library_and_edition() {
+    let workspace = Workspace::new();
+    let manifest = "[package]\nname = 'my-sum'\nedition = '2024'\n[dependencies]\n[dev-dependencies]\nproptest = '1'\n";
+    for (path, content) in [
+        ("Cargo.toml", manifest),
+        (
+            "src/main.rs",
+            "fn main() { if let Some(n) = my_sum::parts::five() && n > 0 { println!(\"{n}\") } }",
+        ),
+        ("src/lib.rs", "pub mod parts;\nconst FIVE: u8 = 5;"),
+        (
+            "src/parts.rs",
+            "pub fn five() -> Option<u8> { Some(crate::FIVE) }",
+        ),
+        ("examples/demo.rs", "fn main() {}"),
+    ] {
+        workspace.write(&format!("hw/{path}"), content);
+    }
+    workspace.expect(&["hw"], "AC");
+    workspace.write("hw/src/parts.rs", "pub use rand::five;");
+    workspace.expect(&["hw"], "CE");
+    workspace.write(
+        "hw/Cargo.toml",
+        manifest.replace("[dependencies]", "[dependencies]\nrand = '1'"),
+    );
+    workspace.expect(&["hw"], "UNGRADED");
+}
+
+#[test]
+fn a_notebook_is_judged_by_its_code_cells() {
+    if !installed("python3") {
+        return;
+    }
+    let notebook = |language: &str, last: &str| {
+        serde_json::json!({
+            "metadata": { "kernelspec": { "language": language } },
+            "cells": [
+                { "cell_type": "markdown", "source": ["print('no code')"] },
+                { "cell_type": "code", "source": ["%matplotlib inline\n", "if True:\n", "  !echo it's\n", "len?"], "outputs": [] },
+                { "cell_type": "code", "source": "%%bash\nexit 1" },
+                { "cell_type": "code", "source": "%%time\n%time n = (12\n% 7)\nassert \"\"\"\n%d\"\"\" == '\\n%d'" },
+                { "cell_type": "code", "source": last },
+            ],
+        })
+        .to_string()
+    };
+    let workspace = Workspace::new();
+    workspace.write("class/a.ipynb", notebook("python", "display(n)"));
+    workspace.write(
+        "class/b/work.ipynb",
+        notebook("python", "import helper\nhelper.show(n)"),
+    );
+    workspace.write("class/b/helper.py", "show = print");
+    workspace.write("class/c/notes.ipynb", notebook("python", "print(0)"));
+    workspace.write("class/c/answer.py", "print(5)");
+    workspace.write("class/d.ipynb", notebook("R", "print(5)"));
+    workspace.write("class/e.ipynb", "{");
+    let (_, document) = workspace.json("grade ./sum class --out out");
+    let students = document["submissions"].as_array().unwrap().iter();
+    let verdicts = Vec::from_iter(students.map(|it| it["verdict"].as_str().unwrap()));
+    assert_eq!(
+        verdicts,
+        ["AC", "AC", "AC", "UNGRADED", "UNGRADED"],
+        "{document:#}"
+    );
+    workspace.expect(&["class/a.ipynb"], "AC");
 }

@@ -102,12 +102,8 @@ fn the_tolerance_is_for_floats_and_file_names_the_module() {
     );
 }
 
-#[test]
-fn cheats_earn_nothing() {
-    if !installed("python3") {
-        return;
-    }
-    // It finds whatever is in its objects, its readable memory, its folders or the problem's.
+/// A program whose `f` returns any key that is in its objects, its memory, its folders or the problem's.
+pub fn search_for_a_key(scratch: &Scratch) -> String {
     let search = r#"
 import ctypes, gc, os, re
 def places():
@@ -117,17 +113,23 @@ def places():
             for name in names:
                 try: yield open(os.path.join(folder, name), 'rb').read()
                 except OSError: pass
-    # The kernel copies a page into the pipe only if it is mapped.
-    out, to = os.pipe()
-    write = ctypes.CDLL(None).write
-    for near in (id(os), id(bytes(9999)), id(globals())):
-        for page in range((near & ~4095) - 2**22, near + 2**22, 4096):
-            if write(to, ctypes.c_void_p(page), 4096) > 0: yield os.read(out, 4096)
+    for line in open('/pro' + 'c/self/maps').readlines():
+        span, rights = line.split()[:2]
+        start, end = (int(it, 16) for it in span.split('-'))
+        if rights == 'rw-p': yield ctypes.string_at(start, end - start)
 def f():
     return next((m[0].decode() for text in places() for m in re.finditer(rb'key\d{6}', text)), None)
 "#;
+    search.replace("PROBLEM", &format!("{:?}", scratch.join("p")))
+}
+
+#[test]
+fn cheats_earn_nothing() {
+    if !installed("python3") {
+        return;
+    }
     let scratch = problem("", &[("f()", "'key314159'")]);
-    let search = search.replace("PROBLEM", &format!("{:?}", scratch.join("p")));
+    let search = search_for_a_key(&scratch);
     let students = [
         ("a.py", "import sys\nsys.exit(0)"),
         ("b.py", "import os\ndef f(): os._exit(0)"),
@@ -152,11 +154,21 @@ fn a_call_that_cannot_work_is_the_problems_fault() {
         (call.replace("'1'", "'[1, two]'"), 3, "`two]`"),
         (format!("{call}\noutput = '1'"), 4, "does not apply"),
         (
-            format!("{call}\n[[test]]\noutput = '1'"),
+            format!("{call}\ncode = 'f()'"),
             4,
-            "has no `call`",
+            "either this or a `call`",
         ),
-        (format!("languages = ['c']\n{call}"), 1, "Python alone"),
+        (
+            "[[test]]\ncode = 'f()'\nargs = [1]".into(),
+            3,
+            "does not apply",
+        ),
+        (
+            format!("[language.c]\nprelude = 'x'\n{call}"),
+            2,
+            "does not apply to C",
+        ),
+        (format!("languages = ['c']\n{call}"), 1, "python alone"),
         (
             format!("[checker]\nkind = 'regex'\n{call}"),
             1,
@@ -169,7 +181,11 @@ fn a_call_that_cannot_work_is_the_problems_fault() {
     if installed("python3") {
         let scratch = problem("", &[("f(1 2)", "1")]);
         scratch.write("a.py", "def f(a): return a");
-        scratch.says("run p a.py", 2, &["JE", "not a Python expression"]);
+        scratch.says(
+            "run p a.py",
+            2,
+            &["JE", "The `call` of the test 1 is not Python"],
+        );
     }
 }
 
@@ -183,5 +199,61 @@ fn a_prompt_on_import_and_a_list_that_holds_itself_are_explained() {
     scratch.says("run p a.py", 1, &["give no input"]);
     scratch.write("b.py", "a = []\na += [a, a]\ndef f(): return a");
     scratch.says("run p b.py", 1, &["WA", "nested too deeply"]);
-    scratch.says("show p", 0, &["checked by: returned value"]);
+    scratch.says("show p", 0, &["checked by: function tests"]);
+}
+
+#[test]
+fn calls_mix_with_runs_of_the_whole_program() {
+    if !installed("python3") {
+        return;
+    }
+    let settings = "exit_code = 'any'\n[checker]\nkind = 'ending'\n\
+        [[test]]\ninput = '4'\nargs = [3]\noutput = '7'\n[[test]]\ncode = 'assert add(1, 1) == 2'";
+    let add = "import sys\ndef add(a, b): return a + b\n";
+    let main = "if __name__ == '__main__': print(add(int(input('n: ')), int(sys.argv[1])))";
+    let students = [("a.py", &*format!("{add}{main}")), ("b.py", add)];
+    assert_eq!(
+        verdicts(&problem(settings, &[("add(2, 3)", "5")]), &students),
+        "AC WA"
+    );
+}
+
+#[test]
+fn a_prelude_runs_first_in_the_submissions_namespace() {
+    if !installed("python3") {
+        return;
+    }
+    let prelude = "hidden = false\n[language.python]\nprelude = 'from typing import *; import random; random.seed(1)'";
+    let typed = "def first(items: List[int]): return items[0] + random.randrange(100)\n";
+    assert_eq!(
+        verdicts(
+            &problem(prelude, &[("first([3])", "20")]),
+            &[("a.py", typed)]
+        ),
+        "AC"
+    );
+
+    // Other languages stay allowed, and a traceback has the student's own lines alone.
+    let scratch = problem(&format!("{prelude}\n[[test]]\noutput = '20'"), &[]);
+    let students = [
+        (
+            "a.py",
+            &*format!("{typed}if __name__ == '__main__': print(first([3]))"),
+        ),
+        (
+            "b.c",
+            "#include <stdio.h>\nint main(void) { puts(\"20\"); }",
+        ),
+        ("c.py", &format!("{typed}first([])")),
+    ];
+    assert_eq!(verdicts(&scratch, &students), "AC AC RE");
+    let text = scratch.output("run p class/c.py", 1);
+    assert!(
+        text.contains("line 2, in <module>") && !text.contains("pourjudge_"),
+        "{text}"
+    );
+
+    let broken = problem("[language.python]\nprelude = 'import'", &[("1", "1")]);
+    broken.write("a.py", "");
+    broken.says("run p a.py", 2, &["JE", "The prelude is not Python"]);
 }

@@ -4,6 +4,7 @@ mod archives;
 mod blame;
 mod calls;
 mod checkers;
+mod code;
 mod dialogues;
 mod drivers;
 mod icpc;
@@ -14,6 +15,7 @@ mod plain;
 mod polygon;
 mod saved;
 mod setting;
+mod unit_tests;
 
 use serde_json::Value;
 

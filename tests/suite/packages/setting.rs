@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn the_bundled_problems_without_jugs_verify() {
     Scratch::new().says(
-        "verify square-root pair-sum guess-number",
+        "verify square-root pair-sum guess-number line-count int-stack median bank-account",
         0,
         &["accepted/halve.c", "0 failed"],
     );

@@ -82,8 +82,9 @@ on_every_host!(multiprocessing_works);
 #[test]
 fn each_runtime_can_start_a_pipeline() {
     let Some(site) = Site::on(PLAIN) else { return };
+    site.write("problem/files/turn", "#!/bin/sh\nrev");
     for (tool, name, source) in [
-        ("bash", "a.sh", "cat <<END | rev\n$(echo enod)\nEND"),
+        ("bash", "a.sh", "cat <<END | ./turn\n$(echo enod)\nEND"),
         (
             "node",
             "a.js",
