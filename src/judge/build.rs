@@ -5,8 +5,16 @@ use std::collections::{BTreeMap, HashSet};
 use super::context::Context;
 use super::precheck;
 use crate::language::{BuildPlan, Program};
-use crate::model::{NamedFile, Ruling};
-use crate::problem::is_test_file;
+use crate::model::{Cause, NamedFile, Ruling, Source};
+use crate::problem::{TestKind, is_test_file};
+
+/// The flags with which `javac` stops once it has read the source: from JDK 9, and in JDK 8.
+const PARSE_ONLY: [&str; 4] = [
+    "-XDshould-stop.ifError=PARSE",
+    "-XDshould-stop.ifNoError=PARSE",
+    "-XDshouldStopPolicyIfError=PARSE",
+    "-XDshouldStopPolicyIfNoError=PARSE",
+];
 
 impl Context<'_> {
     /// Builds a submission, which finds its own data files and the included ones where it runs.
@@ -38,10 +46,11 @@ impl Context<'_> {
             .copied()
             .chain(included)
             .map(|it| (&*it.path, &it.data));
-        let files = BTreeMap::from_iter(beside_entry.chain(named)).into_iter();
-        let mut program = self
-            .build(plan)
-            .map_err(|it| self.without_hidden_code(it))?;
+        let scripts = self
+            .scripts_for_unit_tests(plan)
+            .map(|it| (&*it.path, &it.data));
+        let files = BTreeMap::from_iter(beside_entry.chain(named).chain(scripts)).into_iter();
+        let mut program = self.build(plan).map_err(|it| self.failed_build(it))?;
         program.data_files = files
             .map(|(path, data)| NamedFile {
                 path: path.into(),
@@ -49,6 +58,55 @@ impl Context<'_> {
             })
             .collect();
         Ok(program)
+    }
+
+    /// Python's unit tests may open or run a submitted file, which at home lies beside them.
+    fn scripts_for_unit_tests<'p>(
+        &'p self,
+        plan: &'p BuildPlan,
+    ) -> impl Iterator<Item = &'p NamedFile> {
+        let has_tests = (self.problem.tests.iter()).any(|it| it.kind().is_unit_test());
+        let included = self
+            .problem
+            .admission
+            .included_for(plan.language.as_deref());
+        plan.files.iter().filter(move |file| {
+            let name = file.path.to_string_lossy();
+            let sets_pytest_up =
+                ["conftest.py", "__init__.py"].contains(&&*name) && !included.contains(file);
+            has_tests
+                && plan.is_script()
+                && name.ends_with(".py")
+                && !name.starts_with("pourjudge_")
+                && !sets_pytest_up
+        })
+    }
+
+    /// The ruling on a submission that did not build. JUnit tests were compiled with it, and may be at fault.
+    fn failed_build(&self, ruling: Ruling) -> Ruling {
+        if ruling.cause != Some(Cause::Compile)
+            || self
+                .problem
+                .tests
+                .iter()
+                .all(|it| it.kind() != TestKind::Junit)
+        {
+            return ruling;
+        }
+        let parse_alone = || {
+            let mut plan = self.plan(&Source::single("Empty.java", "")).ok()?;
+            plan.flags = PARSE_ONLY.map(String::from).into();
+            self.build(&plan)
+                .err()
+                .filter(|it| it.cause == Some(Cause::Compile))
+        };
+        self.without_hidden_code(parse_alone().map_or(ruling, |broken| Ruling {
+            detail: broken.detail,
+            ..Ruling::failed(
+                Cause::Problem,
+                "The problem's own Java files have a syntax error.",
+            )
+        }))
     }
 
     /// `ruling` without the lines of hidden unit tests that a compiler has quoted.
@@ -72,7 +130,12 @@ impl Context<'_> {
             while let Some(line) = lines.next() {
                 match hidden.contains(line.trim()) {
                     true => drop(lines.next_if(|it| it.trim() == "^")),
-                    false => kept.push(line),
+                    // A message about a call quotes the arguments that are lambdas or conditionals.
+                    false => kept.extend(
+                        line.split("->")
+                            .next()
+                            .and_then(|it| it.split(" ? ").next()),
+                    ),
                 }
             }
             *messages = kept.join("\n");

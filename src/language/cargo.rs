@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use toml::Value;
 
 use super::text::{Strings, without_comments};
+use crate::archive::extension;
 use crate::archive::text::decode;
 
 /// The edition of a program that states none.
@@ -42,10 +43,13 @@ impl Package {
             let (root, _) = files.get_key_value(&root)?;
             // A program that has `mod lib` instead may have a file there that is no crate.
             let names_it = |(path, bytes): (&PathBuf, &Vec<u8>)| {
-                let code = || without_comments(&String::from_utf8_lossy(bytes), Strings::Drop);
-                path != root
-                    && path.extension().is_some_and(|it| it == "rs")
-                    && code().contains(&name)
+                let uses = [
+                    format!("{name}::"),
+                    format!("use {name}"),
+                    format!("crate {name}"),
+                ];
+                let code = without_comments(&String::from_utf8_lossy(bytes), Strings::Drop);
+                path != root && extension(path) == "rs" && uses.iter().any(|it| code.contains(it))
             };
             let is_used = files.iter().any(names_it);
             is_used.then(|| (name, root.clone()))

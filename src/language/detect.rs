@@ -33,7 +33,7 @@ impl Catalog {
         })
     }
 
-    /// `source` with its notebooks as scripts, unless they only stand beside another program.
+    /// `source` with its notebooks as scripts, unless its program is in another language.
     pub fn with_notebooks_as_scripts<'a>(
         &self,
         source: &'a Source,
@@ -56,7 +56,7 @@ impl Catalog {
         };
         let scripts = notebooks.iter().filter(is_new).map(notebook::script);
         let scripts = match (self.detect(&rest), scripts.collect::<Result<Vec<_>, _>>()) {
-            (Ok(other), Ok(scripts)) if other.is_imported_by(&scripts) => scripts,
+            (Ok(other), Ok(scripts)) if extension(&other.entry) == "py" => scripts,
             (Ok(_), _) => Vec::new(),
             (Err(_), scripts) => scripts?,
         };
@@ -117,22 +117,6 @@ impl Catalog {
             .is_some_and(|it| it.eq_ignore_ascii_case("txt"));
         let inner = is_text.then(|| self.by_extension(&path.with_extension("")));
         Some((asked.or(inner.flatten())?, false))
-    }
-}
-
-impl BuildPlan {
-    /// Whether one of `scripts` is in this program's language and imports its entry.
-    fn is_imported_by(&self, scripts: &[NamedFile]) -> bool {
-        self.units.first().is_some_and(|entry| {
-            let own = scripts
-                .iter()
-                .filter(|it| entry.language.compiles(&it.path));
-            let units = read_units(own.map(|it| (it, &entry.language)).collect());
-            units
-                .iter()
-                .flatten()
-                .any(|it| it.imports().contains(&entry.stem()))
-        })
     }
 }
 

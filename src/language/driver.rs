@@ -133,6 +133,12 @@ fn own_files(
             .to_owned();
     }
     let mut sources = Vec::from_iter(files.iter_mut().filter(|it| language.compiles(&it.path)));
+    // A name in another letter case leaves no doubt which file is meant.
+    let is_named =
+        |path: &Path| name.is_some_and(|name| path.as_os_str().eq_ignore_ascii_case(name));
+    if sources.iter().any(|it| is_named(&it.path)) {
+        sources.retain(|it| is_named(&it.path));
+    }
     // Of several scripts, the one that would be started holds or imports the work.
     if sources.len() > 1
         && language.main.is_none()

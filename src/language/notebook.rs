@@ -1,14 +1,35 @@
 //! Turns a Jupyter notebook into the Python script that its code cells make.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::BuildError;
-use super::text::python_statements;
+use super::text::first_python_statement;
 use crate::archive::text;
 use crate::model::NamedFile;
 
-/// Cell magics whose cell is Python all the same.
-const PYTHON_CELLS: [&str; 3] = ["time", "timeit", "capture"];
+/// Cell magics whose cell is Python all the same, and those whose cell the program can do without.
+const PYTHON_CELLS: [&str; 2] = ["time", "timeit"];
+const OTHER_CELLS: [&str; 8] = [
+    "bash",
+    "sh",
+    "html",
+    "javascript",
+    "js",
+    "latex",
+    "markdown",
+    "svg",
+];
+
+/// A magic or a command, with the lines that continue it. Before it may stand what it is assigned to.
+static MAGIC: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"\A([ \t]*)([\w, ]+=[ \t]*)?(?:%time[ \t]+|(?:[%!?]|(?:pip|conda)3? [a-z]+ )(?:\\\n|.)*)",
+    )
+    .expect("the pattern is valid")
+});
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -48,43 +69,61 @@ pub(super) fn script(file: &NamedFile) -> Result<NamedFile, BuildError> {
         .into_iter()
         .filter(|it| it.cell_type == "code")
     {
-        script += &plain_python(&match cell.source {
+        let cell = match cell.source {
             Lines::Joined(text) => text,
             Lines::Apart(lines) => lines.concat(),
-        });
+        };
+        match cell
+            .trim_start()
+            .strip_prefix("%%")
+            .and_then(|it| it.split_whitespace().next())
+        {
+            Some(magic) if OTHER_CELLS.contains(&magic) => {}
+            Some(magic) if !PYTHON_CELLS.contains(&magic) => {
+                return Err(unusable(format!("needs Jupyter for %%{magic:.20}")));
+            }
+            _ => script += &plain_python(&cell),
+        }
     }
-    // IPython has this function built in. A `from __future__` would have to come first.
-    if script.contains("display(") && !script.contains("__future__") {
+    // IPython has this function built in.
+    if script.contains("display(") {
         script.insert_str(0, "display = print\n");
     }
+    // Such an import may open any cell, but only the first line of a script.
+    let (future, rest): (Vec<_>, Vec<_>) = script
+        .split_inclusive('\n')
+        .partition(|it| it.starts_with("from __future__ "));
     Ok(NamedFile {
         path: file.path.with_extension("py"),
-        data: script.as_str().into(),
+        data: [future, rest].concat().concat().as_str().into(),
     })
 }
 
 /// A cell without what only IPython understands.
 fn plain_python(cell: &str) -> String {
-    let magic = cell
-        .trim_start()
-        .strip_prefix("%%")
-        .and_then(|it| it.split_whitespace().next());
-    if magic.is_some_and(|it| !PYTHON_CELLS.contains(&it)) {
-        return String::new();
+    let first = cell
+        .lines()
+        .find(|it| !it.trim().is_empty())
+        .unwrap_or_default();
+    let margin = &first[..first.len() - first.trim_start().len()];
+    let cell = String::from_iter(
+        cell.lines()
+            .flat_map(|it| [it.strip_prefix(margin).unwrap_or(it), "\n"]),
+    );
+    let (mut plain, mut rest) = (String::new(), &*cell);
+    while !rest.is_empty() {
+        if let Some(magic) = MAGIC.captures(rest) {
+            let target = magic.get(2).map_or("", |it| it.as_str());
+            let is_timed = magic[0].trim_end().ends_with("%time");
+            plain.extend([&magic[1], target, if is_timed { "" } else { "[]" }]);
+            rest = &rest[magic[0].len()..];
+        }
+        let (whole, code) = first_python_statement(rest);
+        match code.trim_end().ends_with('?') {
+            true => plain.extend([&code[..code.len() - code.trim_start().len()], "pass\n"]),
+            false => plain += whole,
+        }
+        rest = &rest[whole.len()..];
     }
-    let mut lines = Vec::from_iter(cell.lines().map(str::to_owned));
-    for (number, statement) in python_statements(cell) {
-        let line = &mut lines[number - 1];
-        let code = line.trim_start();
-        let indentation = &line[..line.len() - code.len()];
-        let plain = match code.strip_prefix("%time ") {
-            Some(timed) => timed.trim_start(),
-            None if code.starts_with(['%', '!', '?']) || statement.trim_end().ends_with('?') => {
-                "pass"
-            }
-            None => continue,
-        };
-        *line = format!("{indentation}{plain}");
-    }
-    lines.into_iter().map(|line| line + "\n").collect()
+    plain
 }

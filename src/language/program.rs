@@ -179,9 +179,10 @@ impl Program {
         if limits.processes > 1 {
             launch.readable.extend(utilities::paths());
             if launch.env.iter().all(|(name, _)| name != "PATH") {
-                launch
-                    .env
-                    .push(("PATH".into(), utilities::SEARCH_PATH.into()));
+                // An interpreter is found by its usual name, wherever it is installed.
+                let own = Path::new(&launch.argv[0]).with_file_name("");
+                let path = format!("{}:{}", own.display(), utilities::SEARCH_PATH);
+                launch.env.push(("PATH".into(), path));
             }
         }
         launch

@@ -76,29 +76,38 @@ fn quoted(text: &str) -> usize {
 }
 
 /// The statements of a Python file, each with its line, without comments and the text of strings.
-pub(crate) fn python_statements(text: &str) -> Vec<(usize, String)> {
+pub(crate) fn python_statements(mut text: &str) -> Vec<(usize, String)> {
+    let (mut found, mut line) = (Vec::new(), 1);
+    while !text.is_empty() {
+        let (whole, code) = first_python_statement(text);
+        found.extend((!code.trim().is_empty()).then_some((line, code)));
+        line += whole.matches('\n').count();
+        text = &text[whole.len()..];
+    }
+    found
+}
+
+/// The lines that the first statement takes, and its code.
+pub(super) fn first_python_statement(text: &str) -> (&str, String) {
     static PIECE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#"(?s)#[^\n]*|"""(?:\\.|.)*?"""|'''(?:\\.|.)*?'''|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|\\\n|[^#"'\\\n]+|."#,
         ).expect("the pattern is valid")
     });
-    let (mut found, mut line, mut depth) = (vec![(1, String::new())], 1, 0i32);
-    for piece in PIECE.find_iter(text).map(|it| it.as_str()) {
-        line += piece.matches('\n').count();
+    let (mut code, mut depth) = (String::new(), 0);
+    for found in PIECE.find_iter(text) {
+        let piece = found.as_str();
         if piece == "\n" && depth <= 0 {
-            found.push((line, String::new()));
-        } else if let Some((_, code)) = found.last_mut() {
-            if piece.starts_with(['"', '\'']) {
-                code.push_str("''");
-            } else if !piece.starts_with(['#', '\\', '\n']) {
-                depth += piece.matches(['(', '[', '{']).count() as i32;
-                depth -= piece.matches([')', ']', '}']).count() as i32;
-                code.push_str(piece);
-            }
+            return (&text[..found.end()], code);
+        } else if piece.starts_with(['"', '\'']) {
+            code.push_str("''");
+        } else if !piece.starts_with(['#', '\\', '\n']) {
+            depth += piece.matches(['(', '[', '{']).count() as i64;
+            depth -= piece.matches([')', ']', '}']).count() as i64;
+            code.push_str(piece);
         }
     }
-    found.retain(|(_, code)| !code.trim().is_empty());
-    found
+    (text, code)
 }
 
 #[cfg(test)]

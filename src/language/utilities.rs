@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-/// The value of `PATH` in such a run.
+/// Where such a run looks for them.
 pub(super) const SEARCH_PATH: &str = "/usr/bin:/bin";
 
 /// The list is fixed, since those folders may hold anything, and a problem may be a stranger's.
-const NAMES: &str = "awk basename bash bc cat cmp comm cp cut date diff dirname echo egrep env \
+const NAMES: &str = "awk basename bash bc cat chmod cmp comm cp cut date diff dirname echo egrep env \
     expr false find fold grep head join kill ls mkdir mktemp mv nl od paste printf pwd rev rm \
     rmdir sed seq sh sleep sort stat tac tail tee test touch tr true uniq wc xargs yes";
 

@@ -16,6 +16,18 @@ pub(super) struct Class {
     methods: Vec<Method>,
     /// Whether it is abstract or switched off.
     is_idle: bool,
+    /// The value that it gives `__test__`, by which pytest leaves it and its heirs out.
+    is_collected: Option<bool>,
+}
+
+/// What the statements under a line of Python belong to.
+#[derive(Clone, Copy)]
+enum Block {
+    Class(usize),
+    /// A function, or what runs only when the file is started.
+    Unreached,
+    /// An `if`, a loop or the like.
+    Conditional,
 }
 
 #[derive(Debug)]
@@ -58,6 +70,15 @@ impl Class {
         found
     }
 
+    /// Whether one of `all` inherits from it.
+    pub fn is_base(&self, all: &[&Self]) -> bool {
+        all.iter().any(|it| {
+            it.lineage(all)[1..]
+                .iter()
+                .any(|base| std::ptr::eq(*base, self))
+        })
+    }
+
     /// Whether it is in the style of unittest and JUnit 3.
     pub fn is_test_case(&self, all: &[&Self]) -> bool {
         let mut bases = self.lineage(all).into_iter().flat_map(|it| &it.bases);
@@ -66,62 +87,90 @@ impl Class {
 
     /// Its test methods, inherited ones too. Those called `test...` count if they go `by_name`.
     pub fn tests<'a>(&'a self, all: &[&'a Self], by_name: bool) -> Vec<&'a str> {
+        if self.is_idle || self.lineage(all).iter().find_map(|it| it.is_collected) == Some(false) {
+            return Vec::new();
+        }
         let mut seen = HashSet::new();
         let methods = self.lineage(all).into_iter().flat_map(|it| &it.methods);
         let tests = methods.filter(|it| it.is_annotated || by_name && it.name.starts_with("test"));
-        let tests = tests.filter(|it| seen.insert(&it.name) && !it.is_idle && !self.is_idle);
+        let tests = tests.filter(|it| seen.insert(&it.name) && !it.is_idle);
         tests.map(|it| &*it.name).collect()
     }
 }
 
-/// The classes of a Python file, after its module.
-pub(super) fn python_classes(text: &str) -> Vec<Class> {
+/// The classes of a Python file, after its module; or the line of a test that may not be defined.
+pub(super) fn python_classes(text: &str) -> Result<Vec<Class>, usize> {
     static DEFINITION: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:async\s+)?(class|def)\s+([^\s(:\[]+)\s*(?:\(([^)]*))?"));
     static IDLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^@(?:\w+\.)*(?:skip|fixture)\b"));
     let mut classes = vec![Class::default()];
-    // For each open block, its indentation and its class. A function or an `if` has none.
-    let mut open: Vec<(usize, Option<usize>)> = Vec::new();
+    let mut open: Vec<(usize, Block)> = Vec::new();
     let mut is_idle = false;
-    for (_, line) in python_statements(text) {
+    for (number, line) in python_statements(text) {
         let code = line.trim_start();
         let indentation = line.len() - code.len();
         open.retain(|block| block.0 < indentation);
-        let owner = open.last().map_or(Some(0), |block| block.1);
-        let mut opened = None;
-        if let (Some(found), Some(owner)) = (DEFINITION.captures(code), owner) {
-            let name = found[2].to_owned();
-            if &found[1] == "def" {
+        let owner = open.last().map_or(Block::Class(0), |block| block.1);
+        let opened = match (owner, DEFINITION.captures(code)) {
+            (Block::Unreached, _) => Block::Unreached,
+            (Block::Conditional, Some(found))
+                if &found[1] == "def" && found[2].starts_with("test") =>
+            {
+                return Err(number);
+            }
+            (Block::Conditional, Some(found)) if &found[1] == "def" => Block::Unreached,
+            (Block::Class(owner), Some(found)) if &found[1] == "def" => {
                 // A later definition replaces an earlier one.
-                classes[owner].methods.retain(|it| it.name != name);
+                classes[owner].methods.retain(|it| it.name != found[2]);
                 classes[owner].methods.push(Method {
-                    name,
+                    name: found[2].to_owned(),
                     is_annotated: false,
                     is_idle,
                 });
-            } else {
-                let name = format!("{}::{name}", classes[owner].name)
-                    .trim_start_matches(':')
-                    .to_owned();
+                Block::Unreached
+            }
+            (Block::Class(owner), Some(found)) => {
+                let name = format!("{}::{}", classes[owner].name, &found[2]);
+                let name = name.trim_start_matches(':').to_owned();
                 let bases = found.get(3).map_or("", |it| it.as_str()).split(',');
                 let bases = bases.filter_map(|it| Some(it.rsplit('.').next()?.trim().to_owned()));
-                let bases = bases.filter(|it| !it.is_empty());
-                for earlier in classes.iter_mut().filter(|it| it.name == name) {
-                    earlier.is_idle = true;
-                }
-                opened = Some(classes.len());
+                let bases = bases.filter(|it| !it.is_empty()).collect();
+                forget(&mut classes, &name);
                 classes.push(Class {
                     name,
-                    bases: bases.collect(),
-                    methods: Vec::new(),
+                    bases,
                     is_idle,
+                    ..Class::default()
                 });
+                Block::Class(classes.len() - 1)
             }
-        }
+            _ if code.starts_with("if __name__") => Block::Unreached,
+            (Block::Class(owner), None) => {
+                if code.starts_with("__test__") {
+                    classes[owner].is_collected = Some(!code.contains("False"));
+                }
+                for name in code
+                    .strip_prefix("del ")
+                    .into_iter()
+                    .flat_map(|it| it.split(','))
+                {
+                    forget(&mut classes, name.trim());
+                }
+                Block::Conditional
+            }
+            (Block::Conditional, _) => Block::Conditional,
+        };
         is_idle = code.starts_with('@') && (is_idle || IDLE.is_match(code));
         open.push((indentation, opened));
     }
-    classes
+    Ok(classes)
+}
+
+/// A class that has lost its name is only a base from then on.
+fn forget(classes: &mut [Class], name: &str) {
+    for class in classes.iter_mut().filter(|it| it.name == name) {
+        class.is_idle = true;
+    }
 }
 
 pub(super) fn python_imports(text: &str) -> Vec<ImportLine> {
@@ -200,6 +249,7 @@ pub(super) fn java_classes(text: &str) -> Vec<Class> {
                 bases: bases.map(str::to_owned).collect(),
                 methods: Vec::new(),
                 is_idle: IDLE.is_match(piece) || outer.is_some_and(|it| it.is_idle),
+                is_collected: None,
             });
         } else if piece.ends_with('{') {
             if let (Some(found), Some(owner)) = (METHOD.captures(piece), owner) {
@@ -237,8 +287,14 @@ mod tests {
             class One(Mixin, unittest.TestCase):\n\t@skip('')\n\t@other\n\tdef test_b(self): pass\n\
             if __name__:\n\tdef test_guarded(): pass";
         assert_eq!(
-            names(&python_classes(text), true),
+            names(&python_classes(text).unwrap(), true),
             ":test_é Mixin:test_a Mixin:test_b One:test_a"
+        );
+        let hidden = "class A:\n __test__ = False\n def test_a(s): 0\nclass B(A): 0\nclass C(A):\n __test__ = True\nclass D(C): 0\ndel C";
+        assert_eq!(names(&python_classes(hidden).unwrap(), true), "D:test_a");
+        assert_eq!(
+            python_classes("if new:\n class A:\n  def test_a(s): 0").unwrap_err(),
+            3
         );
         let imports = python_imports(text)
             .into_iter()

@@ -45,32 +45,44 @@ impl UnitFile {
         extension(&self.file.path) == "java"
     }
 
-    fn classes(&self) -> Vec<Class> {
-        match self.is_java() {
-            true => test_methods::java_classes(&self.text),
-            false => test_methods::python_classes(&self.text),
+    fn classes(&self) -> Result<Vec<Class>, ProblemError> {
+        if self.is_java() {
+            return Ok(test_methods::java_classes(&self.text));
         }
+        test_methods::python_classes(&self.text).map_err(|line| ProblemError::Invalid {
+            path: format!("{}:{line}", self.shown).into(),
+            reason: "only running the file would tell whether this test exists; define it outside every `if`, loop or `try`".into(),
+        })
     }
 
     /// The framework that runs it, and the name of each test for that framework and for people.
     fn tests(&self, own: &[Class], all: &[&Class]) -> (TestKind, Vec<(String, String)>) {
-        let imports = || test_methods::python_imports(&self.text).into_iter();
-        let has_cases = || {
-            own.iter()
-                .any(|it| it.is_test_case(all) && !it.tests(all, true).is_empty())
+        let is_pytests = |class: &Class| {
+            class.name.is_empty() || class.name.split("::").all(|it| it.starts_with("Test"))
         };
-        let kind = match () {
-            () if self.is_java() => TestKind::Junit,
-            () if has_cases() && imports().all(|it| it.module != "pytest") => TestKind::Unittest,
-            () => TestKind::Pytest,
+        let needs_pytest = |class: &Class| {
+            is_pytests(class)
+                && !class.is_test_case(all)
+                && !class.is_base(all)
+                && !class.tests(all, true).is_empty()
+        };
+        let imports_pytest = || {
+            test_methods::python_imports(&self.text)
+                .iter()
+                .any(|it| it.module == "pytest")
+        };
+        let kind = if self.is_java() {
+            TestKind::Junit
+        } else if own.iter().any(needs_pytest) || imports_pytest() {
+            TestKind::Pytest
+        } else {
+            TestKind::Unittest
         };
         let mut tests = Vec::new();
         for class in own {
-            let is_pytests =
-                || class.name.is_empty() || class.name.split("::").all(|it| it.starts_with("Test"));
             let is_reached = kind != TestKind::Unittest || !class.name.contains("::");
-            let by_name =
-                is_reached && class.is_test_case(all) || kind == TestKind::Pytest && is_pytests();
+            let by_name = is_reached && class.is_test_case(all)
+                || kind == TestKind::Pytest && is_pytests(class);
             for method in class.tests(all, by_name) {
                 let path = format!("{}::{method}", class.name);
                 let path = path.trim_start_matches(':');
@@ -99,7 +111,10 @@ impl Loader<'_> {
                 .mistake(&format!("unit_tests.files.{number}"), message)
         };
         let mut files = self.unit_files(table, mistake)?;
-        let classes = Vec::from_iter(files.iter().map(UnitFile::classes));
+        let classes = files
+            .iter()
+            .map(UnitFile::classes)
+            .collect::<Result<Vec<_>, _>>()?;
         let inherited = self.included_classes(&extension(&files[0].file.path))?;
         let mut found = Vec::new();
         for (number, (file, own)) in files.iter().zip(&classes).enumerate() {
@@ -201,8 +216,11 @@ impl Loader<'_> {
             .iter()
             .filter(|it| extension(&it.path) == language)
         {
-            classes
-                .extend(UnitFile::read(&include.require(&file.path.to_string_lossy())?)?.classes());
+            classes.extend(
+                UnitFile::read(&include.require(&file.path.to_string_lossy())?)?
+                    .classes()
+                    .unwrap_or_default(),
+            );
         }
         Ok(classes)
     }

@@ -180,8 +180,9 @@ fn a_notebook_is_judged_by_its_code_cells() {
             "metadata": { "kernelspec": { "language": language } },
             "cells": [
                 { "cell_type": "markdown", "source": ["print('no code')"] },
-                { "cell_type": "code", "source": ["%matplotlib inline\n", "if True:\n", "  !echo it's\n", "len?"], "outputs": [] },
+                { "cell_type": "code", "source": ["%matplotlib inline\n", "if True:\n", "  !echo it's ( \\\n more\n", "files = !ls\n", "pip install numpy\n", "len?"], "outputs": [] },
                 { "cell_type": "code", "source": "%%bash\nexit 1" },
+                { "cell_type": "code", "source": " from __future__ import annotations\n pip = %time 1" },
                 { "cell_type": "code", "source": "%%time\n%time n = (12\n% 7)\nassert \"\"\"\n%d\"\"\" == '\\n%d'" },
                 { "cell_type": "code", "source": last },
             ],
@@ -196,7 +197,13 @@ fn a_notebook_is_judged_by_its_code_cells() {
     );
     workspace.write("class/b/helper.py", "show = print");
     workspace.write("class/c/notes.ipynb", notebook("python", "print(0)"));
-    workspace.write("class/c/answer.py", "print(5)");
+    workspace.write("class/c/answer.sh", "echo 5");
+    workspace.write("class/f/notes.ipynb", notebook("python", "print(5)"));
+    workspace.write("class/f/unused.py", "print(0)");
+    workspace.write(
+        "class/g.ipynb",
+        notebook("python", "%%writefile a.py\nprint(5)"),
+    );
     workspace.write("class/d.ipynb", notebook("R", "print(5)"));
     workspace.write("class/e.ipynb", "{");
     let (_, document) = workspace.json("grade ./sum class --out out");
@@ -204,7 +211,9 @@ fn a_notebook_is_judged_by_its_code_cells() {
     let verdicts = Vec::from_iter(students.map(|it| it["verdict"].as_str().unwrap()));
     assert_eq!(
         verdicts,
-        ["AC", "AC", "AC", "UNGRADED", "UNGRADED"],
+        [
+            "AC", "AC", "AC", "UNGRADED", "UNGRADED", "UNGRADED", "UNGRADED"
+        ],
         "{document:#}"
     );
     workspace.expect(&["class/a.ipynb"], "AC");

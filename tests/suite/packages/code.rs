@@ -27,7 +27,13 @@ for wanted in (Empty, LookupError):
     try: shorten([])
     except wanted as error: assert str(error) == 'nothing'
     else: assert False
-assert submission.sum(1, 2) == sum([1, 2])";
+assert submission.sum(1, 2) == sum([1, 2])
+row = [0, 1]
+assert scale(row, 1) is not row and first([row]) is row and row == [1]
+rows = scale([[]], 2)
+assert rows[0] is rows[1]
+try: parse('{')
+except __import__('json').JSONDecodeError: pass";
     let Some(scratch) = problem("[language.python]\nfile = 'stats.py'", code) else {
         return;
     };
@@ -35,6 +41,8 @@ assert submission.sum(1, 2) == sum([1, 2])";
 class Empty(LookupError): pass
 def scale(n, by): print(by); return n * by
 def sum(a, b): return a + b
+def first(rows): del rows[0][0]; return rows[0]
+from json import loads as parse
 def shorten(items):
     if not items: raise Empty('nothing')
     del items[0]";
@@ -116,6 +124,8 @@ fn code_that_cannot_work_is_the_problems_fault() {
     for (code, reason) in [
         ("assert f(", "`code` of the test 1 is not Python"),
         ("f(lambda: 1)", "only plain data"),
+        ("f(__import__('collections').Counter())", "only plain data"),
+        ("submission.RATE = 2", "cannot change"),
     ] {
         let Some(scratch) = problem("", code) else {
             return;

@@ -33,7 +33,8 @@ def test_small(): assert add(2, 3) == 5, 'two and three'
 @pytest.mark.parametrize('n', [1, 7, pytest.param(9, marks=pytest.mark.skip)])
 def test_each(n): assert add(n, n) == 2 * n
 class TestMore:
-    def test_fresh(self, capsys):
+    def test_fresh(self, capsys, tmp_path):
+        assert 'def add' in open('calc.py').read()
         print('x')
         assert capsys.readouterr().out == 'x\\n'
 ";
@@ -43,7 +44,7 @@ import org.junit.*;
 public class CalcTest {
     @Test public void zero() { assertEquals(0, Calc.add(0, 0)); }
     @Test public void small() { assertEquals(\"two and three\", 5, Calc.add(2, 3)); }
-    @Test(timeout = 60000) public void smallToo() { assertEquals(14, Calc.add(7, 7)); }
+    @Test(timeout = 60000) public void smallToo() { assert Calc.add(7, 7) == 14; }
     @Test(expected = ArithmeticException.class) public void fresh() { int zero = 0; zero /= zero; }
     @Ignore @Test public void off() { fail(); }
 }";
@@ -143,6 +144,15 @@ fn each_pytest_function_is_a_test() {
             "import pytest\n@pytest.fixture\ndef zero(): return 0",
         );
         assert_python_is_graded(&scratch);
+        // A file has its plain functions run even if it does not import pytest.
+        scratch.write(
+            "p/unit/test_calc.py",
+            format!("{UNITTEST}def test_plain(): assert False"),
+        );
+        assert_eq!(
+            grades(&scratch, "a.py", &["def add(a, b): return a + b"]),
+            ["WA 80"]
+        );
     }
 }
 
@@ -250,6 +260,13 @@ fn each_junit_4_method_is_a_test() {
         text.contains("method add(int,int)") && !text.contains("assertEquals"),
         "{text}"
     );
+    scratch.write("p/unit/CalcTest.java", JUNIT_4.replace("fail();", "fail()"));
+    scratch.says("run p Calc.java", 2, &["JE", "CalcTest.java:8: error"]);
+    scratch.write(
+        "p/unit/CalcTest.java",
+        format!("import org.mockito.Mock;{JUNIT_4}"),
+    );
+    scratch.refuses_problem(&["CalcTest.java:1:", "has org.mockito"]);
 }
 
 #[test]

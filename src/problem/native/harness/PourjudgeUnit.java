@@ -12,7 +12,10 @@ public class PourjudgeUnit {
         PrintStream result = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
         // What the submission prints is not judged, and is shown with its standard error.
         System.setOut(System.err);
-        PourjudgeFramework.run(Class.forName(test[0], false, PourjudgeUnit.class.getClassLoader()), test[1]);
+        ClassLoader loader = PourjudgeUnit.class.getClassLoader();
+        // As under Maven and Gradle. A test's `assert` would otherwise never fail.
+        loader.setDefaultAssertionStatus(true);
+        PourjudgeFramework.run(Class.forName(test[0], false, loader), test[1]);
         Throwable error = errors.isEmpty() ? null : errors.get(0);
         if (error == null) {
             result.print(hasPassed ? "passed" : "failed\nThe test was skipped, or did not run.");

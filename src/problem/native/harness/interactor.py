@@ -6,10 +6,11 @@ The names of the submission stand for requests to its process, so the asserts ne
 import builtins
 import json
 import os
+import reprlib
 import sys
 from types import ModuleType
 
-from pourjudge_remote import NotPlain, decode, encode, send
+from pourjudge_remote import Codec, NotPlain, refill, send
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,12 @@ PASSED, FAILED, BROKEN = 42, 43, 1
 LONGEST_REPLY = 16 << 20
 QUOTED = 120
 TEST = "<test>"
+
+# It spells only the start of a long value.
+SPELLER = reprlib.Repr()
+SPELLER.maxlist = SPELLER.maxtuple = SPELLER.maxset = SPELLER.maxdict = 20
+SPELLER.maxstring = SPELLER.maxother = QUOTED
+SPELLER.maxlevel = 3
 
 # Anything that the test prints would otherwise pass for a request.
 REQUESTS = os.fdopen(os.dup(1), "wb")
@@ -67,16 +74,6 @@ def receive() -> "Any":
     return json.loads(line, parse_float=Near if TOLERANCE else float)
 
 
-def copy_back(old: "Any", new: "Any") -> None:
-    """Gives an argument the changes that the function has made to its copy."""
-    if isinstance(old, tuple):
-        for pair in zip(old, new):
-            copy_back(*pair)
-    elif isinstance(old, (list, dict, set)) and repr(old) != repr(new):
-        old.clear()
-        (old.extend if isinstance(old, list) else old.update)(new)
-
-
 class Submission:
     def __init__(self) -> None:
         self.errors: dict[str, type[Exception]] = {}
@@ -87,38 +84,49 @@ class Submission:
         except Exception:  # noqa: BLE001
             end(FAILED, "The program has written into its connection to the test.")
 
-    def error(self, lineage: "list[str]") -> "type[Exception]":
-        """The class for an exception of the submission's, from its name and those of its bases."""
-        name = str(lineage[0]) if lineage else "Exception"
-        built_in = getattr(builtins, name, None)
-        if isinstance(built_in, type) and issubclass(built_in, Exception):
-            return built_in
-        if name not in self.errors:
-            self.errors[name] = type(name, (self.error(lineage[1:]),), {})
-        return self.errors[name]
+    def error(self, lineage: "Any") -> "type[Exception]":
+        """The class here for an exception of the submission's."""
+        module, name, bases = lineage
+        known = (
+            None if module == MODULE else getattr(sys.modules.get(module), name, None)
+        )
+        if isinstance(known, type) and issubclass(known, Exception):
+            return known
+        key = f"{module}.{name}"
+        if key not in self.errors:
+            self.errors[key] = type(
+                name, tuple(map(self.error, bases)) or (Exception,), {}
+            )
+        return self.errors[key]
 
     def ask(self, name: str, *arguments: "Any") -> "Any":
+        codec = Codec(takes_subclasses=False)
         try:
-            request = [name, *map(encode, arguments)]
+            request = [name, *map(codec.encode, arguments)]
         except NotPlain as found:
-            end(BROKEN, f"A test passes a {found} object to {name}, but only plain data can cross.")
+            end(
+                BROKEN,
+                f"A test passes a {found} object to {name}, but only plain data can cross.",
+            )
         what = quoted(name)
         if arguments:
-            words = [*map(repr, arguments[0])]
-            words += [f"{key}={it!r}" for key, it in arguments[1].items()]
+            words = [*map(SPELLER.repr, arguments[0])]
+            words += [f"{key}={SPELLER.repr(it)}" for key, it in arguments[1].items()]
             what = quoted(f"{name}({', '.join(words)})")
         send(REQUESTS, request)
         try:
             reply = receive()
             if "object" in reply:
                 kind = quoted(str(reply["object"]))
-                end(FAILED, f"{what} gave an object of type {kind}, which is not plain data.")
-            value = decode(reply["value"])
-            if arguments:
-                args, kwargs = map(decode, reply["arguments"])
-                copy_back((arguments[0], *arguments[1].values()), (args, *kwargs.values()))
+                end(
+                    FAILED,
+                    f"{what} gave an object of type {kind}, which is not plain data.",
+                )
+            for number, items in reply["changes"]:
+                refill(codec.containers[number], codec.decode_all(items))
+            value = codec.decode(reply["value"])
             if "raised" not in reply:
-                self.last_call = f" {what} gave {quoted(repr(value))}."
+                self.last_call = f" {what} gave {quoted(SPELLER.repr(value))}."
                 return value
             error = self.error(reply["raised"])
             self.raised = error.__new__(error)
@@ -130,7 +138,11 @@ class Submission:
 
     def get(self, name: str) -> object:
         if name == "__all__":
-            return [it for it in self.kinds if self.kinds[it] != "variable" and not hasattr(builtins, it)]
+            return [
+                it
+                for it in self.kinds
+                if self.kinds[it] != "variable" and not hasattr(builtins, it)
+            ]
         if name not in self.kinds or name.startswith("__"):
             raise AttributeError(f"The program has no `{name}`.")
         if isinstance(self.kinds[name], list):
@@ -140,11 +152,21 @@ class Submission:
         return lambda *args, **kwargs: self.ask(name, args, kwargs)
 
 
+class Module(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing it sets some attributes of this kind.
+        if not name.startswith("__"):
+            end(
+                BROKEN,
+                f"A test sets `{name}`, but it cannot change the submission's variables.",
+            )
+
+
 class Names(dict):  # type: ignore[type-arg]
     """The test's globals. Built-in names come first, so that no submission can replace `len`."""
 
     def __init__(self, submission: Submission) -> None:
-        module = sys.modules[MODULE] = ModuleType(MODULE)
+        module = sys.modules[MODULE] = Module(MODULE)
         vars(module)["__getattr__"] = submission.get
         super().__init__(__name__="__main__", submission=module)
         self.submission = submission

@@ -78,7 +78,9 @@ def show_error(
         trace = trace.tb_next
     if kind is EOFError and modules["__main__"] is LAUNCHER:
         print("This test gives no input.", file=sys.stderr)
-    sys.__excepthook__(kind, error.with_traceback(trace), trace)
+    text = "".join(__import__("traceback").format_exception(kind, error, trace))
+    # A unit test lies in the working folder, whose path means nothing to the reader.
+    sys.stderr.write(text.replace(f'"{os.getcwd()}/', '"'))
 
 
 def read_input() -> bytes:

@@ -25,9 +25,14 @@ def run(test: str, uses_pytest: bool) -> str:
     error = with_pytest(test) if uses_pytest else with_unittest(test)
     if error is None:
         return "passed"
-    if isinstance(error, (AssertionError, SystemExit)) or type(error).__name__ == "Failed":
+    if (
+        isinstance(error, (AssertionError, SystemExit))
+        or type(error).__name__ == "Failed"
+    ):
         is_exit = isinstance(error, SystemExit)
-        return "failed\n" + ("The program exited during the test." if is_exit else str(error))
+        return "failed\n" + (
+            "The program exited during the test." if is_exit else str(error)
+        )
     # The framework's frames stand between the launcher's and the test's.
     trace = error.__traceback__
     while trace and not trace.tb_frame.f_code.co_filename.startswith(folder):
@@ -76,7 +81,9 @@ def with_pytest(test: str) -> "BaseException | None":
     # pytest keeps this stream for its own report, which nobody needs.
     sys.stdout = io.StringIO()
     # No file of the submission's may configure it.
-    options = f"-c {os.devnull} --rootdir=. --confcutdir=. -p no:cacheprovider -x -s --tb=no"
+    options = (
+        f"-c {os.devnull} --rootdir=. --confcutdir=. -p no:cacheprovider -x -s --tb=no"
+    )
     code = __import__("pytest").main([*options.split(), test.strip()], [Plugin()])
     if code != 0 or not passes:
         errors.append(AssertionError(NOT_RUN))

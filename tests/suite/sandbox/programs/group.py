@@ -3,7 +3,6 @@
 import multiprocessing as mp
 import os
 import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor
 
 
@@ -27,4 +26,4 @@ if __name__ == "__main__":
     for worker in workers:
         worker.join()
     assert subprocess.getoutput("echo a b | wc -w") == "2"
-    subprocess.run([sys.executable, "-c", "print('done')"], check=True)
+    subprocess.run(["python3", "-c", "print('done')"], check=True)
