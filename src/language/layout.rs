@@ -168,7 +168,12 @@ impl Layout {
             .map(|list| Vec::from_iter(list.iter().map(|it| it.as_os_str())));
         let files = self.files.iter();
         let files = files.map(|(path, bytes)| (path.as_os_str(), blake3::hash(bytes).to_string()));
-        digest(&(names, Vec::from_iter(files), &self.flags))
+        digest(&(
+            names,
+            Vec::from_iter(files),
+            &self.flags,
+            self.package.library.is_some(),
+        ))
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), BuildError> {

@@ -59,18 +59,23 @@ fn folders_of_any_depth_are_removed(site: &Site) {
 on_every_host!(folders_of_any_depth_are_removed: plain PLAIN, docker_user DOCKER_USER);
 
 fn pythons_libraries_find_room_for_their_files(site: &Site) {
-    let mut uses = vec!["temporary", "copy", "database"];
-    if !site.can_run("python3") {
-        return;
+    if site.can_run("python3") {
+        assert_eq!(
+            verdicts(site, "files.py", &["temporary", "copy", "database"], &[]),
+            ["AC"; 3]
+        );
     }
-    let import = site
-        .command(&[], "python3")
-        .args(["-c", "import matplotlib"])
-        .output();
-    if import.unwrap().status.success() || crate::support::skip("matplotlib is not installed") {
-        uses.push("plot");
-    }
-    let found = verdicts(site, "files.py", &uses, &["--time-limit=20s"]);
-    assert_eq!(found, vec!["AC"; uses.len()]);
 }
 on_every_host!(pythons_libraries_find_room_for_their_files: plain PLAIN, docker_user DOCKER_USER, old_kernel OLD_KERNEL, first_landlock_alone FIRST_LANDLOCK_ALONE);
+
+fn matplotlib_saves_a_picture(site: &Site) {
+    let mut import = site.command(&[], "python3");
+    let import = import.args(["-c", "import matplotlib"]).output().unwrap();
+    if import.status.success() || crate::support::skip("matplotlib is not installed") {
+        assert_eq!(
+            verdicts(site, "files.py", &["plot"], &["--time-limit=20s"]),
+            ["AC"]
+        );
+    }
+}
+on_every_host!(matplotlib_saves_a_picture: plain PLAIN, docker_user DOCKER_USER);

@@ -85,6 +85,7 @@ impl Loader<'_> {
         for unit in units {
             let mut imports = (1..)
                 .zip(unit.text.lines())
+                .flat_map(|(number, line)| line.split(';').map(move |it| (number, it)))
                 .filter_map(|(number, line)| Some((number, library_of(line)?)));
             if let Some((number, package)) =
                 imports.find(|it| lacks(&(it.1.replace('.', "/") + "/")))
