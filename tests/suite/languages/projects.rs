@@ -149,7 +149,7 @@ fn a_cargo_project_is_built_with_its_library_and_edition() {
         ("Cargo.toml", manifest),
         (
             "src/main.rs",
-            "fn main() { if let Some(n) = my_sum::parts::five() && n > 0 { println!(\"{n}\") } }",
+            "fn in_2024(_: impl Future) {}\nfn main() { if let Some(n) = my_sum::parts::five() { println!(\"{n}\") } }",
         ),
         ("src/lib.rs", "pub mod parts;\nconst FIVE: u8 = 5;"),
         (
