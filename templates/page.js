@@ -4,12 +4,15 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 function setUpClass(table) {
   const lists = [table.tBodies[0], ...all(".grid .rows")];
-  const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  // These letters are no other letter with an accent, but people type them so.
+  const plain = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+  const fold = (text) =>
+    text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/./gu, (it) => plain[it] ?? it);
   // A student's row in the table, then in each grid.
   const rows = lists.map((list) => [...list.children]);
   const students = rows[0].map((row, index) => ({
     rows: rows.map((list) => list[index]),
-    text: fold(row.textContent),
+    text: fold(all("th, .id", row).map((cell) => cell.textContent).join(" ")),
     tags: row.dataset.tags.split(" "),
   }));
   const search = document.getElementById("search");
@@ -30,6 +33,8 @@ function setUpClass(table) {
       shown === students.length ? shown : `${shown} of ${students.length}`;
   }
   search.addEventListener("input", filter);
+  // After Back, the browser puts the text into the box again with no event, once the page has loaded.
+  addEventListener("pageshow", () => setTimeout(filter));
   for (const button of filters) {
     button.addEventListener("click", () => {
       tag = tag === button.dataset.tag ? null : button.dataset.tag;

@@ -22,7 +22,7 @@ pub struct Assignment {
     pub(crate) file: Option<PathBuf>,
     pub(crate) tasks: Vec<Task>,
     pub due: Option<Due>,
-    pub(super) late_penalty: Option<LatePenalty>,
+    pub(crate) late_penalty: Option<LatePenalty>,
     /// The members of each team, by id or name.
     pub(super) teams: BTreeMap<String, Vec<String>>,
 }

@@ -1,17 +1,20 @@
 //! When an assignment is due, and what lateness costs.
 
+use std::fmt;
 use std::str::FromStr;
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::{DateTime, Time};
 use serde::Deserialize;
+
+use super::dates;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// The last moment that is on time, on the clock of the course system.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct Due(DateTime);
+pub struct Due(pub(super) DateTime);
 
 /// Text that is not a deadline.
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +37,22 @@ impl FromStr for Due {
     }
 }
 
+impl Due {
+    /// A deadline that lasts until the end of the minute of `time`.
+    pub(super) fn ending(time: DateTime) -> Self {
+        Self(time.date().at(time.hour(), time.minute(), 59, 0))
+    }
+
+    /// A spreadsheet saves a date in its own way, whatever was typed.
+    pub(super) fn from_sheet(text: &str) -> Result<Self, InvalidDue> {
+        text.parse().or_else(|error| {
+            let has_zone = text.ends_with('Z') || text.contains(['+', 'T']) && text.contains('-');
+            let (date, time) = dates::read(text).filter(|_| !has_zone).ok_or(error)?;
+            Ok(Self::ending(date.to_datetime(time.unwrap_or(Time::MAX))))
+        })
+    }
+}
+
 impl TryFrom<toml::Value> for Due {
     type Error = InvalidDue;
 
@@ -49,7 +68,7 @@ impl TryFrom<toml::Value> for Due {
 /// The share of the earned score that a late submission loses.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(super) struct LatePenalty {
+pub(crate) struct LatePenalty {
     percent: f64,
     pub per_day: bool,
 }
@@ -69,6 +88,17 @@ impl TryFrom<toml::Value> for LatePenalty {
             (per_day || period.trim().is_empty()).then_some(Self { percent, per_day })
         };
         parse().ok_or("write a late penalty as \"10%\" or \"10% per day\"")
+    }
+}
+
+impl fmt::Display for LatePenalty {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "{}%{}",
+            self.percent,
+            if self.per_day { " per day" } else { "" }
+        )
     }
 }
 

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::Path;
 
+use jiff::tz::TimeZone;
+
 use super::assignment::{Assignment, Task};
-use super::download::{AttemptFiles, Download, Pick, Uploader};
+use super::download::{AttemptFiles, Download, Layout, Pick, Uploader};
 use super::error::ClassError;
 use super::records::{Attempt, StoredProgram, Submission, Work};
 use super::sheets::Person;
@@ -13,6 +15,9 @@ use crate::archive::Node;
 use crate::language::Catalog;
 use crate::model::{Source, excerpt};
 use crate::store::{Store, StoreError};
+
+/// Moodle's download has no times, and its worksheet may be older.
+const STALE: &str = "The files have changed and the worksheet's time has not, so this may be late. Download the worksheet again.";
 
 /// Reads students' files, one attempt at a time.
 pub struct Importer<'a> {
@@ -61,16 +66,30 @@ impl<'a> Importer<'a> {
                 person: Person {
                     id: uploader.id.clone(),
                     name: uploader.name.clone(),
-                    aliases: uploader.login.iter().cloned().collect(),
+                    aliases: uploader.logins.clone(),
                 },
                 layout: download.layout,
                 in_last_download: attempts.len(),
                 attempts,
+                team: uploader.team.clone(),
+                feedback_name: uploader.feedback_name.clone(),
             };
             let Some(old) = places.get(&uploader.id).map(|&at| &mut submissions[at]) else {
                 submissions.push(new);
                 continue;
             };
+            let is_stale = |new: &Attempt| {
+                let has_other_files = |old: &Attempt| {
+                    new.submitted_at.is_some()
+                        && old.submitted_at == new.submitted_at
+                        && (old.files_hash != new.files_hash
+                            || old.flags.iter().any(|it| it == STALE))
+                };
+                download.layout == Layout::Moodle && old.attempts.iter().any(has_other_files)
+            };
+            for attempt in new.attempts.iter_mut().filter(|it| is_stale(it)) {
+                attempt.flags.push(STALE.to_owned());
+            }
             old.attempts
                 .retain(|old| !new.attempts.iter().any(|new| new.is_same(old)));
             new.attempts.splice(..0, old.attempts.drain(..));
@@ -90,7 +109,17 @@ impl<'a> Importer<'a> {
         }
         let mut latest = submissions.iter().filter_map(|it| it.attempts.last());
         if self.assignment.due.is_some() && latest.all(|it| it.submitted_at.is_none()) {
-            notices.push("The download has no times, so the deadline was not applied.".into());
+            notices.push(match download.layout {
+                Layout::Moodle => "The download has no times, so the deadline was not applied. Give the grading worksheet as --roster.",
+                Layout::Canvas => "The download has no times, so the deadline was not applied: Canvas's own LATE counts.",
+                _ => "The download has no times, so the deadline was not applied.",
+            }.into());
+        } else if self.assignment.due.is_some() && download.layout == Layout::Gradescope {
+            let zone = TimeZone::system();
+            let zone = zone.iana_name().unwrap_or("this machine's");
+            notices.push(format!(
+                "The deadline is taken to be in the time zone {zone}. Set TZ for another."
+            ));
         }
         Ok(notices)
     }

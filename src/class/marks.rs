@@ -1,11 +1,15 @@
 //! One student's grade: their programs' results, scaled, less any late penalty, then overridden.
 
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::records::{Class, ProblemRecord, StudentRecord, Work};
+use super::records::{Candidate, Class, ProblemRecord, StudentRecord, Work};
 use crate::judge::score::rounded;
-use crate::model::{Cause, Ruling, SearchOutcome, Student, SubmissionResult, Verdict};
+use crate::model::{Cause, Override, Ruling, SearchOutcome, Student, SubmissionResult, Verdict};
 use crate::store::{Store, StoreError};
+
+/// Less than any difference between two scores.
+const TIE: f64 = 1e-9;
 
 /// What the store keeps for one program of a class.
 #[derive(Serialize, Deserialize)]
@@ -35,14 +39,54 @@ pub struct StudentResult {
 }
 
 impl StudentResult {
-    /// None if one of the student's programs has not been judged yet.
-    pub fn of(
+    /// The grade of the attempt that scores best, and that attempt. None if one of the student's
+    /// programs has not been judged yet.
+    pub fn of<'a>(
+        record: &'a StudentRecord,
+        class: &Class,
+        store: &Store,
+    ) -> Result<Option<(Self, &'a Candidate)>, StoreError> {
+        let mut all = Vec::new();
+        for candidate in record.candidates() {
+            let Some(result) = Self::of_attempt(record, candidate, class, store)? else {
+                return Ok(None);
+            };
+            all.push((result, candidate));
+        }
+        // An attempt with no score might be the best. One that was no program and was replaced is not.
+        let worth = |(result, candidate): &(Self, &Candidate)| {
+            let has_fault = result
+                .problems
+                .iter()
+                .any(|it| it.result.verdict() == Verdict::JudgeError);
+            let is_open = has_fault || candidate.number[0] == candidate.number[1];
+            let most = ProblemRecord::total(&class.problems) * (1.0 - candidate.late_share);
+            result
+                .score
+                .unwrap_or(if is_open { most - TIE } else { -1.0 })
+        };
+        let best = all.into_iter().reduce(|best, next| {
+            if worth(&next) > worth(&best) {
+                next
+            } else {
+                best
+            }
+        });
+        Ok(best.map(|(mut result, candidate)| {
+            result.override_total();
+            (result, candidate)
+        }))
+    }
+
+    /// The grade of one attempt, before any override of the total.
+    fn of_attempt(
         record: &StudentRecord,
+        candidate: &Candidate,
         class: &Class,
         store: &Store,
     ) -> Result<Option<Self>, StoreError> {
         let (mut problems, mut files) = (Vec::new(), Vec::new());
-        for (own, problem) in record.problems.iter().zip(&class.problems) {
+        for (own, problem) in candidate.problems.iter().zip(&class.problems) {
             let untested =
                 |ruling| ProgramGrade::new(SubmissionResult::untested("", ruling, problem.points));
             let mut grade = match &own.work {
@@ -66,25 +110,67 @@ impl StudentResult {
             scale(&mut grade.result, problem);
             problems.push(grade);
         }
+        let minute = |time: DateTime| time.strftime("%Y-%m-%d %H:%M").to_string();
+        let delay = candidate
+            .submitted_at
+            .zip(record.due)
+            .map(|(time, due)| time.duration_since(due));
         let mut student = Student {
             id: record.person.id.clone(),
             page: record.page.clone(),
             files,
-            submitted_at: (record.submitted_at)
-                .map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()),
-            late: record.late,
+            submitted_at: candidate.submitted_at.map(minute),
+            late: candidate.late,
+            due: record.due.map(minute),
+            minutes_late: delay
+                .filter(|it| it.is_positive())
+                .map(|it| it.as_secs().unsigned_abs().div_ceil(60)),
+            late_rate: class.late_penalty.clone(),
+            attempt: Some(candidate.number).filter(|it| it[1] > 1),
             late_penalty: None,
             team: record.team.clone(),
             overrides: record.overrides.clone(),
             flags: record.flags.clone(),
+            concerns: record.concerns.clone(),
         };
         let mut results = Vec::from_iter(problems.iter_mut().map(|grade| &mut grade.result));
         Ok(Some(Self {
             name: record.person.name.clone(),
-            score: total(&mut results, &mut student, record.late_share),
+            score: total(&mut results, &mut student, candidate.late_share),
             student,
             problems,
         }))
+    }
+
+    /// What the teacher sets is final. They are told where the tests now give more.
+    fn override_total(&mut self) {
+        let student = &mut self.student;
+        let most = self.problems.iter().map(|it| it.result.max_score).sum();
+        self.score = self
+            .score
+            .map(|it| adjusted(it, most, &student.overrides, None));
+        let mut changes = student.overrides.iter_mut();
+        if let Some(change) = changes.find(|it| it.problem.is_none() && it.score.is_some()) {
+            change.judged_score = std::mem::replace(&mut self.score, change.score);
+            student.late_penalty = None;
+        }
+        for change in &student.overrides {
+            if let Some((fixed, judged)) = change
+                .score
+                .zip(change.judged_score)
+                .filter(|it| it.1 > it.0)
+            {
+                let problem = change
+                    .problem
+                    .as_ref()
+                    .filter(|_| self.problems.len() > 1)
+                    .map_or(String::new(), |it| format!(" on {it}"));
+                student.concerns.push(format!(
+                    "{} earns {judged}{problem}, more than the {fixed} that an override fixes. Remove that line, or use `adjust`, unless it is meant.",
+                    self.name
+                ));
+            }
+        }
     }
 
     /// The student's entry in the results document.
@@ -119,7 +205,20 @@ fn scale(result: &mut SubmissionResult, part: &ProblemRecord) {
     }
 }
 
-/// Applies the late penalty and the overrides, and returns the total. What the teacher sets is final.
+/// `score` with the adjustments to `problem`, or to the total. No course system takes more than `most`.
+fn adjusted(score: f64, most: f64, overrides: &[Override], problem: Option<&String>) -> f64 {
+    let mut changes = overrides
+        .iter()
+        .filter(|it| it.problem.as_ref() == problem)
+        .filter_map(|it| it.adjust)
+        .peekable();
+    match changes.peek() {
+        Some(_) => rounded((score + changes.sum::<f64>()).clamp(0.0, most)),
+        None => score,
+    }
+}
+
+/// Applies the late penalty and the overrides of single problems, and returns the total.
 fn total(
     parts: &mut [&mut SubmissionResult],
     student: &mut Student,
@@ -137,7 +236,23 @@ fn total(
                     .map(|(score, lost)| rounded(score - lost));
                 part.score = change.score;
             }
-            None => penalty += lost.unwrap_or(0.0),
+            None => {
+                // The penalty is listed apart, and an adjustment changes what is left after it.
+                let lost = lost.unwrap_or(0.0);
+                let change = |score: f64| {
+                    adjusted(
+                        score - lost,
+                        part.max_score,
+                        &student.overrides,
+                        Some(&part.name),
+                    ) - (score - lost)
+                };
+                part.score = part.score.map(|score| match change(score) {
+                    0.0 => score,
+                    change => rounded(score + change),
+                });
+                penalty += lost;
+            }
         }
     }
     // A problem that was left out earns nothing, unless all were.
@@ -149,11 +264,6 @@ fn total(
             [only] if penalty == 0.0 => only.score.unwrap_or(earned),
             _ => rounded(earned - penalty),
         });
-    let mut changes = student.overrides.iter_mut();
-    if let Some(change) = changes.find(|change| change.problem.is_none()) {
-        change.judged_score = total;
-        return change.score;
-    }
     student.late_penalty = total
         .map(|_| rounded(penalty))
         .filter(|penalty| *penalty > 0.0);
@@ -183,8 +293,9 @@ fn overall(parts: &[SubmissionResult]) -> Ruling {
         return Ruling::plain(Verdict::Accepted);
     };
     let (verdict, words) = match (part.verdict(), part.ruling.cause) {
-        (Verdict::Missing, _) => (Verdict::WrongAnswer, part.ruling.message.as_str()),
-        (Verdict::Ungraded, _) => (Verdict::Ungraded, part.ruling.message.as_str()),
+        (verdict @ (Verdict::Missing | Verdict::Ungraded), _) => {
+            (verdict, part.ruling.message.as_str())
+        }
         (verdict, cause) => (verdict, cause.map_or(verdict.code(), Cause::summary)),
     };
     Ruling {

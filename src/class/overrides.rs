@@ -1,6 +1,4 @@
-//! Adds the teacher's overrides, and flags on copied work, to the students.
-
-use std::collections::{BTreeSet, HashMap};
+//! Adds the teacher's overrides to the students.
 
 use super::error::ClassError;
 use super::import::Importer;
@@ -10,22 +8,59 @@ use crate::judge::score::rounded;
 use crate::model::excerpt::listed;
 use crate::model::{Override, digest};
 
-/// From this many twins on, as with untouched starter code, they are counted and not named.
-const MANY_TWINS: usize = 9;
+impl OverrideRow {
+    fn error(&self, message: String) -> ClassError {
+        ClassError::Invalid(format!("{}: {message}", self.place))
+    }
+
+    fn place_in(&self, directory: &Directory) -> Result<usize, ClassError> {
+        (directory.find(&self.student)).map_err(|why| self.error(why.of(&self.student)))
+    }
+
+    fn repeated(&self, student: &StudentRecord) -> ClassError {
+        self.error(format!(
+            "an earlier line already overrides this for {}",
+            student.person
+        ))
+    }
+}
+
+/// Gives students their own deadlines, which decide among their attempts.
+pub(super) fn extend_deadlines(
+    students: &mut [StudentRecord],
+    rows: &[OverrideRow],
+) -> Result<(), ClassError> {
+    let directory = Directory::new(students.iter().map(|student| &student.person));
+    for (row, due) in rows.iter().filter_map(|row| Some((row, row.due?))) {
+        let student = &mut students[row.place_in(&directory)?];
+        if !student.overrides.is_empty() {
+            return Err(row.repeated(student));
+        }
+        student.due = Some(due.0);
+        student.overrides.push(Override {
+            due: Some(due.0.strftime("%Y-%m-%d %H:%M").to_string()),
+            reason: row.reason.clone(),
+            ..Override::default()
+        });
+    }
+    Ok(())
+}
 
 /// A row that fits no student or problem is an error: a typo must not cost a student their regrade.
 pub fn add_overrides(
     students: &mut [StudentRecord],
-    rows: Vec<OverrideRow>,
+    rows: &[OverrideRow],
     problems: &[ProblemRecord],
     importer: &Importer<'_>,
 ) -> Result<(), ClassError> {
     let directory = Directory::new(students.iter().map(|student| &student.person));
     let names = || listed(problems.iter().map(|problem| problem.name.clone()));
-    for row in rows {
-        let fail = |message: String| ClassError::Invalid(format!("{}: {message}", row.place));
-        let found = directory.find(&row.student);
-        let student = &mut students[found.map_err(|why| fail(why.of(&row.student)))?];
+    for row in rows
+        .iter()
+        .filter(|it| it.score.or(it.adjust).is_some() || it.file.is_some())
+    {
+        let fail = |message| row.error(message);
+        let student = &mut students[row.place_in(&directory)?];
         let problem = row.problem.as_ref().map(|name| {
             let found = problems
                 .iter()
@@ -44,75 +79,46 @@ pub fn add_overrides(
                 rounded(maximum)
             )));
         }
+        if row.adjust.is_some_and(|it| it.abs() > maximum) {
+            return Err(fail(format!(
+                "`adjust` must be within the {} points that there are",
+                rounded(maximum)
+            )));
+        }
         if let Some(path) = &row.file {
             let at = problem
                 .ok_or_else(|| fail(format!("say which problem the file is for: {}", names())))?;
-            student.problems[at] = ProblemWork {
+            let replacement = ProblemWork {
                 subject: digest(&(&problems[at].name, &student.person.id, "replacement")),
                 work: Work::Program(importer.replacement(at, path, &row.place)?),
             };
+            for candidate in student.rivals.iter_mut().chain([&mut student.usual]) {
+                candidate.problems[at] = replacement.clone();
+            }
         }
         let change = Override {
             problem: problem.map(|at| problems[at].name.clone()),
             score: row.score,
-            judged_score: None,
+            adjust: row.adjust,
             file: row.file.as_ref().map(|path| {
                 let name = path.file_name().unwrap_or_default();
                 name.to_string_lossy().into_owned()
             }),
             reason: row.reason.clone(),
+            ..Override::default()
         };
+        // Adjustments add up, but would have no effect beside a final score.
         let repeats = |other: &Override| {
-            other.problem == change.problem && other.score.is_some() == change.score.is_some()
+            let sets_points = |it: &Override| it.score.or(it.adjust).is_some();
+            let is_final = other.score.or(change.score).is_some();
+            other.problem == change.problem
+                && (is_final && sets_points(other) && sets_points(&change)
+                    || other.file.is_some() && change.file.is_some())
         };
         if student.overrides.iter().any(repeats) {
-            return Err(fail(format!(
-                "an earlier line already overrides this for {}",
-                student.person
-            )));
+            return Err(row.repeated(student));
         }
         student.overrides.push(change);
     }
     Ok(())
-}
-
-/// Flags programs that are byte-identical, whatever their files are called, and copies of examples.
-pub fn flag_copies(students: &mut [StudentRecord], problems: &[ProblemRecord]) {
-    for (at, problem) in problems.iter().enumerate() {
-        let start = match problems.len() {
-            1 => String::new(),
-            _ => format!("{}: ", problem.name),
-        };
-        // A team's members share one program, so each owner counts once.
-        let mut owners: HashMap<String, BTreeSet<String>> = HashMap::new();
-        let owner = |student: &StudentRecord| {
-            student
-                .team
-                .clone()
-                .unwrap_or_else(|| student.person.to_string())
-        };
-        for student in students.iter() {
-            if let Some(program) = student.problems[at].work.program() {
-                owners
-                    .entry(program.content())
-                    .or_default()
-                    .insert(owner(student));
-            }
-        }
-        for student in students.iter_mut() {
-            let Some(program) = student.problems[at].work.program() else {
-                continue;
-            };
-            let (all, own) = (&owners[&program.content()], owner(student));
-            let twins = match all.len() - 1 {
-                0 => None,
-                count @ MANY_TWINS.. => Some(format!("{count} others")),
-                _ => Some(listed(all.iter().filter(|other| **other != own))),
-            };
-            let twins = twins.map(|twins| format!("{start}Byte-identical to the work of {twins}."));
-            let example = program.copy_of.as_ref();
-            let copy = example.map(|name| format!("{start}A copy of the example solution {name}."));
-            student.flags.extend(twins.into_iter().chain(copy));
-        }
-    }
 }

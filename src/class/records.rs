@@ -34,6 +34,15 @@ pub struct Class {
     pub gradebook: Option<Gradebook>,
     pub overrides_file: Option<PathBuf>,
     pub notices: Vec<String>,
+    /// The page of each id that has ever had one, so that none passes to another student.
+    #[serde(default)]
+    pub pages: BTreeMap<String, String>,
+    /// How many random tests the teacher has asked for.
+    #[serde(default)]
+    pub random_tests: Option<usize>,
+    /// What lateness costs, in words.
+    #[serde(default)]
+    pub late_penalty: Option<String>,
 }
 
 impl Class {
@@ -43,6 +52,15 @@ impl Class {
 
     pub fn save(&self, store: &Store) -> Result<(), StoreError> {
         store.put(CLASS, "", self)
+    }
+
+    /// Its [`pages`](Self::pages), with those that only its students have on record.
+    pub fn all_pages(&self) -> BTreeMap<String, String> {
+        let current = self
+            .students
+            .iter()
+            .map(|it| (it.person.id.clone(), it.page.clone()));
+        current.chain(self.pages.clone()).collect()
     }
 
     /// The seed, if any test comes from it.
@@ -85,10 +103,16 @@ pub struct Submission {
     pub attempts: Vec<Attempt>,
     /// How many of them were in the last download that had this student.
     pub in_last_download: usize,
+    /// The course system's name for the work, if other students' submissions are the same one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
+    /// The name under which the course system takes a page of feedback back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feedback_name: Option<String>,
 }
 
 impl Submission {
-    /// The place of the attempt that counts. One without a time replaces all before it.
+    /// The place of the attempt that counts if lateness costs nothing. One without a time replaces all before it.
     pub fn counted(&self, due: Option<Due>) -> usize {
         let last = self.attempts.len() - 1;
         let time = |at: &usize| self.attempts[*at].submitted_at;
@@ -120,10 +144,12 @@ pub struct Attempt {
 impl Attempt {
     /// Whether `other` is this attempt, read from another download or with other options.
     pub fn is_same(&self, other: &Self) -> bool {
-        (self.submitted_at, self.marked_late) == (other.submitted_at, other.marked_late)
-            && (self.submitted_at.is_some()
-                || self.files_hash == other.files_hash
-                || self.work == other.work)
+        self.marked_late == other.marked_late
+            && match (self.submitted_at, other.submitted_at) {
+                (Some(own), Some(others)) => own == others,
+                // A worksheet may have given one of them its time.
+                _ => self.files_hash == other.files_hash || self.work == other.work,
+            }
     }
 
     /// The content of its program for each problem.
@@ -206,16 +232,42 @@ pub struct StudentRecord {
     pub roster_row: Option<usize>,
     /// The place of the submission that counts for them.
     pub submission: Option<usize>,
-    pub submitted_at: Option<DateTime>,
     pub team: Option<String>,
     pub page: String,
-    /// Their work on each problem.
+    /// Their deadline.
+    #[serde(default)]
+    pub due: Option<DateTime>,
+    /// The attempt that counts, unless one of the `rivals` scores more after the late penalty.
+    #[serde(flatten)]
+    pub usual: Candidate,
+    #[serde(default)]
+    pub rivals: Vec<Candidate>,
+    pub overrides: Vec<Override>,
+    pub flags: Vec<String>,
+    /// What the teacher must decide about them. Each names the student.
+    #[serde(default)]
+    pub concerns: Vec<String>,
+}
+
+impl StudentRecord {
+    /// All attempts that are judged.
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        std::iter::once(&self.usual).chain(&self.rivals)
+    }
+}
+
+/// An attempt that may count for a student.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Candidate {
+    pub submitted_at: Option<DateTime>,
+    /// Which attempt it is, from 1, and of how many.
+    #[serde(default)]
+    pub number: [usize; 2],
+    /// Its work on each problem.
     pub problems: Vec<ProblemWork>,
     pub late: bool,
     /// The share of the score that lateness costs.
     pub late_share: f64,
-    pub overrides: Vec<Override>,
-    pub flags: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::assignment::{Assignment, Task};
-use super::deadline::{days_late, rank};
+use super::assignment::Assignment;
+use super::attempts::take_work;
+use super::deadline::{Due, rank};
 use super::download::Layout;
 use super::error::ClassError;
-use super::records::{Attempt, ProblemWork, StudentRecord, Submission, Work};
-use super::sheets::{Directory, Person, Roster, RosterKind, Unmatched, fold, pair_up};
-use crate::model::digest;
-
-/// The longest name of a feedback page, in characters of up to four bytes.
-const PAGE_NAME_LENGTH: usize = 55;
+use super::overrides::extend_deadlines;
+use super::records::{Attempt, StudentRecord, Submission, Work};
+use super::sheets::{
+    Agreement, Directory, OverrideRow, Person, Roster, RosterKind, Unmatched, fold, pair_up,
+};
 
 #[derive(Default)]
 struct Team {
@@ -21,12 +21,13 @@ struct Team {
     submissions: Vec<usize>,
 }
 
-/// The students by name, and what the teacher should know about them.
+/// The students, by name.
 pub fn arrange(
     submissions: &[Submission],
     roster: Option<&Roster>,
+    overrides: &[OverrideRow],
     assignment: &Assignment,
-) -> Result<(Vec<StudentRecord>, Vec<String>), ClassError> {
+) -> Result<Vec<StudentRecord>, ClassError> {
     let enrolled = roster.map_or(&[][..], |roster| &roster.students);
     let groups = enrolled.iter().filter_map(|student| student.group.as_ref());
     let team_names: HashMap<String, &String> = groups
@@ -46,7 +47,8 @@ pub fn arrange(
             }),
         }
     }
-    let notices = roster.map_or_else(Vec::new, |roster| enrol(&mut students, submissions, roster));
+    let strangers =
+        roster.map_or_else(Vec::new, |roster| enrol(&mut students, submissions, roster));
     for (at, student) in students.iter().enumerate() {
         let group = student
             .roster_row
@@ -72,11 +74,36 @@ pub fn arrange(
             teams.entry(team).or_default().members.push(at);
         }
     }
+    let times = roster
+        .filter(|_| assignment.due.is_some())
+        .map(Roster::times)
+        .transpose()?;
     for student in &mut students {
-        take_work(student, submissions, assignment);
+        let own = student
+            .roster_row
+            .and_then(|row| times.as_ref()?.get(row)?[1]);
+        student.due = own.map(Due::ending).or(assignment.due).map(|it| it.0);
+    }
+    extend_deadlines(&mut students, overrides)?;
+    let members: HashSet<usize> = teams.values().flat_map(|it| &it.members).copied().collect();
+    for (_, student) in students
+        .iter_mut()
+        .enumerate()
+        .filter(|it| !members.contains(&it.0))
+    {
+        take_work(student, &[], submissions, assignment);
+        student.team = student
+            .submission
+            .and_then(|at| submissions[at].team.clone());
     }
     for (name, team) in teams {
         share_work(name, &team, &mut students, submissions, assignment)?;
+    }
+    for at in strangers {
+        withhold(
+            &mut students[at],
+            "The download and the roster disagree on whose work this is.",
+        );
     }
     students.sort_by_cached_key(|student| {
         (
@@ -84,8 +111,15 @@ pub fn arrange(
             student.person.id.clone(),
         )
     });
-    name_pages(&mut students);
-    Ok((students, notices))
+    Ok(students)
+}
+
+/// Leaves `student` without a grade until a person has looked.
+fn withhold(student: &mut StudentRecord, reason: &str) {
+    student.rivals.clear();
+    for problem in &mut student.usual.problems {
+        problem.work = Work::Unidentified(reason.into());
+    }
 }
 
 /// The student of a team's member who is known only from the team's list.
@@ -103,15 +137,18 @@ fn place_of(member: &str, students: &mut Vec<StudentRecord>) -> usize {
 }
 
 /// Gives the students their places on the roster, and adds one for each student who has none.
+/// Returns those whose id is on the roster under another name.
 fn enrol(
     students: &mut Vec<StudentRecord>,
     submissions: &[Submission],
     roster: &Roster,
-) -> Vec<String> {
+) -> Vec<usize> {
     let same_ids = submissions.iter().any(|submission| {
         matches!(
             (submission.layout, roster.kind),
-            (Layout::Canvas, RosterKind::Canvas) | (Layout::Moodle, RosterKind::Moodle)
+            (Layout::Canvas, RosterKind::Canvas)
+                | (Layout::Moodle, RosterKind::Moodle)
+                | (Layout::Blackboard, RosterKind::Blackboard)
         )
     });
     let enrolled: Vec<&Person> = roster
@@ -122,12 +159,24 @@ fn enrol(
     let handed_in: Vec<&Person> = students.iter().map(|student| &student.person).collect();
     let pairs = pair_up(&handed_in, &enrolled, same_ids);
     let taken: HashSet<usize> = pairs.iter().flatten().copied().collect();
-    let mut notices = Vec::new();
-    for (student, pair) in students.iter_mut().zip(pairs) {
-        let person = &mut student.person;
+    let mut strangers = Vec::new();
+    for (at, (student, pair)) in students.iter_mut().zip(pairs).enumerate() {
+        let (person, notices) = (&mut student.person, &mut student.concerns);
         match pair {
             Ok(row) => {
                 let listed = enrolled[row];
+                let (name, own) = (&person.name, &listed.name);
+                let found = format!("The download calls the work of {listed} \"{name}\".");
+                match person.agreement(listed) {
+                    Agreement::Full => {}
+                    Agreement::Partial => notices.push(format!("{found} Check that it is theirs.")),
+                    Agreement::None => {
+                        strangers.push(at);
+                        notices.push(format!(
+                            "{found} It gets no mark. If that is a team, list its members under [teams] in an assignment.toml, as in \"{name}\" = [\"{own}\", ...]. If not, check the roster, or correct the name in it."
+                        ));
+                    }
+                }
                 student.roster_row = Some(row);
                 person.aliases.extend(listed.aliases.iter().chain([&listed.id]).cloned());
                 if listed.has_name() {
@@ -146,7 +195,7 @@ fn enrol(
         roster_row: Some(row),
         ..StudentRecord::default()
     }));
-    notices
+    strangers
 }
 
 /// Gives each member the team's latest work. Without times, it must be the same from everyone.
@@ -180,6 +229,7 @@ fn share_work(
         })
     };
     let is_unclear = candidates.iter().any(|&at| is_rival(attempt(at)));
+    let others = Vec::from_iter(candidates.iter().copied().filter(|&it| Some(it) != chosen));
     for &member in &team.members {
         let student = &mut students[member];
         if let Some(other) = student.team.replace(name.to_owned()) {
@@ -190,77 +240,10 @@ fn share_work(
             return Err(ClassError::Invalid(message));
         }
         student.submission = chosen;
-        take_work(student, submissions, assignment);
-        for problem in student.problems.iter_mut().filter(|_| is_unclear) {
-            problem.work =
-                Work::Unidentified("The team's members handed in different work.".into());
+        take_work(student, &others, submissions, assignment);
+        if is_unclear {
+            withhold(student, "The team's members handed in different work.");
         }
     }
     Ok(())
-}
-
-/// Gives `student` the work of the attempt that counts, with its lateness and flags.
-fn take_work(student: &mut StudentRecord, submissions: &[Submission], assignment: &Assignment) {
-    let submission = student.submission.map(|at| &submissions[at]);
-    let counted = submission.map(|it| (it, it.counted(assignment.due)));
-    let work_on = |task: &Task| ProblemWork {
-        subject: digest(&(&task.name, submission.map(|it| &it.person.id))),
-        work: counted.map_or(Work::Absent, |(submission, at)| {
-            let unread = "This work is from a download that was read before the problem was added.";
-            let work = submission.attempts[at].work.get(&task.name).cloned();
-            work.unwrap_or_else(|| Work::Unidentified(unread.into()))
-        }),
-    };
-    student.problems = assignment.tasks.iter().map(work_on).collect();
-    let Some((submission, at)) = counted else {
-        return;
-    };
-    let (attempts, attempt) = (&submission.attempts, &submission.attempts[at]);
-    let days = days_late(attempt.submitted_at, assignment.due);
-    student.submitted_at = attempt.submitted_at;
-    student.late = attempt.marked_late || days.is_some();
-    let penalty = assignment.late_penalty.filter(|_| student.late);
-    student.late_share = penalty.map_or(0.0, |penalty| penalty.share(days.unwrap_or(1)));
-    let has_later = |time| attempts.iter().any(|it| it.submitted_at > Some(time));
-    let flags = [
-        (
-            attempt.submitted_at.is_some_and(has_later),
-            "An attempt from after the deadline was not graded.",
-        ),
-        (
-            at + submission.in_last_download < attempts.len(),
-            "The attempt that counts is from an earlier download.",
-        ),
-        (
-            attempt.marked_late && penalty.is_some_and(|it| it.per_day),
-            "The download does not say how late this is, so one day was charged.",
-        ),
-    ];
-    let flags = flags
-        .into_iter()
-        .filter(|flag| flag.0)
-        .map(|flag| flag.1.to_owned());
-    student.flags = flags.chain(attempt.flags.iter().cloned()).collect();
-}
-
-/// Each page gets a name that is safe in a path and a URL, and unique where case is ignored.
-fn name_pages(students: &mut [StudentRecord]) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for student in students {
-        let label = student.person.to_string();
-        let words = label.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-        let name: String = words.join("-").chars().take(PAGE_NAME_LENGTH).collect();
-        let name = if name.is_empty() {
-            "student".into()
-        } else {
-            name
-        };
-        let count = uses.entry(name.to_lowercase()).or_default();
-        *count += 1;
-        student.page = match count {
-            1 => format!("feedback/{name}.html"),
-            _ => format!("feedback/{name}.{count}.html"),
-        };
-    }
 }

@@ -25,7 +25,7 @@ Run the same command again to resume, or after any change: only what is affected
 pub struct Args {
     /// A problem's path or name, or an assignment.toml that names several
     problem: String,
-    /// A folder or zip of students, or a download from Canvas, Moodle, Blackboard or Brightspace
+    /// A folder or zip of students, or a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope
     class: PathBuf,
     /// The folder for grades, pages and stored results
     #[arg(long, value_name = "DIR")]
@@ -36,13 +36,13 @@ pub struct Args {
     /// Take the latest attempt by this time, such as '2025-10-10 23:59'
     #[arg(long, value_name = "TIME")]
     due: Option<Due>,
-    /// A list of students, a Canvas gradebook or a Moodle worksheet, to fill in
+    /// A list of students or a course system's gradebook, to fill in [default: the last one]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// The roster's column for this assignment
     #[arg(long, value_name = "TITLE", requires = "roster")]
     column: Option<String>,
-    /// Your own scores and replacement files [default: DIR/overrides.csv]
+    /// Your own scores, adjustments, extensions and replacement files [default: DIR/overrides.csv]
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
     /// Judge this student again, and nobody else (repeatable)
@@ -51,6 +51,9 @@ pub struct Args {
     /// Grade part K of N of the class; `merge` joins the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Add this many generated tests [default: 20 to tests that are public, or as in the last run]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    random: Option<u32>,
     /// The seed of the random tests [default: one for the class, kept in DIR]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -96,6 +99,7 @@ fn grade_class(args: &Args) -> Result<Results, Failure> {
         overrides: args.overrides.clone(),
         only: args.only.clone(),
         shard: args.shard.unwrap_or(Shard::WHOLE),
+        random: args.random.map(|it| it as usize),
         seed: args.seed,
         all_tests: args.tests.all_tests,
         language: args.program.language.clone(),
@@ -133,7 +137,9 @@ pub fn epilogue(report: &Report, out: &Path) -> Vec<String> {
         lines.push(format!(
             "Judged now: {judged} of {all} students, in {runs} test runs."
         ));
-        let files = ["grades.csv", "index.html", "feedback/"].into_iter();
+        let files = ["grades.csv", "index.html", "feedback/"]
+            .into_iter()
+            .chain(run.feedback.as_deref());
         let files: Vec<&str> = files.chain(run.gradebook.as_deref()).collect();
         lines.push(format!("In {}: {}", out.display(), files.join(", ")));
     }

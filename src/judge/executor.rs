@@ -1,6 +1,7 @@
 //! A built program on a problem, and what every kind of run needs of it.
 
 use std::fs::File;
+use std::io;
 use std::time::Duration;
 
 use super::checker::Checkers;
@@ -152,6 +153,15 @@ impl Executor<'_> {
             let input = check::input(self.context.problem, test).ok();
             detail.input =
                 input.map(|input| excerpt::start(input, excerpt::SHOWN).unwrap_or_default());
+        }
+        if self.purpose == Purpose::Grade && detail.paths.is_none() {
+            let mut start = io::Cursor::new([0; excerpt::SHOWN + 1]);
+            // It fails once the buffer is full.
+            let _ = check::write_answer(self.context.problem, test, &mut start);
+            let start = &start.get_ref()[..start.position() as usize];
+            detail.answer = excerpt::start(start, excerpt::SHOWN)
+                .ok()
+                .filter(|it| !it.is_empty());
         }
         detail.output = detail
             .output

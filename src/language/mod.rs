@@ -35,5 +35,5 @@ pub use plan::BuildPlan;
 pub use profile::Profile;
 pub use program::{Diagnosis, Launch, Program};
 pub(crate) use support::LAUNCHER;
-pub(crate) use text::{Strings, python_statements, without_comments};
+pub(crate) use text::{Strings, python_statements, quoted_length, without_comments};
 pub use toolchain::{Identity, Toolchain};

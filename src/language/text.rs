@@ -51,9 +51,12 @@ pub(crate) fn without_comments(text: &str, strings: Strings) -> String {
             [b'/', b'/', ..] => (until("\n", 2), Some("\n")),
             [b'/', b'*', ..] => (until("*/", 2), Some(" ")),
             [b'"', b'"', b'"', ..] => (until("\"\"\"", 3), Some("\"\"")),
-            [b'"', ..] => (quoted(rest), (strings == Strings::Drop).then_some("\"\"")),
+            [b'"', ..] => (
+                quoted_length(rest),
+                (strings == Strings::Drop).then_some("\"\""),
+            ),
             // Any other apostrophe is a Rust lifetime or stands between digits.
-            [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => (quoted(rest), Some("''")),
+            [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => (quoted_length(rest), Some("''")),
             _ => (1, None),
         };
         code.push_str(stand_in.unwrap_or(&rest[..length]));
@@ -63,7 +66,7 @@ pub(crate) fn without_comments(text: &str, strings: Strings) -> String {
 }
 
 /// The length of the literal that `text` starts with. One that is not closed ends with its line.
-fn quoted(text: &str) -> usize {
+pub(crate) fn quoted_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let mut escaped = false;
     for (index, &byte) in bytes.iter().enumerate().skip(1) {

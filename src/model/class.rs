@@ -21,16 +21,38 @@ pub struct Student {
     pub late: bool,
     /// The points taken off for lateness.
     pub late_penalty: Option<f64>,
+    /// Their deadline, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<String>,
+    /// How many minutes after it they handed in, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minutes_late: Option<u64>,
+    /// What lateness costs, such as `10% per day`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late_rate: Option<String>,
+    /// Which attempt counts, and of how many, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<[usize; 2]>,
     /// The team whose work this is.
     pub team: Option<String>,
     /// The teacher's changes to the grade.
     pub overrides: Vec<Override>,
     /// Notes for the teacher alone, such as a byte-identical submission.
     pub flags: Vec<String>,
+    /// Those of the class's notices that are about this student.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub concerns: Vec<String>,
+}
+
+impl Student {
+    /// The teacher's page on them, relative to `index.html`.
+    pub fn review_page(&self) -> String {
+        self.page.replacen("feedback/", "review/", 1)
+    }
 }
 
 /// A teacher's change to a grade.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Override {
     /// The problem that it applies to; none for the total.
     pub problem: Option<String>,
@@ -40,6 +62,12 @@ pub struct Override {
     pub judged_score: Option<f64>,
     /// The file that was judged in place of the student's.
     pub file: Option<String>,
+    /// The points that the teacher added or, if negative, took off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjust: Option<f64>,
+    /// The deadline that the teacher gave this student.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due: Option<String>,
     /// The teacher's reason.
     pub reason: String,
 }
@@ -67,6 +95,9 @@ pub struct RunSummary {
     pub changes: Vec<GradeChange>,
     /// The gradebook to upload, relative to the output folder.
     pub gradebook: Option<String>,
+    /// The students' pages as the course system takes them back, relative to that folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feedback: Option<String>,
 }
 
 /// A verdict with its score.

@@ -24,6 +24,9 @@ pub struct Detail {
     /// The start of the output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// The start of a right output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
     /// The end of standard error, or the compiler's messages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,

@@ -154,8 +154,13 @@ fn student(full: &Student) -> Student {
         submitted_at: full.submitted_at.clone(),
         late: full.late,
         late_penalty: full.late_penalty,
+        due: full.due.clone(),
+        minutes_late: full.minutes_late,
+        late_rate: full.late_rate.clone(),
+        attempt: full.attempt,
         team: full.team.clone(),
         overrides: full.overrides.clone(),
         flags: Vec::new(),
+        concerns: Vec::new(),
     }
 }

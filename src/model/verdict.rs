@@ -43,7 +43,7 @@ pub enum Verdict {
     /// A test that was not run.
     #[serde(rename = "SKIPPED")]
     Skipped,
-    /// A student on the roster who handed in nothing.
+    /// A student who handed in nothing or, with a score, nothing for some problem and passed the others.
     #[serde(rename = "MISSING")]
     Missing,
 }

@@ -24,7 +24,7 @@ pub use finding::awaits_grade;
 pub use github::annotations;
 pub use gradescope::gradescope;
 pub use harmless::{harmless, harmless_line};
-pub use html::{feedback_page, html, index_page};
+pub use html::{feedback_page, html, index_page, review_page};
 pub use json::json;
 pub use junit::junit;
 pub use markdown::markdown;

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::model::excerpt::shortened;
-use crate::model::{Grade, Results, Ruling, SearchOutcome, SubmissionResult, Verdict};
+use crate::model::{
+    Grade, Override, Results, Ruling, SearchOutcome, Student, SubmissionResult, Verdict,
+};
 
 /// A score with at most two decimals: `87.5`.
 pub fn points(score: f64) -> String {
@@ -52,9 +54,23 @@ pub(super) fn meaning(verdict: Verdict) -> &'static str {
         Verdict::RuntimeError => "Runtime error",
         Verdict::CompileError => "Compile error",
         Verdict::JudgeError => "Judge error",
-        Verdict::Ungraded => "Not graded yet",
+        Verdict::Ungraded => "No program could be judged",
         Verdict::Skipped => "Not run",
         Verdict::Missing => "Nothing handed in",
+    }
+}
+
+/// The [`meaning`] of a whole submission's verdict, which a score can change.
+pub(super) fn status(submission: &SubmissionResult) -> &'static str {
+    let is_partial = submission
+        .parts
+        .iter()
+        .any(|it| it.verdict() != Verdict::Missing);
+    match (submission.verdict(), submission.score) {
+        (Verdict::Missing, _) if is_partial => "Partly handed in",
+        (verdict, Some(_)) if !verdict.has_score() => "Graded by the teacher",
+        (Verdict::Ungraded, None) => "Not graded yet",
+        (verdict, _) => meaning(verdict),
     }
 }
 
@@ -154,22 +170,80 @@ pub(super) fn adjustments(submission: &SubmissionResult) -> Vec<String> {
     let Some(student) = &submission.student else {
         return Vec::new();
     };
-    let late = match student.late_penalty {
-        Some(penalty) if penalty > 0.0 => Some(format!("Late: {} points off.", points(penalty))),
-        _ => student.late.then(|| "Handed in late.".to_owned()),
+    let overrides = student.overrides.iter().map(change);
+    lateness(student)
+        .into_iter()
+        .chain(attempt(student))
+        .chain(overrides)
+        .collect()
+}
+
+fn lateness(student: &Student) -> Option<String> {
+    let delay = match (student.minutes_late, &student.due) {
+        _ if !student.late => return None,
+        (Some(minutes), Some(due)) => {
+            format!("Handed in {} after the deadline of {due}.", span(minutes))
+        }
+        _ => "Handed in late.".to_owned(),
     };
-    let overrides = student.overrides.iter().map(|change| {
-        let subject = change.problem.as_deref().unwrap_or("the total");
-        let action = match (change.score, change.judged_score, &change.file) {
-            (Some(score), Some(judged), _) => {
-                format!("{} in place of {}", points(score), points(judged))
-            }
-            (Some(score), None, _) => format!("set to {}", points(score)),
-            (None, _, file) => format!("judged on {}", file.as_deref().unwrap_or("another file")),
-        };
-        format!("Override of {subject}: {action}. {}", change.reason)
-    });
-    late.into_iter().chain(overrides).collect()
+    Some(match (student.late_penalty, &student.late_rate) {
+        (Some(lost), Some(rate)) => {
+            format!("{delay} At {rate}, that costs {} points.", points(lost))
+        }
+        (Some(lost), None) => format!("{delay} That costs {} points.", points(lost)),
+        (None, _) => delay,
+    })
+}
+
+/// `2 days 3 hours 1 minute`.
+fn span(minutes: u64) -> String {
+    let parts = [
+        (minutes / 1440, "day"),
+        (minutes / 60 % 24, "hour"),
+        (minutes % 60, "minute"),
+    ];
+    Vec::from_iter(
+        parts
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|it| counted(it.0, it.1)),
+    )
+    .join(" ")
+}
+
+/// Which attempt counts, unless that goes without saying.
+fn attempt(student: &Student) -> Option<String> {
+    let [number, count] = student.attempt?;
+    match (&student.late_rate, number < count) {
+        (Some(_), _) => Some(format!(
+            "Attempt {number} of {count} counts: it scores best after any late penalty."
+        )),
+        (None, is_earlier) => is_earlier.then(|| format!("Attempt {number} of {count} counts.")),
+    }
+}
+
+fn change(change: &Override) -> String {
+    let mut actions = Vec::from_iter(change.score.map(|score| match change.judged_score {
+        Some(judged) => format!("{} in place of {}", points(score), points(judged)),
+        None => format!("set to {}", points(score)),
+    }));
+    actions.extend(change.file.as_ref().map(|file| format!("judged on {file}")));
+    actions.extend(change.adjust.map(|it| {
+        format!(
+            "{} points {}",
+            points(it.abs()),
+            if it < 0.0 { "off" } else { "more" }
+        )
+    }));
+    let subject = change.problem.as_deref().unwrap_or("the total");
+    match &change.due {
+        Some(due) => format!("The deadline was moved to {due}. {}", change.reason),
+        None => format!(
+            "Override of {subject}: {}. {}",
+            actions.join(", "),
+            change.reason
+        ),
+    }
 }
 
 /// Arguments as they are typed in a shell.

@@ -46,6 +46,10 @@ impl Store {
         {
             let path = self.folder().join(name);
             fs::remove_file(&path).map_err(StoreError::io(&path))?;
+            for parent in Path::new(name).ancestors().skip(1).filter(|it| *it != "") {
+                // It stays if it holds other files.
+                let _ = fs::remove_dir(self.folder().join(parent));
+            }
         }
         self.remove(FILES, name)
     }

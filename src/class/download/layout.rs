@@ -23,8 +23,11 @@ const OTHER_EXTENSIONS: &[&str] = &[
 pub(crate) struct Uploader {
     pub id: String,
     pub name: String,
-    /// Another id that a roster may know them by.
-    pub login: Option<String>,
+    /// Other ids that a roster may know them by.
+    pub logins: Vec<String>,
+    /// What the course system calls the work that they share with others.
+    pub team: Option<String>,
+    pub feedback_name: Option<String>,
     /// Oldest first, and never empty.
     pub attempts: Vec<UploadSet>,
 }
@@ -72,7 +75,7 @@ pub(super) fn sort(nodes: Vec<Node>, catalog: &Catalog) -> (Layout, Vec<Uploader
         Layout::Blackboard => shorten_blackboard_ids(&mut uploaders),
         Layout::Brightspace => shorten_brightspace_ids(&mut uploaders),
         Layout::Plain => add_logins(&mut uploaders),
-        Layout::Canvas | Layout::Moodle => {}
+        Layout::Canvas | Layout::Moodle | Layout::Gradescope => {}
     }
     uploaders.sort_by(|left, right| left.id.cmp(&right.id));
     (layout, uploaders)
@@ -125,10 +128,14 @@ fn uploader((id, entries): (String, Vec<LabelledNode>)) -> Uploader {
     for (time, mut entries) in by_time {
         if let Some(receipt) = apply_receipt(&mut entries) {
             uploader.name = receipt.name;
-            uploader.login = Some(receipt.username);
+            uploader.logins = vec![receipt.username];
         }
         entries.sort_by_key(|(label, _)| label.upload);
         let late = entries.last().is_some_and(|(label, _)| label.late);
+        uploader.feedback_name = entries
+            .iter()
+            .rev()
+            .find_map(|(label, _)| label.feedback_name.clone());
         let upload = |(label, mut node): LabelledNode| {
             if !label.original.is_empty() {
                 node.name = label.original;
@@ -173,7 +180,7 @@ fn apply_receipt(entries: &mut Vec<LabelledNode>) -> Option<Receipt> {
 /// they meet; without one, the assignment is what all entries share.
 fn shorten_blackboard_ids(uploaders: &mut [Uploader]) {
     let from_receipt = |uploader: &Uploader| {
-        let assignment = uploader.id.strip_suffix(uploader.login.as_ref()?)?;
+        let assignment = uploader.id.strip_suffix(uploader.logins.first()?)?;
         Some(assignment.to_owned()).filter(|start| start.ends_with('_'))
     };
     let assignment = uploaders.iter().find_map(from_receipt);
@@ -199,7 +206,7 @@ fn shorten_brightspace_ids(uploaders: &mut [Uploader]) {
 fn add_logins(uploaders: &mut [Uploader]) {
     let start = shared_start(uploaders, '-');
     for uploader in uploaders.iter_mut().filter(|_| !start.is_empty()) {
-        uploader.login = uploader.id.strip_prefix(&start).map(str::to_owned);
+        uploader.logins = Vec::from_iter(uploader.id.strip_prefix(&start).map(str::to_owned));
     }
 }
 

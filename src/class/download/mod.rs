@@ -1,12 +1,16 @@
 //! Turns a course system's download into students and the programs that they handed in.
 
 mod files;
+mod gradescope;
 mod layout;
 mod names;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::archive::{self, ArchiveError, ArchiveLimits, Node};
+use crate::class::error::ClassError;
+use crate::class::sheets::{Roster, fold};
 use crate::language::Catalog;
 use crate::model::Source;
 use crate::problem::Admission;
@@ -16,6 +20,9 @@ pub(crate) use files::{AttemptFiles, FilePatterns, Pick};
 pub(crate) use layout::Uploader;
 pub(crate) use names::Layout;
 
+/// The folder of an output folder that has the students' programs.
+pub(crate) const SOURCES: &str = "sources";
+
 /// The students in a download. Their files have not been read yet.
 pub(crate) struct Download {
     pub layout: Layout,
@@ -24,12 +31,42 @@ pub(crate) struct Download {
     pub notices: Vec<String>,
 }
 
+impl Download {
+    /// Tells a Moodle worksheet its groups and, with `wants_times`, takes its times for the work.
+    pub fn join(&mut self, roster: &mut Roster, wants_times: bool) -> Result<(), ClassError> {
+        if self.layout != Layout::Moodle {
+            return Ok(());
+        }
+        roster.find_groups(&self.uploaders.iter().map(|it| fold(&it.name)).collect());
+        let (mut of_groups, mut of_students) = (HashMap::new(), HashMap::new());
+        let times = if wants_times {
+            roster.times()?
+        } else {
+            Vec::new()
+        };
+        for (student, [time, _]) in roster.students.iter().zip(times) {
+            of_students.insert(&student.person.id, time);
+            if let Some(group) = &student.group {
+                let latest = of_groups.entry(fold(group)).or_insert(time);
+                *latest = time.max(*latest);
+            }
+        }
+        for uploader in &mut self.uploaders {
+            let time = of_groups
+                .get(&fold(&uploader.name))
+                .or(of_students.get(&uploader.id));
+            uploader.attempts[0].time = time.copied().flatten();
+        }
+        Ok(())
+    }
+}
+
 /// Lists the students in a folder or zip. `is_teachers` says which real paths are no student's.
 pub(crate) fn read(
     path: &Path,
     is_teachers: impl Fn(&Path) -> bool,
     catalog: &Catalog,
-) -> Result<Download, ArchiveError> {
+) -> Result<Download, ClassError> {
     let mut notices = Vec::new();
     let mut folder = Node::folder_at(path, ArchiveLimits::PACKAGE)?;
     loop {
@@ -48,6 +85,26 @@ pub(crate) fn read(
             notices.extend(reason.map(|reason| format!("Left out of the download: {reason}.")));
             false
         });
+        if let Some(metadata) = entries
+            .extract_if(.., |it| it.name == gradescope::METADATA)
+            .last()
+        {
+            let uploaders = gradescope::uploaders(&metadata, entries, &mut notices)?;
+            return Ok(Download {
+                layout: Layout::Gradescope,
+                uploaders,
+                notices,
+            });
+        }
+        if let Some(Node { name, .. }) = entries
+            .iter()
+            .find(|it| names::has_unreadable_time(&it.name))
+        {
+            return Err(ClassError::Invalid(format!(
+                "{name} looks like a course system's name, but its date cannot be read, or can be read in two ways. \
+                 Download it again with the site in English"
+            )));
+        }
         match &entries[..] {
             [only] if wraps_class(only, &folder, catalog) => folder = only.clone(),
             _ => {
@@ -75,6 +132,7 @@ fn is_output_folder(entry: &Node, catalog: &Catalog) -> bool {
     fn may_be_program(node: &Node, catalog: &Catalog) -> bool {
         let has_one = |inside: Vec<Node>| inside.iter().any(|it| may_be_program(it, catalog));
         match node.is_folder() {
+            true if node.name == SOURCES => false,
             true => node.children().map_or(true, has_one),
             false => node.is_archive() || node.as_file().is_some_and(|it| catalog.is_program(&it)),
         }
@@ -107,6 +165,9 @@ fn wraps_class(only: &Node, parent: &Node, catalog: &Catalog) -> bool {
     let was_zipped = parent.disk_path().is_none() && inside.len() > 1;
     only.name.to_lowercase().contains("submissions")
         || layout::detect(&inside) != Layout::Plain
+        || inside
+            .iter()
+            .any(|it| it.name == gradescope::METADATA || names::has_unreadable_time(&it.name))
         || was_zipped && !is_one_program()
 }
 

@@ -6,6 +6,8 @@ use jiff::civil::DateTime;
 use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use crate::class::dates::read_time;
+
 /// How a download names its entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Layout {
@@ -16,6 +18,7 @@ pub(crate) enum Layout {
     Moodle,
     Blackboard,
     Brightspace,
+    Gradescope,
 }
 
 /// What the name of a top-level entry says.
@@ -31,22 +34,24 @@ pub(super) struct Label {
     pub late: bool,
     /// The student's own name for the file; empty for a folder or a receipt.
     pub original: String,
+    /// The name under which the system takes a page of feedback back, if it does.
+    pub feedback_name: Option<String>,
 }
 
 const CANVAS: &str = r"^(?:(?<name>.*?)_)??(?<late>(?:LATE|late)_)?(?:anon_(?<anon>[A-Za-z0-9]{5})|(?<id>\d+))_(?:(?<upload>\d+)_(?<file>.+)|(?<entry>(?:text|link)\.html))$";
 const MOODLE: &str = r"^(?<name>.+?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+(?:_(?<file>.*))?$";
-const BLACKBOARD: &str = r"^(?<id>.+?)_(?:attempt|intento|poging|tentativa|tentative|Versuch)_(?<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?<file>.+))$";
-const BRIGHTSPACE_TIME: &str = r"(?<month>[A-Z][a-z]{2})[a-z]*\.? (?<day>\d\d?), (?<year>\d{4}) (?<hour>\d\d?)[:_]?(?<minute>\d\d)[ \u{202f}](?<half>[AP]M)";
+const BLACKBOARD: &str = r"^(?<id>.+?)_[^_]+_(?<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?<file>.+))$";
+const BRIGHTSPACE: &str = r"^(?<id>\d+-\d+) - (?<name>.+?) ?- (?<time>(?:[^ ]| [^-])*? ?\d{4}(?:[^ ]| [^-])*)(?: - (?<file>.+))?$";
+const BRIGHTSPACE_BY_NUMBER: &str =
+    r"^(?<id>[^_ ]+)_(?<name>.+?)_(?<time>[^_]+ \d{4} \d\d?[:_]?\d\d[^_]{0,8})(?:_(?<file>.+))?$";
+const FEEDBACK: &str = "feedback.html";
 
 static PATTERNS: LazyLock<[(Layout, Regex); 5]> = LazyLock::new(|| {
-    let time = BRIGHTSPACE_TIME;
-    let brightspace = format!(r"^(?<id>\d+-\d+) - (?<name>.+?) ?- {time}(?: - (?<file>.+))?$");
-    let by_number = format!(r"^(?<id>[^_ ]+)_(?<name>.+?)_{time}(?:_(?<file>.+))?$");
     [
         (Layout::Moodle, MOODLE),
         (Layout::Blackboard, BLACKBOARD),
-        (Layout::Brightspace, &brightspace),
-        (Layout::Brightspace, &by_number),
+        (Layout::Brightspace, BRIGHTSPACE),
+        (Layout::Brightspace, BRIGHTSPACE_BY_NUMBER),
         (Layout::Canvas, CANVAS),
     ]
     .map(|(layout, pattern)| (layout, Regex::new(pattern).expect("the pattern is valid")))
@@ -65,21 +70,42 @@ pub(super) fn parse_as(entry: &str, layout: Layout) -> Option<Label> {
     patterns.find_map(|(_, pattern)| label(layout, &pattern.captures(entry)?))
 }
 
+/// Whether a name that cannot be read has the shape of one that holds a time.
+pub(super) fn has_unreadable_time(entry: &str) -> bool {
+    let shapes = [BLACKBOARD, BRIGHTSPACE];
+    let mut patterns = PATTERNS
+        .iter()
+        .map(|it| &it.1)
+        .filter(|it| shapes.contains(&it.as_str()));
+    patterns.any(|it| it.is_match(entry)) && parse(entry).is_none()
+}
+
 fn label(layout: Layout, parts: &Captures<'_>) -> Option<Label> {
     let part = |name: &str| parts.name(name).map(|found| found.as_str());
     let name = part("name").unwrap_or_default().trim();
     let time = match layout {
         Layout::Blackboard => Some(DateTime::strptime("%Y-%m-%d-%H-%M-%S", part("time")?).ok()?),
-        Layout::Brightspace => {
-            let fields = ["month", "day", "year", "hour", "minute", "half"].map(part);
-            let text = fields.map(Option::unwrap_or_default).join(" ");
-            Some(DateTime::strptime("%b %d %Y %I %M %p", text).ok()?)
-        }
+        Layout::Brightspace => Some(read_time(part("time")?)?),
         Layout::Canvas if name.is_empty() && part("anon").is_none() => return None,
+        _ => None,
+    };
+    let feedback_name = match layout {
+        // Canvas finds the submission by the two numbers.
+        Layout::Canvas => {
+            (parts.name("file")).map(|file| format!("{}{FEEDBACK}", &parts[0][..file.start()]))
+        }
+        // Before version 4.1, Moodle needs the last underscore.
+        Layout::Moodle => part("id").map(|id| {
+            format!(
+                "{}_{id}_assignsubmission_file_/{FEEDBACK}",
+                name.replace('_', " ")
+            )
+        }),
         _ => None,
     };
     Some(Label {
         layout,
+        feedback_name,
         key: part("id").or(part("anon")).unwrap_or(name).to_owned(),
         name: name.to_owned(),
         upload: part("upload").and_then(|id| id.parse().ok()).unwrap_or(0),

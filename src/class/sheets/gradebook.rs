@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::roster::{Roster, RosterKind, is_points_row, maximum_column};
+use super::columns::{self, is_points_row};
+use super::roster::{Roster, RosterKind};
 use super::table::{Row, SheetError, fold, number, text_cell, write_csv};
+use super::worksheet::maximum_column;
 use crate::model::digest;
 
 /// For each student's id, the marks written for them that may have been uploaded, oldest first.
@@ -30,41 +32,57 @@ impl Gradebook {
     /// Finds the column titled `wanted` or, without it, the only one that `assignment` can mean.
     pub fn new(roster: Roster, wanted: Option<&str>, assignment: &str) -> Result<Self, SheetError> {
         let table = &roster.table;
-        let maximum = maximum_column(table, &table.rows);
         let width = table.rows.iter().map(|row| row.cells.len());
         let appended = width.fold(table.header.len(), usize::max);
-        let column = match (roster.kind, wanted) {
-            (RosterKind::Canvas, _) => canvas_column(&roster, wanted, assignment)?,
-            (RosterKind::Moodle, None) => {
-                table.column(&["grade"]).or_else(|| maximum?.checked_sub(1))
+        let fail = |message: &str| Err(SheetError::new(&table.file, message));
+        let (column, points_cell) = match roster.kind {
+            RosterKind::Canvas | RosterKind::Blackboard | RosterKind::Brightspace => {
+                let all = match roster.kind {
+                    RosterKind::Canvas => columns::of_canvas(table, &roster.name_columns),
+                    _ => columns::titled(table),
+                };
+                let found = columns::choose(table, all, wanted, assignment)?;
+                (
+                    found.as_ref().map(|it| it.column),
+                    found.map_or("", |it| it.points),
+                )
             }
-            (_, Some(title)) => table.column(&[&fold(title)]),
-            (RosterKind::Plain, None) => table.column(&[&fold(assignment), "score", "grade"]),
-        };
-        let points_cell = match (roster.kind, column, maximum) {
-            (RosterKind::Moodle, Some(_), Some(maximum)) => {
+            RosterKind::Moodle => {
+                let Some(maximum) = maximum_column(table, &table.rows) else {
+                    return fail("it has no Maximum Grade, and a scale cannot take a score");
+                };
+                let column = match wanted {
+                    Some(title) => table.column(&[&fold(title)]),
+                    None => table.column(&["grade"]).or(maximum.checked_sub(1)),
+                };
+                if column.is_none() {
+                    let titles = table.header.join(", ");
+                    return fail(&format!(
+                        "name the grade's column with --column, one of: {titles}"
+                    ));
+                }
                 let cells = roster
                     .students
                     .iter()
                     .map(|it| table.rows[it.row].cell(maximum));
-                cells
-                    .max_by_key(|cell| number(cell).is_some())
-                    .unwrap_or_default()
+                (
+                    column,
+                    cells
+                        .max_by_key(|cell| number(cell).is_some())
+                        .unwrap_or_default(),
+                )
             }
-            (RosterKind::Moodle, None, _) => {
-                let titles = table.header.join(", ");
-                let message = format!("name the grade's column with --column, one of: {titles}");
-                return Err(SheetError::new(&table.file, message));
-            }
-            (RosterKind::Moodle, _, None) => {
-                let message = "it has no Maximum Grade, and a scale cannot take a score";
-                return Err(SheetError::new(&table.file, message));
-            }
-            (_, Some(column), _) => {
+            RosterKind::Plain => {
+                let column = match wanted {
+                    Some(title) => table.column(&[&fold(title)]),
+                    None => table.column(&[&fold(assignment), "score", "grade"]),
+                };
                 let row = table.rows.iter().find(|row| is_points_row(row));
-                row.map_or("", |row| row.cell(column))
+                (
+                    column,
+                    row.zip(column).map_or("", |(row, column)| row.cell(column)),
+                )
             }
-            (_, None, _) => "",
         };
         let title = column.map_or(wanted.unwrap_or(assignment), |at| table.header[at].trim());
         let points = number(points_cell).filter(|points| *points > 0.0);
@@ -76,12 +94,13 @@ impl Gradebook {
             title: title.to_owned(),
             column: column.unwrap_or(appended),
             points,
-            decimal_comma: roster.kind == RosterKind::Moodle && points_cell.contains(','),
+            decimal_comma: roster.kind != RosterKind::Canvas && points_cell.contains(','),
             roster,
         })
     }
 
-    /// The sheet to upload, and notices such as each mark that was kept in place of a score.
+    /// The sheet to upload, and notices such as each mark that was kept in place of a score, with
+    /// the place of the student whom that is about.
     ///
     /// `scores` is in the order of the roster's students. A student without one keeps their cell.
     pub fn fill(
@@ -89,7 +108,7 @@ impl Gradebook {
         scores: &[Option<f64>],
         max_score: f64,
         history: &mut History,
-    ) -> (Vec<u8>, Vec<String>) {
+    ) -> (Vec<u8>, Vec<(Option<usize>, String)>) {
         let table = &self.roster.table;
         let scale = self.points.filter(|_| max_score > 0.0);
         let scale = scale.map_or(1.0, |points| points / max_score);
@@ -97,35 +116,37 @@ impl Gradebook {
         let mut notices = Vec::new();
         if self.roster.kind == RosterKind::Canvas && self.points.is_none() {
             let title = &self.title;
-            notices.push(format!(
-                "{title} has no Points Possible, so its marks are not scaled."
+            notices.push((
+                None,
+                format!("{title} has no Points Possible, so its marks are not scaled."),
             ));
         }
-        for (student, score) in self.roster.students.iter().zip(scores) {
+        for (place, (student, score)) in self.roster.students.iter().zip(scores).enumerate() {
             let row = &mut rows[student.row];
             self.defuse_name(row);
             let Some(score) = score else { continue };
             let mark = (score * scale * PRECISION).round() / PRECISION;
             let cell = row.cell(self.column).to_owned();
             let written = history.entry(student.person.id.clone()).or_default();
-            let found = number(&cell);
-            let ours = written.iter().position(|old| Some(*old) == found);
+            let shown = self.mark_in(&cell);
+            let found = number(shown);
+            let ours = written.iter().position(|&old| self.shows(shown, old));
             // A mark from before the one that was uploaded can only come back by hand.
             written.drain(..ours.unwrap_or(0));
-            if ours.is_none() && !matches!(cell.as_str(), "" | "-") {
-                if found != Some(mark) {
-                    notices.push(format!(
+            if ours.is_none() && !matches!(shown, "" | "-") {
+                if !self.shows(shown, mark) {
+                    notices.push((Some(place), format!(
                         "Conflict: the gradebook has {cell} for {}, which pourjudge did not write. \
                          It is kept in place of {mark}.",
                         student.person.name
-                    ));
+                    )));
                 }
                 continue;
             }
             if written.last() != Some(&mark) {
                 written.push(mark);
             }
-            if found != Some(mark) {
+            if found != Some(mark) || shown != cell {
                 let separator = if self.decimal_comma { "," } else { "." };
                 set(
                     &mut row.cells,
@@ -148,6 +169,26 @@ impl Gradebook {
         (sheet, notices)
     }
 
+    /// `cell` without Blackboard's note that work waits, after which any earlier mark stands in brackets.
+    fn mark_in<'a>(&self, cell: &'a str) -> &'a str {
+        let (note, mark) = cell.split_once('(').unwrap_or((cell, ""));
+        let is_note = ["needsgrading", "needsmarking", "inprogress"].contains(&&*fold(note));
+        match is_note && self.roster.kind == RosterKind::Blackboard {
+            true => mark.trim_end_matches(')'),
+            false => cell,
+        }
+    }
+
+    /// Whether `cell` is how the course system exports `mark`. Moodle rounds it as the course is set to.
+    fn shows(&self, cell: &str, mark: f64) -> bool {
+        let decimals = cell.split_once(['.', ',']).map_or(0, |it| it.1.len());
+        let error = match self.roster.kind {
+            RosterKind::Moodle if decimals < 2 => 0.5001 / 10f64.powi(decimals as i32),
+            _ => 0.0,
+        };
+        number(cell).is_some_and(|found| (found - mark).abs() <= error)
+    }
+
     /// A hash of its cells and its column, wherever its file was.
     pub fn fingerprint(&self) -> String {
         let table = &self.roster.table;
@@ -168,55 +209,4 @@ impl Gradebook {
 fn set(cells: &mut Vec<String>, column: usize, text: String) {
     cells.resize(cells.len().max(column + 1), String::new());
     cells[column] = text;
-}
-
-/// None if the gradebook has no assignments yet, so that a column is to be added.
-fn canvas_column(
-    roster: &Roster,
-    wanted: Option<&str>,
-    assignment: &str,
-) -> Result<Option<usize>, SheetError> {
-    let table = &roster.table;
-    let identity = table.columns(&["id", "sisuserid", "sisloginid", "section"]);
-    let first = identity.into_iter().max().map_or(0, |last| last + 1);
-    let is_total = |title: &str| {
-        let title = fold(title);
-        ["current", "final"].iter().any(|when| {
-            let totals = ["score", "points", "grade"].map(|what| format!("{when}{what}"));
-            totals.iter().any(|total| title.ends_with(total))
-        })
-    };
-    let title_of = |column: usize| table.header[column].trim();
-    // Canvas puts assignments after the ids. In a sheet that was rearranged, they keep their own.
-    let has_id = |column| numbered(title_of(column)).is_some();
-    let assignments: Vec<usize> = (0..table.header.len())
-        .filter(|&column| column >= first || has_id(column))
-        .filter(|column| !roster.name_columns.contains(column))
-        .filter(|&column| !title_of(column).is_empty() && !is_total(title_of(column)))
-        .collect();
-    let name = wanted.unwrap_or(assignment).trim().to_lowercase();
-    let is_named = |column: &&usize| {
-        let title = title_of(**column).to_lowercase();
-        title == name || numbered(&title).is_some_and(|(text, id)| text == name || id == name)
-    };
-    let named: Vec<&usize> = assignments.iter().filter(is_named).collect();
-    match (&named[..], &assignments[..], wanted) {
-        (&[&column], ..) | ([], &[column], None) => Ok(Some(column)),
-        (_, [], _) => Ok(None),
-        _ => {
-            let titles: Vec<&str> = assignments.iter().copied().map(title_of).collect();
-            let trouble = match (wanted, named.len()) {
-                (Some(wanted), 0) => format!("no column is called {wanted}"),
-                _ => "it has several assignments".to_owned(),
-            };
-            let message = format!("{trouble}; give --column one of: {}", titles.join(", "));
-            Err(SheetError::new(&table.file, message))
-        }
-    }
-}
-
-/// The name and the id in a title such as `Homework 3 (77)`.
-fn numbered(title: &str) -> Option<(&str, &str)> {
-    let parts = title.strip_suffix(')')?.rsplit_once(" (");
-    parts.filter(|(_, id)| id.parse::<u64>().is_ok())
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::table::fold;
 
@@ -36,6 +37,33 @@ impl Person {
         self.id != self.name
     }
 
+    /// How well the name of `other`, who has the same id, fits this one. Systems differ in the
+    /// order of names, in accents and in middle names, and Canvas runs the words together.
+    pub fn agreement(&self, other: &Self) -> Agreement {
+        if !self.has_name() || !other.has_name() {
+            return Agreement::Full;
+        }
+        let words = |person: &Self| {
+            let plain: String = person
+                .name
+                .nfd()
+                .filter(|it| !is_combining_mark(*it))
+                .collect();
+            let words = plain.split([' ', ',', '_', '.', '-']).map(fold);
+            Vec::from_iter(words.filter(|it| !it.is_empty()))
+        };
+        let one_way = |words: &[String], whole: String| {
+            let found = Vec::from_iter(words.iter().filter(|it| whole.contains(*it)));
+            match found.len() >= words.len().min(2) {
+                true => Agreement::Full,
+                false if found.iter().any(|it| it.len() > 2) => Agreement::Partial,
+                false => Agreement::None,
+            }
+        };
+        let (own, others) = (words(self), words(other));
+        one_way(&own, others.concat()).max(one_way(&others, own.concat()))
+    }
+
     fn id_keys(&self) -> Vec<String> {
         let ids = std::iter::once(&self.id).chain(&self.aliases);
         let logins = ids.clone().filter_map(|id| Some(id.split_once('@')?.0));
@@ -52,6 +80,15 @@ impl Person {
             .map(starting_at)
             .collect()
     }
+}
+
+/// Whether two names can be one person's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Agreement {
+    None,
+    /// They have one word in common, as with a nickname.
+    Partial,
+    Full,
 }
 
 impl fmt::Display for Person {

@@ -1,5 +1,6 @@
 //! The teacher's spreadsheets: rosters, gradebooks and overrides.
 
+mod columns;
 mod gradebook;
 mod matching;
 mod overrides;
@@ -7,9 +8,10 @@ mod roster;
 mod table;
 #[cfg(test)]
 mod tests;
+mod worksheet;
 
 pub(crate) use gradebook::{Gradebook, History};
-pub(crate) use matching::{Directory, Person, Unmatched, pair_up};
+pub(crate) use matching::{Agreement, Directory, Person, Unmatched, pair_up};
 pub(crate) use overrides::{OverrideRow, read_overrides};
 pub(crate) use roster::{Roster, RosterKind};
 pub use table::SheetError;

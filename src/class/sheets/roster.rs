@@ -1,14 +1,15 @@
-//! The students of a course, from a plain list, a Canvas gradebook or a Moodle worksheet.
+//! The students of a course, from a plain list or a course system's gradebook.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
+use super::columns::{is_blackboards, is_brightspaces, is_points_row, numbered};
 use super::matching::Person;
 use super::table::{self, HEADER_WITHIN, Row, SheetError, Table, fold};
+use super::worksheet::{self, is_worksheet, participant_id};
 
 /// The titles of the columns that identify a student, best first.
 const ID_TITLES: &[&str] = &[
@@ -46,6 +47,8 @@ pub(crate) enum RosterKind {
     Plain,
     Canvas,
     Moodle,
+    Blackboard,
+    Brightspace,
 }
 
 /// The students of a course, with the sheet that lists them.
@@ -67,7 +70,7 @@ pub(crate) struct Enrolled {
 }
 
 impl Roster {
-    /// Reads a plain list, a Canvas gradebook or a Moodle worksheet.
+    /// Reads a plain list or a course system's gradebook.
     pub fn read(path: &Path) -> Result<Self, SheetError> {
         Self::from_table(Table::read(path, TITLES)?)
     }
@@ -77,7 +80,15 @@ impl Roster {
         let kind = kind_of(&table);
         let name_columns = match table.column(NAME_TITLES) {
             Some(column) => vec![column],
-            None if kind == RosterKind::Moodle => vec![1],
+            None if kind == RosterKind::Moodle => {
+                Vec::from_iter((!worksheet::is_blind(&table)).then_some(1))
+            }
+            None if kind == RosterKind::Canvas && table.column(LAST_NAME_TITLES).is_none() => {
+                vec![0]
+            }
+            None if kind == RosterKind::Blackboard && table.column(LAST_NAME_TITLES).is_none() => {
+                vec![1, 0]
+            }
             None => [FIRST_NAME_TITLES, LAST_NAME_TITLES]
                 .iter()
                 .filter_map(|titles| table.column(titles))
@@ -86,6 +97,10 @@ impl Roster {
         let mut id_columns = table.columns(ID_TITLES);
         if kind == RosterKind::Moodle && table.column(&["identifier"]).is_none() {
             id_columns.insert(0, 0);
+        }
+        if kind == RosterKind::Blackboard {
+            // Its downloads and its import go by the username, which follows the two names.
+            id_columns.insert(0, table.column(&["username"]).unwrap_or(2));
         }
         let group_column = table.column(GROUP_TITLES);
         let mut students = Vec::new();
@@ -117,6 +132,46 @@ impl Roster {
         Ok(roster)
     }
 
+    pub fn has_column(&self, title: &str) -> bool {
+        self.table.header.iter().any(|it| it.trim() == title)
+    }
+
+    /// Takes as a worksheet's groups the column that has the `names` of a download's folders.
+    pub fn find_groups(&mut self, names: &HashSet<String>) {
+        let is_unknown =
+            self.kind == RosterKind::Moodle && self.students.iter().all(|it| it.group.is_none());
+        let column = is_unknown
+            .then(|| worksheet::group_column(&self.table, names))
+            .flatten();
+        for student in &mut self.students {
+            let cell = column.map(|it| self.table.rows[student.row].cell(it));
+            student.group =
+                (cell.filter(|it| !it.is_empty()).map(str::to_owned)).or(student.group.take());
+        }
+    }
+
+    /// For each student of a Moodle worksheet, when they handed in, and their own deadline.
+    pub fn times(&self) -> Result<Vec<[Option<DateTime>; 2]>, SheetError> {
+        let table = &self.table;
+        let maximum = worksheet::maximum_column(table, &table.rows)
+            .filter(|_| self.kind == RosterKind::Moodle);
+        let Some(maximum) = maximum else {
+            return Ok(Vec::new());
+        };
+        let (submitted, due) = (
+            worksheet::submitted_column(table),
+            table.column(&["duedate"]),
+        );
+        let times = |student: &Enrolled| {
+            let row = &table.rows[student.row];
+            Ok([
+                worksheet::time_in(table, row, submitted.map_or("", |it| row.cell(it)))?,
+                worksheet::time_in(table, row, worksheet::deadline_text(row, due, maximum))?,
+            ])
+        };
+        self.students.iter().map(times).collect()
+    }
+
     fn check_ids(&self) -> Result<(), SheetError> {
         if self.students.is_empty() {
             return Err(SheetError::new(&self.table.file, "it lists no students"));
@@ -134,35 +189,6 @@ impl Roster {
     }
 }
 
-/// The number in `Participant 1234`, in any language.
-fn participant_id(cell: &str) -> Option<&str> {
-    static PARTICIPANT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\D+(\d+)$").expect("the pattern is valid"));
-    Some(PARTICIPANT.captures(cell)?.get(1)?.as_str())
-}
-
-/// The column of a Moodle worksheet that gives each row the same maximum, such as `100.00`.
-pub(super) fn maximum_column(table: &Table, rows: &[Row]) -> Option<usize> {
-    table.column(&["maximumgrade"]).or_else(|| {
-        let first = rows.first()?;
-        (3..first.cells.len()).rev().find(|&column| {
-            let cell = first.cell(column);
-            cell.contains(['.', ','])
-                && table::number(cell).is_some()
-                && rows.iter().all(|row| row.cell(column) == cell)
-        })
-    })
-}
-
-/// Moodle translates its titles, so a worksheet is also known by the shape of its rows.
-fn is_worksheet(table: &Table, rows: &[Row]) -> bool {
-    let column = table.column(&["identifier"]);
-    let numbered = |row: &Row| participant_id(row.cell(column.unwrap_or(0))).is_some();
-    let moodle_only = table.column(&["maximumgrade", "lastmodifiedgrade"]);
-    column.and(moodle_only).is_some()
-        || rows.iter().all(numbered) && maximum_column(table, rows).is_some()
-}
-
 fn adopt_worksheet_header(table: &mut Table) {
     if table.header.is_empty() && is_worksheet(table, table.rows.get(1..).unwrap_or_default()) {
         table.header = table.rows.remove(0).cells;
@@ -171,7 +197,17 @@ fn adopt_worksheet_header(table: &mut Table) {
 
 fn kind_of(table: &Table) -> RosterKind {
     let canvas_only = table.column(&["sisuserid", "sisloginid", "section"]);
-    if table.header.len() >= WORKSHEET_WIDTH && is_worksheet(table, &table.rows) {
+    let has_title = |fits: fn(&str) -> bool| table.header.iter().any(|it| fits(it));
+    let has_canvas_shape = table.column(&["id"]) == Some(1)
+        && has_title(|it| numbered(it).is_some())
+        && table.rows.first().is_some_and(|it| it.cell(1).is_empty());
+    if has_title(is_blackboards) {
+        RosterKind::Blackboard
+    } else if has_title(is_brightspaces) {
+        RosterKind::Brightspace
+    } else if has_canvas_shape {
+        RosterKind::Canvas
+    } else if table.header.len() >= WORKSHEET_WIDTH && is_worksheet(table, &table.rows) {
         RosterKind::Moodle
     } else if table.column(&["id"]).is_some()
         && table.column(&["student", "lastname"]).is_some()
@@ -181,10 +217,6 @@ fn kind_of(table: &Table) -> RosterKind {
     } else {
         RosterKind::Plain
     }
-}
-
-pub(super) fn is_points_row(row: &Row) -> bool {
-    row.filled().any(|cell| fold(cell) == "pointspossible")
 }
 
 fn is_student(table: &Table, kind: RosterKind, index: usize, person: &Person) -> bool {
@@ -209,6 +241,10 @@ fn labelled_person(row: &Row, kind: RosterKind, ids: &[usize], names: &[usize]) 
     let mut ids: Vec<_> = cells(ids).into_iter().map(table::id).collect();
     // A course system gives every student an id, so a row without one is a note or a total.
     match (kind, ids.first().map(|id| participant_id(id))) {
+        // Blind marking has no names.
+        (RosterKind::Moodle, Some(Some(id))) if names.is_empty() => {
+            return Person::new(ids[0], &[id]);
+        }
         (RosterKind::Moodle, Some(Some(id))) => ids[0] = id,
         (RosterKind::Moodle, _) | (RosterKind::Canvas, None) => return Person::default(),
         _ => {}

@@ -73,7 +73,13 @@ impl Table {
             return Err(SheetError::new(&file, advice));
         };
         let known = |row: &Row| {
-            let is_title = |cell: &&str| titles.concat().contains(&fold(cell).as_str());
+            let is_title = |cell: &&str| {
+                // Blackboard translates all its titles, and ends an assignment's in its number.
+                let has_number = cell
+                    .rsplit_once("] |")
+                    .is_some_and(|it| it.1.parse::<u64>().is_ok());
+                has_number || titles.concat().contains(&fold(cell).as_str())
+            };
             row.filled().filter(is_title).count()
         };
         // Among equals the last wins: a comma is the likeliest to be part of a name.
@@ -171,8 +177,9 @@ pub(super) fn number(cell: &str) -> Option<f64> {
     number.is_finite().then_some(number)
 }
 
-/// The id in a cell. A script that reads ids as numbers writes them back with a point.
+/// The id in a cell. Brightspace puts `#` before it, and a script that reads ids as numbers writes them back with a point.
 pub(super) fn id(cell: &str) -> &str {
+    let cell = cell.trim_start_matches('#');
     let whole = cell
         .strip_suffix(".0")
         .filter(|id| id.parse::<u64>().is_ok());

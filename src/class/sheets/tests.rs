@@ -17,7 +17,7 @@ fn filled(text: &str, scores: &[Option<f64>], history: &mut History) -> (String,
     let (sheet, conflicts) = gradebook.fill(scores, 100.0, history);
     (
         String::from_utf8(sheet).unwrap().replace('\r', ""),
-        conflicts,
+        conflicts.into_iter().map(|it| it.1).collect(),
     )
 }
 

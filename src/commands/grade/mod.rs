@@ -4,8 +4,10 @@
 //! judges those without a current result, and writes the reports from the store. It can be killed
 //! at any point, since each step starts from what the store holds.
 
+mod feedback;
 mod judging;
 mod options;
+mod outputs;
 mod publish;
 mod setup;
 
@@ -63,8 +65,8 @@ pub fn grade(
     }
     let owners = |subjects: &HashSet<&str>| -> Vec<String> {
         let owns = |it: &&&StudentRecord| {
-            it.problems
-                .iter()
+            it.candidates()
+                .flat_map(|it| &it.problems)
                 .any(|own| subjects.contains(&*own.subject))
         };
         students
@@ -112,7 +114,8 @@ fn manifest_of(class: &Class) -> Manifest {
     let roster = class.gradebook.as_ref().map(Gradebook::fingerprint);
     // Attempts that do not count may differ, as may a seed that no test comes from.
     let students = class.students.iter();
-    let work = Vec::from_iter(students.map(|it| (&it.person.id, it.submission, &it.problems)));
+    let work =
+        Vec::from_iter(students.map(|it| (&it.person.id, it.submission, &it.usual.problems)));
     let seed = class.seed_in_use();
     let mut manifest = Manifest::new(class.isolation);
     manifest.inputs = vec![
@@ -122,10 +125,19 @@ fn manifest_of(class: &Class) -> Manifest {
         ("another roster".into(), digest(&roster)),
         (
             "other overrides, teams or deadlines".into(),
-            digest(&class.students),
+            digest(&Vec::from_iter(class.students.iter().map(without_history))),
         ),
     ];
     manifest
+}
+
+/// The numbers of attempts depend on how many earlier downloads a shard has seen.
+fn without_history(student: &StudentRecord) -> StudentRecord {
+    let mut student = student.clone();
+    for candidate in student.rivals.iter_mut().chain([&mut student.usual]) {
+        candidate.number = [0; 2];
+    }
+    student
 }
 
 /// The students whom `--only` names.
@@ -146,7 +158,10 @@ fn chosen<'a>(
 
 /// The programs that `students` have for the problem at `place`.
 fn programs_of<'a>(students: &[&'a StudentRecord], place: usize) -> Programs<'a> {
-    let own = students.iter().map(|student| &student.problems[place]);
+    let own = students
+        .iter()
+        .flat_map(|it| it.candidates())
+        .map(|it| &it.problems[place]);
     own.filter_map(|own| Some((own.subject.as_str(), own.work.program()?)))
         .collect()
 }

@@ -11,7 +11,7 @@ pub struct Options {
     pub class: PathBuf,
     /// The output folder.
     pub out: PathBuf,
-    /// A plain list of students, a Canvas gradebook or a Moodle worksheet.
+    /// A plain list of students, or a course system's gradebook. By default that of the last run.
     pub roster: Option<PathBuf>,
     /// The title of the roster's column that takes the marks.
     pub column: Option<String>,
@@ -21,6 +21,8 @@ pub struct Options {
     pub only: Vec<String>,
     /// This run's share of the class.
     pub shard: Shard,
+    /// How many random tests to add to each problem that can make them. By default as in the last run.
+    pub random: Option<usize>,
     /// The seed of the random tests, in place of the class's own.
     pub seed: Option<u64>,
     /// Whether to run the tests that can no longer change a grade.

@@ -1,12 +1,17 @@
 //! Writes the files of the output folder from what the store holds.
 
-use std::collections::HashSet;
-use std::io::{self, Write};
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
 
+use super::feedback;
+use super::outputs::Outputs;
+use crate::class::download::SOURCES;
 use crate::class::sheets::{Gradebook, History};
-use crate::class::{Class, StudentRecord, StudentResult};
+use crate::class::{Candidate, Class, StudentRecord, StudentResult};
 use crate::model::{
-    Cause, ClassSummary, Redacted, Results, RunSummary, Shard, SubmissionResult, digest, excerpt,
+    Cause, ClassSummary, Redacted, Results, RunSummary, Shard, Student, SubmissionResult, digest,
+    excerpt,
 };
 use crate::report;
 use crate::store::{Store, StoreError};
@@ -16,85 +21,97 @@ const PUBLISHED: &str = "published";
 /// The kind of the records of the marks written into gradebooks, by the title of their column.
 const MARKS: &str = "marks";
 const GRADEBOOK: &str = "gradebook.csv";
-
-/// The files of one run. One that is in the way does not hold up the others.
-struct Outputs<'a> {
-    store: &'a Store,
-    /// Whether the last run published the same results.
-    is_repeat: bool,
-    names: HashSet<String>,
-    blocked: Vec<String>,
-}
-
-impl Outputs<'_> {
-    fn write(
-        &mut self,
-        name: &str,
-        render: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), StoreError> {
-        self.names.insert(name.to_owned());
-        if self.is_repeat && self.store.is_published(name)? {
-            return Ok(());
-        }
-        match self.store.publish(name, render) {
-            Err(error @ StoreError::NotOurs(_)) => self.blocked.push(error.to_string()),
-            written => written?,
-        }
-        Ok(())
-    }
-
-    /// An old gradebook or page must not be mistaken for a current one.
-    fn withdraw_others(&self) -> Result<(), StoreError> {
-        let published = self.store.published()?;
-        let mut stale = published.iter().filter(|name| !self.names.contains(*name));
-        stale.try_for_each(|name| self.store.withdraw(name))
-    }
-}
+const FEEDBACK: &str = "feedback.zip";
 
 /// Writes all reports, and returns the results with `run` completed.
 pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Results, StoreError> {
     let stamp = digest(&(class, store.revision()?, env!("CARGO_PKG_VERSION")));
     let is_repeat = store.get(PUBLISHED, "")? == Some(stamp.clone());
     store.remove(PUBLISHED, "")?;
-    let mut outputs = Outputs {
-        store,
-        is_repeat,
-        names: HashSet::new(),
-        blocked: Vec::new(),
-    };
+    let mut outputs = Outputs::new(store, is_repeat);
     let mut results = Results::new(&class.name);
     results.origin = Some(class.origin.clone());
     results.isolation = Some(class.isolation);
     results.seed = class.seed_in_use();
     let shard = store.job().shard;
-    let mut students = Vec::new();
+    let (mut students, mut sources) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
     for student in class.students_in(shard) {
-        let Some(result) = StudentResult::of(student, class, store)? else {
+        let Some((result, counted)) = StudentResult::of(student, class, store)? else {
             continue;
         };
         let mut result = result.into_entry(class);
         outputs.write(&student.page, |out| {
             report::feedback_page(&Redacted::only(&results, &result), out)
         })?;
+        let files = judged_files(class, counted);
+        let review = result
+            .student
+            .as_ref()
+            .map(Student::review_page)
+            .unwrap_or_default();
+        outputs.write(&review, |out| {
+            let read = |(name, hash): &(String, &str)| {
+                (name.clone(), store.content(hash).unwrap_or_default())
+            };
+            report::review_page(
+                &results,
+                &result,
+                &Vec::from_iter(files.iter().map(read)),
+                out,
+            )
+        })?;
+        let folder = Path::new(&student.page)
+            .file_stem()
+            .unwrap_or_default()
+            .display();
+        sources.extend(
+            files
+                .into_iter()
+                .map(|(name, hash)| (format!("{SOURCES}/{folder}/{name}"), hash)),
+        );
         result.drop_evidence_of_tests();
-        results.submissions.push(result);
+        entries.push(result);
         students.push(student);
     }
+    if shard == Shard::WHOLE && !feedback::entries(class).is_empty() {
+        outputs.write(FEEDBACK, |out| feedback::write(class, &results, store, out))?;
+        run.feedback = Some(FEEDBACK.into());
+    }
+    results.submissions = entries;
     let mut notices = class.notices.clone();
     notices.extend(about_prompts(&results.submissions));
     if let Some(gradebook) = class.gradebook.as_ref().filter(|_| shard == Shard::WHOLE) {
-        let (sheet, conflicts) = fill(gradebook, &students, &results.submissions, store)?;
+        let sheet = fill(
+            gradebook,
+            &students,
+            &mut results.submissions,
+            &mut notices,
+            store,
+        )?;
         outputs.write(GRADEBOOK, |out| out.write_all(&sheet))?;
-        notices.extend(conflicts);
         run.gradebook = Some(GRADEBOOK.into());
     }
+    let about_students = results.submissions.iter().flat_map(|it| &it.student);
+    notices.extend(about_students.flat_map(|it| it.concerns.clone()));
     results.class = Some(ClassSummary { notices, run: None });
     outputs.write("grades.csv", |out| {
         out.write_all(&report::grades_csv(class, &results.submissions))
     })?;
     outputs.write("results.json", |out| report::json(&results, out))?;
     outputs.write("index.html", |out| report::index_page(&results, out))?;
+    // An old file may be in the way of a new folder, so it goes first.
+    sources.iter().for_each(|(name, _)| outputs.announce(name));
     outputs.withdraw_others()?;
+    for (name, hash) in sources {
+        match outputs.write(&name, |out| {
+            out.write_all(&store.content(hash).map_err(io::Error::other)?)
+        }) {
+            // A name that no disk takes, or a damaged file, shows in the student's verdict.
+            Err(StoreError::Io { .. }) => {}
+            written => written?,
+        }
+    }
 
     let grades = students.iter().zip(&results.submissions);
     let changes = store
@@ -108,6 +125,21 @@ pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Resu
     run.changes = changes.list;
     results.class.get_or_insert_default().run = Some(run);
     Ok(results)
+}
+
+/// The name and the hash of each file of an attempt. Those of an assignment are under their problem's name.
+fn judged_files<'a>(class: &Class, attempt: &'a Candidate) -> Vec<(String, &'a str)> {
+    let mut files = Vec::new();
+    for (own, problem) in attempt.problems.iter().zip(&class.problems) {
+        let folder = Path::new(if class.problems.len() > 1 {
+            &*problem.name
+        } else {
+            ""
+        });
+        let named = own.work.program().into_iter().flat_map(|it| &it.files);
+        files.extend(named.map(|(path, hash)| (folder.join(path).display().to_string(), &**hash)));
+    }
+    files
 }
 
 /// Tells the teacher if several students lose marks to their prompts alone.
@@ -133,21 +165,30 @@ fn about_prompts(students: &[SubmissionResult]) -> Option<String> {
     })
 }
 
+/// The gradebook to upload. What there is to say of it goes to its students, or to `notices`.
 fn fill(
     gradebook: &Gradebook,
     students: &[&StudentRecord],
-    results: &[SubmissionResult],
+    results: &mut [SubmissionResult],
+    notices: &mut Vec<String>,
     store: &Store,
-) -> Result<(Vec<u8>, Vec<String>), StoreError> {
-    let mut scores = vec![None; gradebook.roster.students.len()];
-    for (student, result) in students.iter().zip(results) {
-        if let Some(row) = student.roster_row {
-            scores[row] = result.score;
-        }
-    }
+) -> Result<Vec<u8>, StoreError> {
+    let places: HashMap<_, _> = students
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| Some((it.roster_row?, at)))
+        .collect();
+    let rows = 0..gradebook.roster.students.len();
+    let scores = Vec::from_iter(rows.map(|row| results[*places.get(&row)?].score));
     let max_score = results.first().map_or(0.0, |result| result.max_score);
     let mut history: History = store.get(MARKS, &gradebook.title)?.unwrap_or_default();
-    let filled = gradebook.fill(&scores, max_score, &mut history);
+    let (sheet, found) = gradebook.fill(&scores, max_score, &mut history);
     store.put(MARKS, &gradebook.title, &history)?;
-    Ok(filled)
+    for (row, notice) in found {
+        match row.and_then(|row| results[*places.get(&row)?].student.as_mut()) {
+            Some(student) => student.concerns.push(notice),
+            None => notices.push(notice),
+        }
+    }
+    Ok(sheet)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::options::Options;
 use crate::class::download::{self, Download};
-use crate::class::sheets::{self, Gradebook, Roster};
+use crate::class::sheets::{self, Gradebook, Roster, SheetError};
 use crate::class::{self, Assignment, Class, ClassError, Importer, ProblemRecord, Task};
 use crate::commands::error::CommandError;
 use crate::commands::prepare::prepare;
@@ -28,39 +28,48 @@ pub fn set_up(
     options: &Options,
 ) -> Result<(Store, Class), CommandError> {
     let catalog = judge.builder().catalog();
-    let read_gradebook = |path| {
-        Gradebook::new(
-            Roster::read(path)?,
-            options.column.as_deref(),
-            &assignment.name,
-        )
-    };
-    let gradebook = options
+    let roster = options
         .roster
         .as_deref()
-        .map(read_gradebook)
+        .map(Roster::read)
         .transpose()
         .map_err(ClassError::from)?;
-    let problems: Vec<_> = assignment
+    let mut problems: Vec<_> = assignment
         .tasks
         .iter()
         .map(describe)
         .collect::<Result<_, _>>()?;
-    let download = read_download(options, &problems, catalog)?;
+    let mut download = read_download(options, &problems, catalog)?;
 
     let job = Job::new(JobKind::Grade, &assignment.name, options.shard);
     let store = Store::open(Some(&options.out), job)?;
-    let (mut submissions, earlier_seed, overrides_file) = match Class::load(&store)? {
-        Some(old) => {
-            require_same_problem(&old, &problems, &store)?;
-            (
-                old.submissions,
-                Some((old.seed, old.seed_is_public)),
-                old.overrides_file,
-            )
-        }
-        None => Default::default(),
-    };
+    let mut old = Class::load(&store)?;
+    if let Some(old) = &old {
+        require_same_problem(old, &problems, &store)?;
+    }
+    let mut submissions = old
+        .as_mut()
+        .map(|it| std::mem::take(&mut it.submissions))
+        .unwrap_or_default();
+    let old = old.as_ref();
+    let earlier_seed = old.map(|it| (it.seed, it.seed_is_public));
+    let mut gradebook = find_gradebook(
+        roster,
+        old.and_then(|it| it.gradebook.as_ref()),
+        options,
+        &assignment.name,
+    )
+    .map_err(ClassError::from)?;
+    if let Some(gradebook) = &mut gradebook {
+        download.join(&mut gradebook.roster, assignment.due.is_some())?;
+    }
+    let overrides_file = find_overrides(options, old.and_then(|it| it.overrides_file.clone()))?;
+    let overrides = overrides_file
+        .as_deref()
+        .map(sheets::read_overrides)
+        .transpose()
+        .map_err(ClassError::from)?
+        .unwrap_or_default();
 
     let stated = Source {
         language: options.language.clone(),
@@ -68,17 +77,22 @@ pub fn set_up(
         ..Source::new("", Vec::new())
     };
     let importer = Importer::new(assignment, stated, catalog, &store)?;
-    let mut notices = importer.import(download, &mut submissions)?;
+    let notices = importer.import(download, &mut submissions)?;
     let roster = gradebook.as_ref().map(|gradebook| &gradebook.roster);
-    let (mut students, about_roster) = class::arrange(&submissions, roster, assignment)?;
-    notices.extend(about_roster);
-    let overrides_file = find_overrides(options, overrides_file)?;
-    if let Some(path) = &overrides_file {
-        let rows = sheets::read_overrides(path).map_err(ClassError::from)?;
-        class::add_overrides(&mut students, rows, &problems, &importer)?;
-    }
-    class::flag_copies(&mut students, &problems);
+    let mut students = class::arrange(&submissions, roster, &overrides, assignment)?;
+    class::add_overrides(&mut students, &overrides, &problems, &importer)?;
+    class::flag_copies(&mut students, &problems, catalog, &store);
+    let mut pages = old.map(Class::all_pages).unwrap_or_default();
+    class::name_pages(&mut students, &mut pages);
 
+    let random_tests = options.random.or(old.and_then(|it| it.random_tests));
+    if let Some(count) = random_tests {
+        // With no problem that can make tests, preparing the first says why.
+        let none_can = !assignment.tasks.iter().any(|it| can_generate(&it.problem));
+        for (task, record) in assignment.tasks.iter().zip(&mut problems) {
+            record.has_random_tests = count > 0 && (none_can || can_generate(&task.problem));
+        }
+    }
     // A trial on the example solutions must not leave its seed to the real class.
     let is_trial = submissions.iter().all(|it| it.is_public());
     let kept = earlier_seed.filter(|&(_, is_public)| !is_public || is_trial);
@@ -100,7 +114,7 @@ pub fn set_up(
             .extend_from_slice(&classmates_work);
         let random = record.has_random_tests.then_some(RandomTests {
             seed,
-            count: RANDOM_TESTS,
+            count: random_tests.unwrap_or(RANDOM_TESTS),
         });
         prepare(judge, &store, &mut task.problem, random)?;
     }
@@ -120,8 +134,31 @@ pub fn set_up(
         gradebook,
         overrides_file,
         notices,
+        pages,
+        random_tests,
+        late_penalty: assignment.late_penalty.map(|it| it.to_string()),
     };
     Ok((store, class))
+}
+
+/// A forgotten flag must not lose the gradebook or its column, so the last run's are kept.
+fn find_gradebook(
+    roster: Option<Roster>,
+    earlier: Option<&Gradebook>,
+    options: &Options,
+    assignment: &str,
+) -> Result<Option<Gradebook>, SheetError> {
+    let Some(roster) = roster else {
+        return Ok(earlier.cloned());
+    };
+    let title = earlier
+        .filter(|_| options.column.is_none())
+        .map(|it| &*it.title);
+    let title = options
+        .column
+        .as_deref()
+        .or(title.filter(|it| roster.has_column(it)));
+    Gradebook::new(roster, title, assignment).map(Some)
 }
 
 /// A problem as it was loaded, before tests are added to it.
@@ -145,29 +182,36 @@ fn describe(
             Origin::Path(path) => Some(path.canonicalize().unwrap_or_else(|_| path.clone())),
         },
         points: points.unwrap_or(max_score),
-        has_random_tests: has_public_tests(problem, &tests)?,
+        has_random_tests: has_public_tests(problem)?,
         tests: tests.iter().map(|test| test[..16].to_owned()).collect(),
     })
 }
 
-/// A copy of a bundled problem, as in a clone of the repository, is as public as the original.
-fn has_public_tests(problem: &Problem, tests: &[String]) -> Result<bool, CommandError> {
-    let can_generate = problem.jug_rules().is_some() || problem.generator.is_some();
-    let bundled = can_generate
-        .then(|| problem::bundled(&problem.name))
-        .flatten();
-    let Some(bundled) = bundled.transpose()? else {
+fn can_generate(problem: &Problem) -> bool {
+    problem.jug_rules().is_some() || problem.generator.is_some()
+}
+
+/// Whether most of its inputs are a bundled problem's, as in a copy under any name and settings.
+fn has_public_tests(problem: &Problem) -> Result<bool, CommandError> {
+    if !can_generate(problem) {
         return Ok(false);
+    }
+    let inputs = |problem: &Problem| -> io::Result<HashSet<_>> {
+        problem
+            .tests
+            .iter()
+            .map(|it| Ok((it.name.clone(), it.input.hash()?)))
+            .collect()
     };
-    let public = bundled.test_fingerprints()?;
-    let public: HashSet<_> = bundled
-        .tests
-        .iter()
-        .map(|it| &it.name)
-        .zip(&public)
-        .collect();
-    let mut own = problem.tests.iter().map(|test| &test.name).zip(tests);
-    Ok(own.all(|test| public.contains(&test)))
+    let own = inputs(problem)?;
+    // The problem's own name is the likeliest, which spares loading the others.
+    let names = std::iter::once(problem.name.clone()).chain(problem::names());
+    for bundled in names.filter_map(|name| problem::bundled(&name)) {
+        if 2 * own.intersection(&inputs(&bundled?)?).count() > own.len() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Two problems may have one name, such as `tests`. One that has only moved still has its tests.

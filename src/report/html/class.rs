@@ -1,6 +1,7 @@
 //! The teacher's overview of a class.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
 
 use askama::Template;
 
@@ -73,22 +74,37 @@ impl<'a> Page<'a> {
         self.students.iter().filter(|one| is_noted(one)).count()
     }
 
-    /// The students whose grade waits for the teacher.
-    fn waiting(&self) -> Vec<&SubmissionResult> {
-        self.students
+    /// What the teacher has to decide about single students.
+    fn decisions(&self) -> Vec<(&SubmissionResult, Cow<'_, str>)> {
+        let waiting = self
+            .students
             .iter()
-            .filter(|one| finding::awaits_grade(one))
-            .collect()
+            .filter(|one| finding::awaits_grade(one));
+        let waiting = waiting.map(|one| {
+            (
+                one,
+                format!("No grade yet. {}", words::headline(&one.ruling)).into(),
+            )
+        });
+        let each = |notes: fn(&SubmissionResult) -> &[String]| {
+            self.students
+                .iter()
+                .flat_map(move |one| notes(one).iter().map(move |it| (one, it.into())))
+        };
+        waiting.chain(each(concerns)).chain(each(flags)).collect()
     }
 
     fn notices(&self) -> Vec<String> {
         let suspects = self.grids.iter().filter_map(Grid::warning);
         let notices = self.results.class.iter().flat_map(|class| &class.notices);
-        suspects.chain(notices.cloned()).collect()
+        let about_students: HashSet<_> = self.students.iter().flat_map(concerns).collect();
+        suspects
+            .chain(notices.filter(|it| !about_students.contains(it)).cloned())
+            .collect()
     }
 
-    fn link<'s>(&self, submission: &'s SubmissionResult) -> Option<&'s str> {
-        let page = submission.student.as_ref()?.page.as_str();
+    fn link(&self, submission: &SubmissionResult) -> Option<String> {
+        let page = submission.student.as_ref()?.review_page();
         (self.linked && !page.is_empty()).then_some(page)
     }
 
@@ -140,6 +156,10 @@ fn causes(student: &SubmissionResult) -> Vec<Cause> {
 
 fn flags(submission: &SubmissionResult) -> &[String] {
     (submission.student.as_ref()).map_or(&[], |student| &student.flags)
+}
+
+fn concerns(submission: &SubmissionResult) -> &[String] {
+    (submission.student.as_ref()).map_or(&[], |student| &student.concerns)
 }
 
 fn is_noted(student: &SubmissionResult) -> bool {

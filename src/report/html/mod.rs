@@ -13,13 +13,13 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::harmless::visible;
-use crate::model::{Redacted, Results, Verification};
+use crate::model::{Redacted, Results, SubmissionResult, Verification};
 
 /// Writes the results as one page that links to no other.
 pub fn html(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     match results.class {
         Some(_) => write_page(&class::Page::new(results, false), out),
-        None => write_page(&submission::Page { results }, out),
+        None => write_page(&submission::Page::new(results), out),
     }
 }
 
@@ -30,8 +30,22 @@ pub fn index_page(results: &Results, out: &mut dyn Write) -> io::Result<()> {
 
 /// Writes the page of the student whom [`Redacted::only`] picked.
 pub fn feedback_page(redacted: &Redacted, out: &mut dyn Write) -> io::Result<()> {
-    let results = redacted.results();
-    write_page(&submission::Page { results }, out)
+    write_page(&submission::Page::new(redacted.results()), out)
+}
+
+/// Writes the teacher's page on `student`, with their hidden tests and their `files`, by name.
+pub fn review_page(
+    results: &Results,
+    student: &SubmissionResult,
+    files: &[(String, Vec<u8>)],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let page = submission::Page {
+        results,
+        submissions: std::slice::from_ref(student),
+        files: Some(files),
+    };
+    write_page(&page, out)
 }
 
 pub(super) fn verification_page(found: &Verification, out: &mut dyn Write) -> io::Result<()> {

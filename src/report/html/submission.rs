@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::common::{self, percent, quotations};
 use super::picture::Picture;
+use crate::archive::text;
 use crate::model::excerpt::shortened;
 use crate::model::{DiffSide, Results, SubmissionResult, TestResult, Verdict};
 use crate::report::finding::{self, Finding};
@@ -11,6 +12,10 @@ use crate::report::{explain, words};
 
 /// The most failed tests that get their evidence, besides the deciding one.
 const EXPLAINED: usize = 3;
+/// The most failed tests that a teacher gets the evidence of, besides those.
+const REVIEWED: usize = 20;
+/// The most characters shown of a student's files. `sources/` has them whole.
+const SOURCE_CHARS: usize = 200_000;
 /// The most tests that get a row. Failures come first in the choice.
 const LISTED: usize = 1000;
 /// The most characters shown of an input, an output or a log.
@@ -20,11 +25,42 @@ const EXCERPT_CHARS: usize = 8000;
 #[template(path = "submission.html")]
 pub struct Page<'a> {
     pub results: &'a Results,
+    pub submissions: &'a [SubmissionResult],
+    /// The files that were judged, if the page is the teacher's.
+    pub files: Option<&'a [(String, Vec<u8>)]>,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    pub fn new(results: &'a Results) -> Self {
+        Self {
+            results,
+            submissions: &results.submissions,
+            files: None,
+        }
+    }
+
+    fn is_review(&self) -> bool {
+        self.files.is_some()
+    }
+
+    /// The name and the lines of each file that is text, as far as they fit.
+    fn sources(&self) -> Vec<(&str, Vec<String>)> {
+        let mut room = SOURCE_CHARS;
+        let files = self
+            .files
+            .into_iter()
+            .flatten()
+            .map(|(name, bytes)| (&**name, text::decode_lines(bytes)));
+        let lines = |(name, text): (_, String)| {
+            let shown = shortened(&text, room);
+            room = room.saturating_sub(shown.chars().count());
+            (name, shown.lines().map(str::to_owned).collect())
+        };
+        files.filter(|it| !it.1.contains('\0')).map(lines).collect()
+    }
+
     fn title(&self) -> String {
-        match self.results.submissions.as_slice() {
+        match self.submissions {
             [one] => format!("{}: {}", self.results.problem, one.name),
             _ => self.results.problem.clone(),
         }
@@ -38,6 +74,7 @@ struct Evidence<'a> {
     finding: Finding<'a>,
     /// What to say of where the input comes from.
     note: &'static str,
+    is_review: bool,
 }
 
 impl Evidence<'_> {
@@ -52,7 +89,12 @@ impl Evidence<'_> {
         let mut excerpts = Vec::from_iter(titled("input", self.finding.input));
         if let Some(detail) = &ruling.detail {
             excerpts.extend(explain::setup_of(detail));
-            excerpts.extend(titled("output", explain::output_of(detail)));
+            if self.is_review {
+                excerpts.extend(titled("output", detail.output.as_deref()));
+                excerpts.extend(titled("expected answer", detail.answer.as_deref()));
+            } else {
+                excerpts.extend(titled("output", explain::output_of(detail)));
+            }
             excerpts.extend(titled(
                 explain::stderr_title(ruling),
                 detail.stderr.as_deref(),
@@ -67,7 +109,7 @@ impl Evidence<'_> {
 }
 
 /// What the submission's own failures and its first failed tests of each kind have to show.
-fn evidence(submission: &SubmissionResult) -> Vec<Evidence<'_>> {
+fn evidence(submission: &SubmissionResult, is_review: bool) -> Vec<Evidence<'_>> {
     let searched = (submission.search.as_ref()).and_then(|search| search.counterexample.as_ref());
     let own = finding::own(submission).into_iter().map(|finding| {
         let is_searched = searched.is_some_and(|found| std::ptr::eq(&found.ruling, finding.ruling));
@@ -77,27 +119,50 @@ fn evidence(submission: &SubmissionResult) -> Vec<Evidence<'_>> {
         } else {
             ""
         };
-        Evidence { finding, note }
+        Evidence {
+            finding,
+            note,
+            is_review,
+        }
     });
-    let tests = finding::examples(submission, EXPLAINED)
-        .into_iter()
-        .map(|test| Evidence {
-            finding: Finding::of_test(test),
-            note: if test.hidden && explain::input_of(&test.ruling).is_none() {
-                "This test is hidden, so its input and the program's output are not shown."
-            } else {
-                ""
-            },
-        });
+    let mut tests = finding::examples(submission, EXPLAINED);
+    if is_review {
+        let is_new = |test: &&TestResult| {
+            finding::failed(test) && !tests.iter().any(|it| std::ptr::eq(*it, *test))
+        };
+        let more = Vec::from_iter(submission.tests.iter().filter(is_new).take(REVIEWED));
+        tests.extend(more);
+    }
+    let tests = tests.into_iter().map(|test| Evidence {
+        is_review,
+        finding: Finding::of_test(test),
+        note: if test.hidden && explain::input_of(&test.ruling).is_none() {
+            "This test is hidden, so its input and the program's output are not shown."
+        } else {
+            ""
+        },
+    });
     own.chain(tests).collect()
 }
 
-/// The tests that get a row, in order, and how many do not.
+fn skipped(submission: &SubmissionResult) -> u64 {
+    submission
+        .tests
+        .iter()
+        .filter(|it| it.verdict() == Verdict::Skipped)
+        .count() as u64
+}
+
+/// The tests that get a row, in order, and how many others were run.
 fn listed(submission: &SubmissionResult) -> (Vec<&TestResult>, usize) {
-    let mut tests: Vec<_> = submission.tests.iter().enumerate().collect();
+    let run = submission
+        .tests
+        .iter()
+        .filter(|it| it.verdict() != Verdict::Skipped);
+    let mut tests: Vec<_> = run.enumerate().collect();
+    let left_out = tests.len().saturating_sub(LISTED);
     tests.sort_by_key(|(_, test)| !finding::failed(test));
     tests.truncate(LISTED);
     tests.sort_by_key(|(index, _)| *index);
-    let left_out = submission.tests.len() - tests.len();
     (tests.into_iter().map(|(_, test)| test).collect(), left_out)
 }

@@ -37,7 +37,7 @@ fn each_problem_gets_its_files_and_a_share_of_the_total() {
         "all WA 70",
         "failing CE 60",
         "misnamed UNGRADED -",
-        "skipped WA 40",
+        "skipped MISSING 40",
     ];
     assert_eq!(outcome.grades(), expected);
     assert_eq!(outcome.document["problem"], "hw3");

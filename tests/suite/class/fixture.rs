@@ -53,6 +53,23 @@ impl Course {
         Outcome { code, document }
     }
 
+    /// Grades `class` into `out` on an assignment of `double` that is due on 10 October 2025.
+    pub fn grade_with_penalty(&self, flags: &str) -> Outcome {
+        let rules =
+            "due = '2025-10-10 23:59'\nlate_penalty = '10% per day'\n[[problem]]\nname = 'double'";
+        self.write("hw.toml", rules);
+        self.run(&format!("grade hw.toml class --out out {flags}"))
+    }
+
+    /// The cells of one column of the gradebook, below its title.
+    pub fn marks(&self, column: usize) -> Vec<String> {
+        let mut sheet = csv::Reader::from_path(self.join("out/gradebook.csv")).unwrap();
+        sheet
+            .records()
+            .map(|row| row.unwrap()[column].to_owned())
+            .collect()
+    }
+
     /// Grades `class` on `double` into `out`.
     pub fn grade(&self, flags: &str) -> Outcome {
         self.run(&format!("grade double class --out out {flags}"))

@@ -66,9 +66,6 @@ fn a_canvas_gradebook_gets_one_column_and_loses_no_mark() {
         course.read("out/gradebook.csv"),
         canvas(["20", "18", "7", "3", ""])
     );
-
-    course.grade("");
-    assert!(!course.join("out/gradebook.csv").exists());
 }
 
 #[test]
@@ -145,7 +142,7 @@ fn overrides_are_applied_last_and_remembered() {
         ("ada,triple,5,,", "triple is not one of the problems"),
         ("ada,,500,,", "from 0 to 100"),
         ("ada,,five,,", "five is not a score"),
-        ("ada,,,,", "either a score or a replacement"),
+        ("ada,,,,", "either a score, or any of"),
         ("ada,,,gone.c,", "gone.c"),
         ("ada,,5,,\nada,double,6,,", "line 3: an earlier line"),
     ] {

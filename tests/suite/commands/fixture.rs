@@ -171,10 +171,9 @@ pub fn hostile() -> Results {
         flags: vec![text()],
         overrides: vec![Override {
             problem: Some(text()),
-            score: None,
-            judged_score: None,
             file: Some(text()),
             reason: text(),
+            ..Override::default()
         }],
         ..Student::default()
     });

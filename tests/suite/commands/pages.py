@@ -1,6 +1,7 @@
 """Uses the pages that pages.rs wrote, as a teacher and a student would."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ def visit(page: Page, path: str, width: int = 1280) -> None:
     page.goto((FOLDER / path).as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= width, path
     name = path.replace("/", "-").removesuffix(".html")
-    page.screenshot(path=FOLDER / f"{name}-{width}.png", full_page=True)
+    page.screenshot(path=FOLDER / f"{name}-{width}.png", full_page="assignment" not in path)
 
 
 def small_class(page: Page) -> None:
@@ -38,8 +39,19 @@ def small_class(page: Page) -> None:
     page.get_by_role("button", name="more CPU time").click()
     expect(page.locator(STUDENTS)).to_have_text(["Student 004"])
     page.get_by_role("button", name="more CPU time").click()
+    # The note on the second student has this name too.
+    page.locator("#search").fill("student 001")
+    expect(page.locator(STUDENTS)).to_have_text(["Student 001"])
     page.get_by_role("link", name="Student 001").click()
+    expect(page.locator(".source li")).not_to_have_count(0)
+    expect(page.locator("img")).to_have_count(0)
+    page.get_by_role("link", name="own page").click()
+    expect(page.locator(".private")).to_have_count(0)
     expect(page).to_have_title("pots: Student 001")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("student 001")
+    expect(page.locator(STUDENTS)).to_have_text(["Student 001"])
 
 
 def large_class(page: Page) -> None:
@@ -55,11 +67,32 @@ def large_class(page: Page) -> None:
 
 def assignment(page: Page) -> None:
     visit(page, "assignment/index.html")
-    expect(page.locator(".grid")).to_have_count(2)
+    expect(page.locator(".grid")).to_have_count(5)
     page.get_by_role("button", name="jugs").click()
     expect(page.locator(STUDENTS).first).to_have_text("Student 004")
+    page.locator("#search").fill("soren")
+    expect(page.locator(STUDENTS)).to_have_text(["Søren Example"])
     visit(page, "assignment/feedback/1.html")
-    expect(page.locator(".problem bdi")).to_have_text(["pots", "jugs"])
+    expect(page.locator(".problem bdi").nth(1)).to_have_text("jugs")
+
+
+def printed(page: Page) -> None:
+    page.set_viewport_size({"width": 690, "height": 800})
+    page.goto((FOLDER / "assignment/index.html").as_uri())
+    page.emulate_media(media="print")
+    assert page.locator(".notes").first.evaluate("it => it.offsetWidth") > 150
+    assert page.locator("#students").evaluate("it => it.offsetWidth") < 690
+    page.pdf(path=FOLDER / "class.pdf", page_ranges="1-4")
+    page.emulate_media(media="screen")
+    command = ["pdftotext", "-f", "3", "-l", "3", FOLDER / "class.pdf", "-"]
+    assert "Notes" in subprocess.check_output(command, text=True)
+
+
+def several_programs(page: Page) -> None:
+    visit(page, "run.html", width=360)
+    expect(page.locator("#overview a")).to_have_count(3)
+    expect(page.locator("#program-1 .tests .SKIPPED")).to_have_count(1)
+    assert page.evaluate("[...document.querySelectorAll('pre')].every(it => it.scrollWidth <= it.clientWidth)")
 
 
 def feedback(page: Page) -> None:
@@ -84,7 +117,11 @@ def feedback(page: Page) -> None:
 
 
 def phone(page: Page) -> None:
-    visit(page, "5/index.html", width=360)
+    for path in ("5/index.html", "assignment/index.html"):
+        visit(page, path, width=360)
+        score = page.locator("#students .score").first
+        assert score.evaluate("it => it.getBoundingClientRect().right") < 360
+    visit(page, "5/review/1.html", width=360)
     visit(page, "5/feedback/1.html", width=360)
 
 
@@ -94,7 +131,7 @@ def hostile_text(page: Page) -> None:
         expect(page.locator("h1")).to_contain_text("</script><img src=x")
         expect(page.locator("img")).to_have_count(0)
         assert "\u202e" not in page.content()
-    assert page.locator("a").evaluate("link => link.protocol") == "file:"
+    assert page.locator("a").first.evaluate("link => link.protocol") == "file:"
 
 
 def foreign_script(page: Page) -> None:
@@ -117,7 +154,8 @@ with sync_playwright() as playwright:
     tab.on("console", lambda message: complaints.append(message.text))
     tab.on("pageerror", lambda error: complaints.append(error.message))
     tab.on("request", lambda request: requests.append(request.resource_type))
-    for check in (small_class, large_class, assignment, feedback, phone, hostile_text):
+    checks = (small_class, large_class, assignment, printed, several_programs)
+    for check in (*checks, feedback, phone, hostile_text):
         check(tab)
     assert not complaints, complaints
     assert set(requests) == {"document"}, requests

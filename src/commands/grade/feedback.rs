@@ -1,0 +1,67 @@
+//! The students' pages in one zip, under the names by which Canvas or Moodle takes them back.
+
+use std::collections::HashSet;
+use std::io::{self, Cursor, Write};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::class::sheets::Person;
+use crate::class::{Class, StudentRecord, StudentResult};
+use crate::model::{Redacted, Results};
+use crate::report;
+use crate::store::{Store, StoreError};
+
+/// The name of the entry for each submission that can take feedback, with one of its students.
+pub fn entries(class: &Class) -> Vec<(&str, &StudentRecord)> {
+    let mut seen = HashSet::new();
+    let named = class.students.iter().filter_map(|student| {
+        Some((
+            class.submissions[student.submission?]
+                .feedback_name
+                .as_deref()?,
+            student,
+        ))
+    });
+    named.filter(|it| seen.insert(it.0)).collect()
+}
+
+/// Writes the zip. `setting` has what all pages say of the class.
+pub fn write(
+    class: &Class,
+    setting: &Results,
+    store: &Store,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, student) in entries(class) {
+        let Some(page) = page(student, class, setting, store).map_err(io::Error::other)? else {
+            continue;
+        };
+        zip.start_file(
+            name,
+            SimpleFileOptions::default().compression_level(Some(1)),
+        )?;
+        let mut bytes = Vec::new();
+        report::feedback_page(&page, &mut bytes)?;
+        zip.write_all(&bytes)?;
+    }
+    out.write_all(zip.finish()?.get_ref())
+}
+
+fn page(
+    student: &StudentRecord,
+    class: &Class,
+    setting: &Results,
+    store: &Store,
+) -> Result<Option<Redacted>, StoreError> {
+    let mut reader = student.clone();
+    // All members get a team's file, so it has nothing that is about one of them.
+    if let Some(team) = reader.team.take() {
+        reader.person = Person::new(&team, &[]);
+        reader.overrides.clear();
+        reader.due = None;
+    }
+    let result = StudentResult::of(&reader, class, store)?;
+    Ok(result.map(|(it, _)| Redacted::only(setting, &it.into_entry(class))))
+}
