@@ -23,6 +23,11 @@ const MONTHS: [&str; 12] = [
 const MORNING: [&str; 4] = ["am", "上午", "午前", "오전"];
 const AFTERNOON: [&str; 4] = ["pm", "下午", "午後", "오후"];
 
+/// `time` as pages show it.
+pub(super) fn to_minute(time: DateTime) -> String {
+    time.strftime("%Y-%m-%d %H:%M").to_string()
+}
+
 /// The day and the minute in `text`.
 pub(super) fn read_time(text: &str) -> Option<DateTime> {
     let (date, time) = read(text)?;

@@ -1,8 +1,8 @@
 //! One student's grade: their programs' results, scaled, less any late penalty, then overridden.
 
-use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
+use super::dates::to_minute;
 use super::records::{Candidate, Class, ProblemRecord, StudentRecord, Work};
 use crate::judge::score::rounded;
 use crate::model::{Cause, Override, Ruling, SearchOutcome, Student, SubmissionResult, Verdict};
@@ -110,7 +110,6 @@ impl StudentResult {
             scale(&mut grade.result, problem);
             problems.push(grade);
         }
-        let minute = |time: DateTime| time.strftime("%Y-%m-%d %H:%M").to_string();
         let delay = candidate
             .submitted_at
             .zip(record.due)
@@ -119,9 +118,9 @@ impl StudentResult {
             id: record.person.id.clone(),
             page: record.page.clone(),
             files,
-            submitted_at: candidate.submitted_at.map(minute),
+            submitted_at: candidate.submitted_at.map(to_minute),
             late: candidate.late,
-            due: record.due.map(minute),
+            due: record.due.map(to_minute),
             minutes_late: delay
                 .filter(|it| it.is_positive())
                 .map(|it| it.as_secs().unsigned_abs().div_ceil(60)),

@@ -38,7 +38,7 @@ pub(super) fn extend_deadlines(
         }
         student.due = Some(due.0);
         student.overrides.push(Override {
-            due: Some(due.0.strftime("%Y-%m-%d %H:%M").to_string()),
+            due: Some(super::dates::to_minute(due.0)),
             reason: row.reason.clone(),
             ..Override::default()
         });

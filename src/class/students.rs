@@ -81,7 +81,7 @@ pub fn arrange(
     for student in &mut students {
         let own = student
             .roster_row
-            .and_then(|row| times.as_ref()?.get(row)?[1]);
+            .and_then(|row| times.as_ref()?.get(row)?.due);
         student.due = own.map(Due::ending).or(assignment.due).map(|it| it.0);
     }
     extend_deadlines(&mut students, overrides)?;

@@ -44,7 +44,8 @@ impl Download {
         } else {
             Vec::new()
         };
-        for (student, [time, _]) in roster.students.iter().zip(times) {
+        for (student, times) in roster.students.iter().zip(times) {
+            let time = times.submitted;
             of_students.insert(&student.person.id, time);
             if let Some(group) = &student.group {
                 let latest = of_groups.entry(fold(group)).or_insert(time);

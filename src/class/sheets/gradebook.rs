@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::columns::{self, is_points_row};
 use super::roster::{Roster, RosterKind};
 use super::table::{Row, SheetError, fold, number, text_cell, write_csv};
-use super::worksheet::maximum_column;
 use crate::model::digest;
 
 /// For each student's id, the marks written for them that may have been uploaded, oldest first.
@@ -48,7 +47,7 @@ impl Gradebook {
                 )
             }
             RosterKind::Moodle => {
-                let Some(maximum) = maximum_column(table, &table.rows) else {
+                let Some(maximum) = roster.worksheet().and_then(|it| it.maximum) else {
                     return fail("it has no Maximum Grade, and a scale cannot take a score");
                 };
                 let column = match wanted {

@@ -3,13 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{is_blackboards, is_brightspaces, is_points_row, numbered};
 use super::matching::Person;
 use super::table::{self, HEADER_WITHIN, Row, SheetError, Table, fold};
-use super::worksheet::{self, is_worksheet, participant_id};
+use super::worksheet::{self, Times, Worksheet, participant_id};
 
 /// The titles of the columns that identify a student, best first.
 const ID_TITLES: &[&str] = &[
@@ -78,10 +77,15 @@ impl Roster {
     pub(super) fn from_table(mut table: Table) -> Result<Self, SheetError> {
         adopt_worksheet_header(&mut table);
         let kind = kind_of(&table);
+        if kind == RosterKind::Plain && worksheet::is_rearranged(&table) {
+            let advice =
+                "it looks like a Moodle worksheet whose columns were moved; download it again";
+            return Err(SheetError::new(&table.file, advice));
+        }
         let name_columns = match table.column(NAME_TITLES) {
             Some(column) => vec![column],
             None if kind == RosterKind::Moodle => {
-                Vec::from_iter((!worksheet::is_blind(&table)).then_some(1))
+                Vec::from_iter(Worksheet::of(&table).filter(|it| !it.is_blind()).map(|_| 1))
             }
             None if kind == RosterKind::Canvas && table.column(LAST_NAME_TITLES).is_none() => {
                 vec![0]
@@ -111,7 +115,8 @@ impl Roster {
                 labelled_person(row, kind, &id_columns, &name_columns)
             };
             if person.name.contains('\n') || person.id.contains('\n') {
-                return Err(table.error_at(row, "a quotation mark is never closed"));
+                let cause = "a name or id runs over several lines, as when a quotation mark is never closed";
+                return Err(table.error_at(row, cause));
             }
             if is_student(&table, kind, index, &person) {
                 let group = group_column.map(|column| row.cell(column).to_owned());
@@ -138,38 +143,25 @@ impl Roster {
 
     /// Takes as a worksheet's groups the column that has the `names` of a download's folders.
     pub fn find_groups(&mut self, names: &HashSet<String>) {
-        let is_unknown =
-            self.kind == RosterKind::Moodle && self.students.iter().all(|it| it.group.is_none());
-        let column = is_unknown
-            .then(|| worksheet::group_column(&self.table, names))
-            .flatten();
+        let is_unknown = self.students.iter().all(|it| it.group.is_none());
+        let sheet = self.worksheet().filter(|_| is_unknown);
+        let Some(column) = sheet.and_then(|it| it.group_column(names)) else {
+            return;
+        };
         for student in &mut self.students {
-            let cell = column.map(|it| self.table.rows[student.row].cell(it));
-            student.group =
-                (cell.filter(|it| !it.is_empty()).map(str::to_owned)).or(student.group.take());
+            let cell = self.table.rows[student.row].cell(column);
+            student.group = (!cell.is_empty()).then(|| cell.to_owned());
         }
     }
 
-    /// For each student of a Moodle worksheet, when they handed in, and their own deadline.
-    pub fn times(&self) -> Result<Vec<[Option<DateTime>; 2]>, SheetError> {
-        let table = &self.table;
-        let maximum = worksheet::maximum_column(table, &table.rows)
-            .filter(|_| self.kind == RosterKind::Moodle);
-        let Some(maximum) = maximum else {
-            return Ok(Vec::new());
-        };
-        let (submitted, due) = (
-            worksheet::submitted_column(table),
-            table.column(&["duedate"]),
-        );
-        let times = |student: &Enrolled| {
-            let row = &table.rows[student.row];
-            Ok([
-                worksheet::time_in(table, row, submitted.map_or("", |it| row.cell(it)))?,
-                worksheet::time_in(table, row, worksheet::deadline_text(row, due, maximum))?,
-            ])
-        };
-        self.students.iter().map(times).collect()
+    /// The times of each student of a Moodle worksheet; none for another roster.
+    pub fn times(&self) -> Result<Vec<Times>, SheetError> {
+        let rows = self.students.iter().map(|it| &self.table.rows[it.row]);
+        self.worksheet().map_or(Ok(Vec::new()), |it| it.times(rows))
+    }
+
+    pub(super) fn worksheet(&self) -> Option<Worksheet<'_>> {
+        (self.kind == RosterKind::Moodle).then(|| Worksheet::of(&self.table))?
     }
 
     fn check_ids(&self) -> Result<(), SheetError> {
@@ -189,9 +181,21 @@ impl Roster {
     }
 }
 
+/// A translated worksheet may have no title that is known. Its header is above the first participant.
 fn adopt_worksheet_header(table: &mut Table) {
-    if table.header.is_empty() && is_worksheet(table, table.rows.get(1..).unwrap_or_default()) {
-        table.header = table.rows.remove(0).cells;
+    let first = table
+        .rows
+        .iter()
+        .position(|row| row.filled().count() > 1 && participant_id(row.cell(0)).is_some());
+    if let Some(first @ 1..) =
+        first.filter(|_| table.header.is_empty() && Worksheet::of(table).is_some())
+    {
+        table.header = table
+            .rows
+            .drain(..first)
+            .next_back()
+            .unwrap_or_default()
+            .cells;
     }
 }
 
@@ -207,7 +211,7 @@ fn kind_of(table: &Table) -> RosterKind {
         RosterKind::Brightspace
     } else if has_canvas_shape {
         RosterKind::Canvas
-    } else if table.header.len() >= WORKSHEET_WIDTH && is_worksheet(table, &table.rows) {
+    } else if table.header.len() >= WORKSHEET_WIDTH && Worksheet::of(table).is_some() {
         RosterKind::Moodle
     } else if table.column(&["id"]).is_some()
         && table.column(&["student", "lastname"]).is_some()

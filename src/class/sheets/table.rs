@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::columns::is_blackboards;
 use crate::archive::text;
 use crate::model::{Data, MIB};
 
@@ -38,7 +39,7 @@ pub(super) struct Table {
     pub rows: Vec<Row>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Row {
     pub line: u64,
     pub cells: Vec<String>,
@@ -73,12 +74,9 @@ impl Table {
             return Err(SheetError::new(&file, advice));
         };
         let known = |row: &Row| {
+            // Blackboard translates all its titles, but an assignment's has a shape of its own.
             let is_title = |cell: &&str| {
-                // Blackboard translates all its titles, and ends an assignment's in its number.
-                let has_number = cell
-                    .rsplit_once("] |")
-                    .is_some_and(|it| it.1.parse::<u64>().is_ok());
-                has_number || titles.concat().contains(&fold(cell).as_str())
+                is_blackboards(cell) || titles.concat().contains(&fold(cell).as_str())
             };
             row.filled().filter(is_title).count()
         };

@@ -137,3 +137,36 @@ fn an_override_finds_an_id_that_was_saved_as_a_number() {
     std::fs::write(&file, "student,score\n17.0,5\n").unwrap();
     assert_eq!(read_overrides(file.path()).unwrap()[0].student, "17");
 }
+
+const GERMAN: &str = "Kennung,Vollständiger Name,Status,Bewertung,Bestwertung,Abgabe,Bewertet\n\
+    Teilnehmer/in31,Ada Example,Abgegeben,,\"10,00\",\"10. Oktober 2025, 12:00\",-\n";
+
+#[test]
+fn a_translated_worksheet_may_have_notes_and_totals() {
+    for text in [
+        format!("```\n{GERMAN}```\n"),
+        format!("Blatt 3\n{GERMAN}Teilnehmer/in32,Bo B,Nichts,,\"10,00\",-,-\nSumme,,,,20\n"),
+    ] {
+        let roster = parse(&text).unwrap();
+        assert_eq!(roster.kind, RosterKind::Moodle, "{text}");
+        assert_eq!(people(&text)[0], "31=Ada Example");
+        assert_eq!(
+            roster.times().unwrap()[0].submitted,
+            "2025-10-10T12:00".parse().ok()
+        );
+    }
+}
+
+#[test]
+fn a_rearranged_worksheet_is_read_by_its_titles_or_refused() {
+    let english = "Maximum grade,Grade,Status,Full name,Identifier\n\
+        10.00,,\"Submitted - Extension granted until: 14 October 2025, 11:59 PM\",Ada Example,Participant 31\n";
+    let due = parse(english).unwrap().times().unwrap()[0].due;
+    assert_eq!(due, "2025-10-14T23:59".parse().ok());
+    let german = "Bewertet,Abgabe,Bestwertung,Bewertung,Name,ID\n\
+        -,\"10. Oktober 2025, 12:00\",\"10,00\",,Ada Example,Teilnehmer/in31\n";
+    let error = parse(german).unwrap_err().to_string();
+    assert!(error.contains("columns were moved"), "{error}");
+    let plain = "name,id,year,born,enrolled\nAda Example,s17,2,1 May 2005,1 Sep 2024\n";
+    assert_eq!(people(plain), ["s17=Ada Example"]);
+}

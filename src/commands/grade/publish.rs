@@ -1,7 +1,7 @@
 //! Writes the files of the output folder from what the store holds.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use super::feedback;
@@ -22,6 +22,13 @@ const PUBLISHED: &str = "published";
 const MARKS: &str = "marks";
 const GRADEBOOK: &str = "gradebook.csv";
 const FEEDBACK: &str = "feedback.zip";
+/// How a disk refuses a name from an archive: it is too long, has a NUL, or is a file's and a folder's.
+const BAD_NAME: [ErrorKind; 4] = [
+    ErrorKind::InvalidFilename,
+    ErrorKind::InvalidInput,
+    ErrorKind::NotADirectory,
+    ErrorKind::AlreadyExists,
+];
 
 /// Writes all reports, and returns the results with `run` completed.
 pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Results, StoreError> {
@@ -104,11 +111,12 @@ pub fn publish(class: &Class, store: &Store, mut run: RunSummary) -> Result<Resu
     sources.iter().for_each(|(name, _)| outputs.announce(name));
     outputs.withdraw_others()?;
     for (name, hash) in sources {
-        match outputs.write(&name, |out| {
-            out.write_all(&store.content(hash).map_err(io::Error::other)?)
-        }) {
-            // A name that no disk takes, or a damaged file, shows in the student's verdict.
-            Err(StoreError::Io { .. }) => {}
+        // A damaged file, or a name that no disk takes, shows in the student's verdict.
+        let Ok(content) = store.content(hash) else {
+            continue;
+        };
+        match outputs.write(&name, |out| out.write_all(&content)) {
+            Err(StoreError::Io { cause, .. }) if BAD_NAME.contains(&cause.kind()) => {}
             written => written?,
         }
     }
