@@ -136,4 +136,13 @@ pub fn many_students(bench: &Bench) {
         Target::AtMost(11.0),
     );
     println!("  peak memory: {few_memory:.0} MiB for 100, {many_memory:.0} MiB for 1,000");
+
+    // With the store alone, a run judges nothing and writes every report.
+    std::fs::rename(bench.path("out"), bench.path("old")).unwrap();
+    std::fs::create_dir(bench.path("out")).unwrap();
+    std::fs::rename(bench.path("old/store"), bench.path("out/store")).unwrap();
+    let reports = seconds(|| succeed(&mut bench.pourjudge(GRADE)));
+    assert_all_accepted(bench, 1000);
+    let whole = "the whole run";
+    compare("  their reports", reports, whole, many, Target::AtMost(0.1));
 }
