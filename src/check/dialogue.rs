@@ -1,5 +1,6 @@
 //! Checks the output of a program that talks to its user: by its ending, or against a pattern.
 
+use super::compare::matches;
 use crate::model::{Cause, DiffLine, DiffSide, Ruling, Verdict};
 use crate::problem::Comparison;
 
@@ -50,10 +51,43 @@ fn continues(before: &str, word: &str) -> bool {
     }
 }
 
-/// Whether `output` would be right but for the words before the answer.
-pub(super) fn has_only_prompts_added(output: &str, answer: &str, ignore_case: bool) -> bool {
+/// Whether `output` would be right but for other words before the answer, or before each of its lines.
+pub(super) fn has_only_prompts_added(output: &str, answer: &str, comparison: Comparison) -> bool {
+    let Comparison {
+        ignore_case,
+        tolerance,
+        ..
+    } = comparison;
     let letters = |text: &str| text.chars().filter(|it| it.is_alphabetic()).count();
-    letters(output) > letters(answer) && ends_with(output, answer, ignore_case)
+    let is_near = |output: &str, answer: &str| {
+        let mut found = output
+            .split([' ', '\t', '\n', ':', '=', '>'])
+            .filter(|it| !it.is_empty());
+        answer.split_ascii_whitespace().rev().all(|word| {
+            let is_same =
+                |it: &str| matches(word.as_bytes(), it.as_bytes(), ignore_case, tolerance);
+            found.next_back().is_some_and(is_same)
+        })
+    };
+    let fits = |output: &str, answer: &str| {
+        ends_with(output, answer, ignore_case) || tolerance.is_some() && is_near(output, answer)
+    };
+    let lines = |text| Vec::from_iter(str::lines(text).filter(|it| !it.trim().is_empty()));
+    let (found, wanted) = (lines(output), lines(answer));
+    // A wrong line before the right ones is no prompt if it is like them: `No` and then `Yes`.
+    let extra = &found[..found.len().saturating_sub(wanted.len())];
+    let is_prompt = |line: &&str| line.contains([' ', ':', '?', '>']) && !wanted.contains(line);
+    // Nor is the `not` of `not prime`.
+    let denials = |text: &str| {
+        let is_denial = |word: &&str| ["no", "not"].iter().any(|it| word.eq_ignore_ascii_case(it));
+        text.split_ascii_whitespace().filter(is_denial).count()
+    };
+    letters(output) > letters(answer)
+        && denials(output) == denials(answer)
+        && !wanted.is_empty()
+        && (extra.is_empty() || extra.iter().any(is_prompt))
+        && (fits(output, answer)
+            || found.len() == wanted.len() && found.iter().zip(&wanted).all(|(a, b)| fits(a, b)))
 }
 
 pub(super) fn ending(comparison: Comparison, answer: &str, output: &str) -> Ruling {

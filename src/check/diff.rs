@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use similar::{Algorithm, ChangeTag};
 
 use super::compare::{Difference, Kind, number};
+use super::unseen;
 use crate::model::{Cause, DiffLine, DiffSide, Ruling};
 use crate::problem::Comparison;
 
@@ -39,6 +40,12 @@ pub(super) fn explain(
             format!("The values are right, but the spaces or line breaks differ from line {line}."),
         ),
     };
+    if let Kind::Token { expected, found } = &difference.kind
+        && let Some(remark) = unseen::difference(expected, found)
+    {
+        ruling.message = format!("{} {remark}", ruling.message);
+        ruling.advise(unseen::HINT);
+    }
     let detail = ruling.detail_mut();
     detail.line = Some(line);
     detail.diff = diff(comparison, &difference.kind, &answer, &output);

@@ -7,6 +7,7 @@ mod jugs;
 pub mod program;
 mod text;
 mod unit;
+mod unseen;
 mod value;
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
@@ -129,22 +130,48 @@ fn compare(
             let mut ruling =
                 diff::explain(comparison, &difference, answer(problem, test)?, &mut output)?;
             if ruling.verdict == Verdict::WrongAnswer
-                && output.seek(SeekFrom::End(0))? <= LONGEST_DIALOGUE
+                && has_only_prompts_added(problem, test, comparison, output)?
             {
-                output.rewind()?;
-                let answer = text_of(answer(problem, test)?.take(2 * LONGEST_DIALOGUE))?;
-                if dialogue::has_only_prompts_added(
-                    &text_of(output)?,
-                    &answer,
-                    comparison.ignore_case,
-                ) {
-                    ruling.cause = Some(Cause::Prompt);
-                    ruling.detail_mut().hint = Some(PROMPT_HINT.to_owned());
-                }
+                ruling.cause = Some(Cause::Prompt);
+                ruling.advise(PROMPT_HINT);
             }
             Ok(ruling)
         }
     }
+}
+
+/// Adds a hint to a checker program's rejection of an `output` that is the answer with prompts.
+pub fn name_prompts(
+    problem: &Problem,
+    test: &Test,
+    output: impl BufRead + Seek,
+    ruling: &mut Ruling,
+) {
+    let comparison = Comparison::default();
+    if ruling.verdict.is_failure()
+        && !(test.hidden && problem.hidden_answers_are_hints)
+        && has_only_prompts_added(problem, test, comparison, output).unwrap_or(false)
+    {
+        ruling.advise(PROMPT_HINT);
+    }
+}
+
+fn has_only_prompts_added(
+    problem: &Problem,
+    test: &Test,
+    comparison: Comparison,
+    mut output: impl BufRead + Seek,
+) -> io::Result<bool> {
+    if output.seek(SeekFrom::End(0))? > LONGEST_DIALOGUE {
+        return Ok(false);
+    }
+    output.rewind()?;
+    let answer = text_of(answer(problem, test)?.take(2 * LONGEST_DIALOGUE))?;
+    Ok(dialogue::has_only_prompts_added(
+        &text_of(output)?,
+        &answer,
+        comparison,
+    ))
 }
 
 fn text_of(mut content: impl Read) -> io::Result<String> {

@@ -36,9 +36,7 @@ pub(super) fn check(tolerance: Option<Tolerance>, answer: &str, output: &str) ->
     );
     let mut ruling = Ruling::failed(Cause::Mismatch, message);
     if output == "None" {
-        ruling.detail_mut().hint = Some(
-            "Hand the result back with `return`. What a function prints does not count.".into(),
-        );
+        ruling.advise("Hand the result back with `return`. What a function prints does not count.");
     }
     ruling
 }

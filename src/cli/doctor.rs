@@ -66,6 +66,10 @@ fn text(checkup: &Checkup) -> String {
             health.message += &format!(", at {path}");
         }
         text += &row(&language.id, &health);
+        let sanitizer = language.sanitizer.as_ref();
+        if let Some(health) = sanitizer.filter(|it| it.status != Condition::Ok) {
+            text += &row("", health);
+        }
     }
     text += "\nFiles\n";
     text += &row("cache", &checkup.cache);

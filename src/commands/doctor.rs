@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::judge::{Judge, JudgeError, Settings};
 use crate::language::{BuildError, Catalog, Language};
-use crate::model::{Isolation, Limits, MIB, SCHEMA};
+use crate::model::{Isolation, Limits, MIB, Ruling, SCHEMA, Source};
 use crate::problem::{Origin, Problem, Test};
 use crate::sandbox::Probe;
 
@@ -15,7 +15,8 @@ const NAMESPACES_FIX: &str = "Allow unprivileged user namespaces. The sysctl tha
     user.max_user_namespaces elsewhere; in Docker it is the default seccomp profile.";
 const LANDLOCK_FIX: &str = "Use Linux 5.13 or later with `landlock` in its `lsm=` boot option, \
     and Docker 23 or later if this is a container.";
-
+const SANITIZER_FIX: &str = "No verdict depends on them. They need GCC with its static libraries: \
+    `apt install gcc` or `dnf install libasan-static libubsan-static`, and no `ulimit -v`.";
 const LIMITS_FIX: &str = "A failure that such a limit may have caused is JE. Start pourjudge from a \
     shell or a job that does not lower it.";
 
@@ -88,6 +89,9 @@ pub struct LanguageHealth {
     /// The outcome of judging its sample program.
     #[serde(flatten)]
     pub health: Health,
+    /// Whether a crash gets its line, for a working language that needs a sanitizer for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sanitizer: Option<Health>,
 }
 
 impl Health {
@@ -198,10 +202,36 @@ fn try_language(judge: &Judge, language: &Language, prepare: bool) -> LanguageHe
     let toolchain = toolchain.ok();
     LanguageHealth {
         id: language.id.clone(),
+        sanitizer: (language
+            .faulty_sample()
+            .filter(|_| health.status == Condition::Ok))
+        .map(|sample| try_sanitizer(judge, sample)),
         path: toolchain.as_ref().map(|it| it.path.display().to_string()),
         version: toolchain.map(|it| it.version),
         health,
     }
+}
+
+fn judge_sample(judge: &Judge, sample: Source) -> Ruling {
+    let test = Test {
+        answer: Some(Language::SAMPLE_ANSWER.into()),
+        ..Test::new("sum", Language::SAMPLE_INPUT)
+    };
+    let mut problem = Problem::new("sum", Origin::Bundled, vec![test]);
+    (problem.limits.time_ms, problem.limits.memory_bytes) = (10_000, 64 * MIB);
+    let session = judge.open(&problem).on_one_worker();
+    let mut result = session.judge_all(vec![sample.clone()], false).remove(0);
+    session.explain(&sample, &mut result);
+    result.ruling
+}
+
+fn try_sanitizer(judge: &Judge, sample: Source) -> Health {
+    let detail = judge_sample(judge, sample).detail;
+    let outcome = match detail.and_then(|it| it.fault?.place) {
+        Some(_) => Ok("a crash names its line".to_owned()),
+        None => Err("The sanitizers do not work, so a crash may not name its line.".to_owned()),
+    };
+    Health::of(outcome, Condition::Missing, SANITIZER_FIX)
 }
 
 fn self_test(judge: &Judge, language: &Language, version: &str) -> Health {
@@ -209,18 +239,7 @@ fn self_test(judge: &Judge, language: &Language, version: &str) -> Health {
         let fix = "Give the language a `sample` that prints the sum of two numbers.";
         return Health::new(Condition::Untested, version, Some(fix));
     };
-    let test = Test {
-        answer: Some(Language::SAMPLE_ANSWER.into()),
-        ..Test::new("sum", Language::SAMPLE_INPUT)
-    };
-    let mut problem = Problem::new("sum", Origin::Bundled, vec![test]);
-    (problem.limits.time_ms, problem.limits.memory_bytes) = (10_000, 64 * MIB);
-    let ruling = judge
-        .open(&problem)
-        .on_one_worker()
-        .judge_all(vec![sample], false)
-        .remove(0)
-        .ruling;
+    let ruling = judge_sample(judge, sample);
     if ruling.verdict.is_accepted() {
         return Health::new(Condition::Ok, version, None);
     }

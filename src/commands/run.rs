@@ -26,18 +26,17 @@ pub fn run(
     let (mut done, total) = (0, tests * entries.len() as u64);
     let (mut left, mut judged) = (vec![tests; entries.len()], vec![None; entries.len()]);
     on_progress(done, total);
-    judge
-        .open(&problem)
-        .judge(entries.into_iter(), all_tests, |event| {
-            match event {
-                Event::Test { entry, .. } => (left[entry], done) = (left[entry] - 1, done + 1),
-                Event::Finished { entry, result } => {
-                    (judged[entry], done) = (Some(result), done + left[entry])
-                }
+    let session = judge.open(&problem);
+    session.judge(entries.into_iter(), all_tests, |event| {
+        match event {
+            Event::Test { entry, .. } => (left[entry], done) = (left[entry] - 1, done + 1),
+            Event::Finished { entry, result } => {
+                (judged[entry], done) = (Some(result), done + left[entry])
             }
-            on_progress(done, total);
-            ControlFlow::Continue(())
-        });
+        }
+        on_progress(done, total);
+        ControlFlow::Continue(())
+    });
     let mut judged = judged.into_iter();
     let results = programs.iter().map(|program| match program {
         Ok(_) => judged.next().flatten().expect("every entry is finished"),
@@ -47,11 +46,18 @@ pub fn run(
             SubmissionResult::untested(name, ruling, problem.scoring.max_score)
         }
     });
+    let mut submissions = Vec::from_iter(results);
+    let built = programs.iter().zip(&mut submissions);
+    judge.pool.for_each(built, |(program, result)| {
+        if let Ok(source) = program {
+            session.explain(source, result);
+        }
+    });
     Ok(Results {
         origin: Some(problem.origin.to_string()),
         isolation: Some(judge.isolation()),
         seed: random.map(|random| random.seed),
-        submissions: results.collect(),
+        submissions,
         ..Results::new(&problem.name)
     })
 }

@@ -9,13 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::error::CommandError;
 use crate::judge::{Detected, Session};
-use crate::language::{BuildPlan, Profile};
+use crate::language::Profile;
 use crate::model::{
-    Counterexample, Data, Isolation, Provenance, Results, Ruling, SearchOutcome, SubmissionResult,
+    Counterexample, Isolation, Provenance, Results, Ruling, SearchOutcome, SubmissionResult,
     Verdict,
 };
-use crate::problem::Test;
-use crate::search::{Found, SearchState, Searcher, Stop};
+use crate::search::{self, Found, SearchState, Searcher, Stop};
 
 /// How long a failure is repeated at most, to tell it from a flaky one.
 const CONFIRM_FOR: Duration = Duration::from_millis(300);
@@ -32,7 +31,7 @@ pub struct Watch<'a> {
     pub on_progress: &'a (dyn Fn(u64, Option<u64>) + Sync),
 }
 
-/// Builds `program` so that unset variables show, and lets `search` run it.
+/// Builds `program` so that unset variables show, lets `search` run it, and explains what that finds.
 pub(super) fn run(
     session: Session<'_>,
     program: Detected,
@@ -49,28 +48,25 @@ pub(super) fn run(
         program,
         interrupted: watch.interrupted,
         budget: None,
+        withheld: None,
         confirm_for: CONFIRM_FOR,
     };
     search(searcher, state)?;
-    if let Some(Found { example, .. }) = &mut state.confirmed
-        && program.has_filled_locals()
-        && passes(&session.with_profile(graded.profile), &graded, example)
+    let Some(Found { example, .. }) = &mut state.confirmed else {
+        return Ok(());
+    };
+    let session = session.with_profile(graded.profile);
+    let test = search::test_of_example(session.problem(), example);
+    if let Some(explainer) = session.explainer_of(plan) {
+        explainer.explain(&test, &mut example.ruling, 0.0);
+    }
+    if program.has_filled_locals()
+        && let Ok(graded) = session.context.build_submission(&graded)
+        && session.runner(&graded).judge(&test).verdict().is_accepted()
     {
-        example.ruling.detail_mut().hint = Some(UNSET_VARIABLE.to_owned());
+        example.ruling.advise(UNSET_VARIABLE);
     }
     Ok(())
-}
-
-fn passes(session: &Session<'_>, plan: &BuildPlan, example: &Counterexample) -> bool {
-    let mut test = Test {
-        answer: example.answer.as_deref().map(Data::from),
-        ..Test::new("search", example.input.as_str())
-    };
-    if let Some(model) = session.problem().tests.last() {
-        test.handle_like(model);
-    }
-    let program = session.context.build_submission(plan);
-    program.is_ok_and(|it| session.runner(&it).judge(&test).verdict().is_accepted())
 }
 
 /// The program and the problem of a search.

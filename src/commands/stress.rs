@@ -8,7 +8,7 @@ use super::search::{Heading, SearchResult, Watch, run};
 use crate::judge::{Generator, Judge};
 use crate::model::Source;
 use crate::problem::Problem;
-use crate::search::{self, SearchState};
+use crate::search::{self, SHRINKING_TIME, SearchState};
 
 /// Which inputs to try, and for how long.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,9 @@ pub fn stress(
             search::sweep(searcher, rules, packs, false, state, observe)?;
             let found = state.confirmed.as_mut();
             found.map_or(Ok(()), |it| {
-                search::shrink(searcher, rules, &mut it.example)
+                searcher.within(SHRINKING_TIME, |searcher| {
+                    search::shrink(searcher, rules, &mut it.example)
+                })
             })
         }),
         None => {

@@ -76,6 +76,9 @@ fn ask<'a>(
         let earlier_credit = ruling.credit;
         ruling = read_ruling(tool, protocol, run.exit, &run.stderr);
         if !ruling.verdict.is_accepted() {
+            if let Ok(output) = from_start(output) {
+                check::name_prompts(problem, test, output, &mut ruling);
+            }
             break;
         }
         ruling.credit = ruling.credit.or(earlier_credit);

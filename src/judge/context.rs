@@ -129,10 +129,9 @@ impl<'a> Context<'a> {
         }
         let (language, usual) = (plan.language.clone(), BuildSettings::default());
         let settings = language.as_ref().and_then(|id| rules.builds.get(id));
-        plan.apply(
-            settings.unwrap_or(&usual),
-            rules.included_for(language.as_deref()),
-        );
+        let included = rules.included_for(language.as_deref());
+        plan.apply(settings.unwrap_or(&usual), included);
+        plan.mark_submitted(&source.files, included);
         plan.profile = self.profile;
         Ok(plan)
     }

@@ -1,21 +1,16 @@
 //! A built program on a problem, and what every kind of run needs of it.
 
 use std::fs::File;
-use std::io;
 use std::time::Duration;
 
 use super::checker::Checkers;
 use super::context::Context;
 use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
-use crate::check;
 use crate::language::{Launch, Profile, Program};
-use crate::model::{Cause, NamedFile, Ruling, excerpt};
+use crate::model::{Cause, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
 use crate::sandbox::{Bounds, Exit, Facts, Role, WarmStart};
-
-/// How many of a test's files a failure shows.
-const SHOWN_FILES: usize = 4;
 
 /// What runs are for, which decides who may start warm and whether outputs are checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,11 +23,17 @@ pub enum Purpose {
     Confirm,
     /// Every run is cold, and its output is wanted as it is.
     Answer,
+    /// Every run is cold, and only what a sanitizer says of it is wanted.
+    Explain,
 }
 
 impl Purpose {
     pub fn allows(self, start: WarmStart) -> bool {
         self == Self::Search || self == Self::Grade && start == WarmStart::Interpreter
+    }
+
+    pub fn checks_outputs(self) -> bool {
+        !matches!(self, Self::Answer | Self::Explain)
     }
 }
 
@@ -97,7 +98,7 @@ impl Executor<'_> {
 
     /// The limit that the run broke, its crash, or its wrong exit code.
     pub fn fault(&self, run: &Run, test: &Test) -> Option<Ruling> {
-        let diagnose = || self.program.explain(&self.stderr(run), false);
+        let diagnose = || self.program.diagnose(&excerpt::both_ends(&run.stderr));
         let fault = self.allowed.fault(&run.facts, diagnose);
         let has_crashed = (fault.as_ref()).is_some_and(|it| it.cause != Some(Cause::ExitCode));
         match (run.facts.exit, self.context.problem.exit_code_for(test)) {
@@ -116,65 +117,5 @@ impl Executor<'_> {
     pub fn retry_reason(&self, outcome: &Outcome) -> Option<RetryReason> {
         self.allowed
             .retry_reason(&outcome.facts, outcome.ruling.cause?, outcome.peer_time)
-    }
-
-    /// Adds to a failure what the checker has not said already.
-    pub fn add_evidence(&self, ruling: &mut Ruling, test: &Test, run: &Run, output: Option<&File>) {
-        if !ruling.verdict.is_failure() {
-            return;
-        }
-        let stderr = self.stderr(run);
-        // A unit test's output is its driver's word on how it went.
-        let output = output.filter(|_| !test.kind().is_unit_test());
-        let output = output.map(|file| excerpt::head(file, excerpt::SHOWN));
-        let printed_nothing = output.as_deref().is_some_and(str::is_empty);
-        let detail = ruling.detail_mut();
-        if let Some(hint) = self.program.explain(&stderr, printed_nothing).hint {
-            detail.hint = Some(hint);
-        }
-        detail.args = test.args().to_vec();
-        let mut files = Vec::from_iter(self.context.problem.files_for(test));
-        files.retain(|it| !test.kind().is_unit_test() || !test.files.contains(it));
-        // Of a large folder that all tests share, the arguments say which files matter.
-        let is_named = |file: &&NamedFile| test.args().iter().any(|it| file.path == **it);
-        if files.len() > SHOWN_FILES && files.iter().any(is_named) {
-            files.retain(|file| is_named(file) || test.files.contains(file));
-        }
-        for file in files.into_iter().take(SHOWN_FILES) {
-            let start = file
-                .data
-                .open()
-                .and_then(|it| excerpt::start(it, excerpt::SHOWN));
-            detail
-                .files
-                .insert(file.path.display().to_string(), start.unwrap_or_default());
-        }
-        if detail.input.is_none() {
-            let input = check::input(self.context.problem, test).ok();
-            detail.input =
-                input.map(|input| excerpt::start(input, excerpt::SHOWN).unwrap_or_default());
-        }
-        if self.purpose == Purpose::Grade && detail.paths.is_none() {
-            let mut start = io::Cursor::new([0; excerpt::SHOWN + 1]);
-            // It fails once the buffer is full.
-            let _ = check::write_answer(self.context.problem, test, &mut start);
-            let start = &start.get_ref()[..start.position() as usize];
-            detail.answer = excerpt::start(start, excerpt::SHOWN)
-                .ok()
-                .filter(|it| !it.is_empty());
-        }
-        detail.output = detail
-            .output
-            .take()
-            .or(output)
-            .filter(|text| !text.is_empty());
-        let shown = self
-            .program
-            .tidy(&excerpt::tail(&run.stderr, 2 * excerpt::SHOWN));
-        detail.stderr = Some(shown).filter(|text| !text.trim().is_empty());
-    }
-
-    fn stderr(&self, run: &Run) -> String {
-        self.program.tidy(&excerpt::both_ends(&run.stderr))
     }
 }

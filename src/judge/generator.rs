@@ -1,5 +1,7 @@
 //! Makes tests with a problem's own generator and trusted solution.
 
+use std::time::Duration;
+
 use super::error::PrepareError;
 use super::session::Session;
 use super::slot::SlotError;
@@ -75,6 +77,13 @@ impl<'a> Generator<'a> {
             return Err(Ruling::failed(Cause::Problem, message));
         }
         self.answered(test)
+    }
+
+    /// The CPU time that the problem's programs have taken so far.
+    pub fn cpu(&self) -> Duration {
+        let validators = self.validators.iter().map(|it| &it.0);
+        let tools = validators.chain(&self.solution).chain([&self.generator]);
+        tools.map(|it| it.cpu).sum()
     }
 
     /// Why the input of `test` is not legal, if it is not.

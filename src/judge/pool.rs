@@ -85,6 +85,15 @@ impl Pool {
         });
     }
 
+    /// Does `task` for each of `items`.
+    pub fn for_each<I: Iterator + Send>(&self, items: I, task: impl Fn(I::Item) + Sync) {
+        let do_whole = |item| {
+            task(item);
+            None
+        };
+        self.run(items, do_whole, |(), _| ());
+    }
+
     /// The result of `task` for each of `items`, in their order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], task: impl Fn(&T) -> R + Sync) -> Vec<R> {
         let Ok(results) = self.try_map(items, |item| Ok::<_, Infallible>(task(item)));
@@ -102,13 +111,11 @@ impl Pool {
         let items = items
             .iter()
             .take_while(|_| !has_failed.load(Ordering::Relaxed));
-        let do_whole = |(index, item): (usize, &T)| {
+        self.for_each(items.enumerate(), |(index, item)| {
             let result = task(item);
             has_failed.fetch_or(result.is_err(), Ordering::Relaxed);
             lock(&results)[index] = Some(result);
-            None
-        };
-        self.run(items.enumerate(), do_whole, |(), _| ());
+        });
         lock(&results).drain(..).flatten().collect()
     }
 }

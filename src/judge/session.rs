@@ -165,7 +165,11 @@ impl<'a> Session<'a> {
     }
 
     fn runner_for(&self, program: &Program, purpose: Purpose, core: Option<usize>) -> Runner<'_> {
-        let executor = Executor {
+        Runner::new(self.executor(program, purpose), &self.runtimes, core)
+    }
+
+    pub(super) fn executor(&self, program: &Program, purpose: Purpose) -> Executor<'_> {
+        Executor {
             context: &self.context,
             checkers: &self.checkers,
             program: program.clone(),
@@ -174,8 +178,7 @@ impl<'a> Session<'a> {
                 memory_allowance: program.memory_allowance,
             },
             purpose,
-        };
-        Runner::new(executor, &self.runtimes, core)
+        }
     }
 
     /// Judges a saved output.

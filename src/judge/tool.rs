@@ -9,7 +9,7 @@ use super::context::Context;
 use super::slot::{self, Run, Slot, SlotError};
 use super::verdict::Allowed;
 use crate::check::program;
-use crate::language::{Profile, Program};
+use crate::language::{Diagnosis, Profile, Program};
 use crate::model::{Cause, Data, Ruling, Source, excerpt};
 use crate::sandbox::{self, Exit, Facts};
 
@@ -24,6 +24,8 @@ pub struct Tool {
     pub(super) slot: Slot,
     /// Whether, as a testlib checker, it has the words for a partial score.
     pub(super) gives_shares: bool,
+    /// The CPU time of all its runs.
+    pub(super) cpu: Duration,
 }
 
 /// A run of a tool that stayed within its limits.
@@ -75,6 +77,7 @@ impl Tool {
             allowed,
             slot: Slot::new(config.with_folder(Some(limits.output_bytes))),
             gives_shares: false,
+            cpu: Duration::ZERO,
         })
     }
 
@@ -122,6 +125,7 @@ impl Tool {
             Ok((run, stdout))
         };
         let (run, stdout) = attempt().or_else(|_| attempt())?;
+        self.cpu += run.facts.cpu;
         Ok(ToolRun {
             exit: run.facts.exit,
             memory: run.facts.memory,
@@ -142,10 +146,7 @@ impl Tool {
             exit: Exit::Code(0),
             ..run.facts
         };
-        match self
-            .allowed
-            .fault(&as_if_clean, || self.program.explain("", false))
-        {
+        match self.allowed.fault(&as_if_clean, Diagnosis::default) {
             Some(fault) => Err(blame(
                 &self.name,
                 Ruling {

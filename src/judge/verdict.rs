@@ -134,7 +134,7 @@ impl Allowed {
             return None;
         }
         let diagnosis = diagnose();
-        let mut ruling = match (diagnosis.exception, facts.exit) {
+        Some(match (diagnosis.exception, facts.exit) {
             (exception, _) if diagnosis.out_of_memory => {
                 let limit = size(self.limits.memory_bytes);
                 let said = exception.map_or(".".to_owned(), |line| format!(": {line}"));
@@ -153,9 +153,7 @@ impl Allowed {
                 Cause::ExitCode,
                 format!("The program exited with code {code}; it must exit with 0."),
             ),
-        };
-        ruling.detail_mut().hint = diagnosis.hint;
-        Some(ruling)
+        })
     }
 
     fn broken_limit(self, facts: &Facts) -> Option<Ruling> {
@@ -223,7 +221,7 @@ impl Allowed {
             _ => return None,
         };
         let mut ruling = Ruling::failed(cause, message);
-        ruling.detail_mut().hint = Some(hint.to_owned());
+        ruling.advise(hint);
         Some(ruling)
     }
 
@@ -362,7 +360,6 @@ mod tests {
             let diagnosis = || Diagnosis {
                 out_of_memory,
                 exception: None,
-                hint: None,
             };
             let found = ALLOWED
                 .fault(&facts, diagnosis)

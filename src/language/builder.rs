@@ -7,12 +7,13 @@ use std::sync::{Arc, OnceLock};
 
 use super::cache::Cache;
 use super::compiler::{BuildOptions, Compiler};
+use super::diagnosis::{self, Symptoms};
 use super::executable::{self, Linkage};
 use super::layout::{BINARY, Layout};
 use super::program::Executable;
 use super::support::Support;
 use super::{BuildError, BuildPlan, Catalog, Identity, Language, Profile, Program, Toolchain};
-use crate::model::{Isolation, MIB, NamedFile};
+use crate::model::{Cause, Isolation, MIB, NamedFile};
 
 const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
 
@@ -25,7 +26,8 @@ pub struct Builder {
     isolation: Isolation,
     cache: Lazy<Cache>,
     support: Lazy<Arc<Support>>,
-    compilers: HashMap<String, Lazy<Arc<Compiler>>>,
+    /// By the id of the language: its usual compiler, and the one for its sanitizer.
+    compilers: HashMap<String, [Lazy<Arc<Compiler>>; 2]>,
     upcoming: AtomicUsize,
 }
 
@@ -35,7 +37,7 @@ impl Builder {
         Self {
             compilers: catalog
                 .languages()
-                .map(|it| (it.id.clone(), Lazy::new()))
+                .map(|it| (it.id.clone(), Default::default()))
                 .collect(),
             cache: Lazy::new(),
             support: Lazy::new(),
@@ -65,7 +67,10 @@ impl Builder {
         let Some(language) = &plan.language else {
             return self.install(&plan.files[0]);
         };
-        let compiler = self.compiler(language)?;
+        let compiler = match plan.profile {
+            Profile::Sanitized => self.sanitizing_compiler(language)?,
+            _ => self.compiler(language)?,
+        };
         let mut layout = Layout::new(plan)?;
         if plan.profile == Profile::Checker {
             layout.add_sources(&compiler.language.as_checker.files);
@@ -146,7 +151,7 @@ impl Builder {
             sample: &|| Layout::new(&self.catalog.plan(&language.sample()?).ok()?).ok(),
         };
         let built = compiler.build(&layout, options)?;
-        let Some(failure) = &built.entry.note else {
+        let Err(failure) = &built.entry.note else {
             return Program::from_source(compiler, layout, built, profile);
         };
         let messages = failure
@@ -155,9 +160,16 @@ impl Builder {
         if let Some(reason) = layout.unapplied_setting(&messages) {
             return Err(BuildError::Unidentified(reason));
         }
+        let symptoms = Symptoms {
+            cause: Some(Cause::Compile),
+            messages: &messages,
+            output: None,
+            has_files: None,
+        };
         Err(BuildError::Compile {
             summary: failure.summary.clone(),
-            hint: language.hint(&messages, &layout.code().concat(), false),
+            hint: (layout.misspelt_header(&messages))
+                .or_else(|| diagnosis::hint(&layout, symptoms)),
             messages: layout.with_submitted_name(&messages),
         })
     }
@@ -175,7 +187,10 @@ impl Builder {
 
     /// Makes what speeds up all programs of a language, such as a precompiled header, now.
     pub fn prepare(&self, language: &Language) -> Result<(), BuildError> {
-        self.compiler(&language.id)?.make_shared().map(drop)
+        self.compiler(&language.id)?.make_shared()?;
+        // Judging does not depend on it, and `doctor` tries the sanitizer on its own.
+        let _ = (self.sanitizing_compiler(&language.id)).and_then(|it| it.make_shared());
+        Ok(())
     }
 
     /// The folder of the build cache.
@@ -196,10 +211,23 @@ impl Builder {
     fn compiler(&self, id: &str) -> Result<Arc<Compiler>, BuildError> {
         let language =
             (self.catalog.get(id)).map_err(|it| BuildError::Unidentified(it.to_string()))?;
-        let open = || {
-            Compiler::open(language, self.cache()?, self.support()?, self.isolation).map(Arc::new)
+        let [usual, _] = &self.compilers[&language.id];
+        usual.get_or_init(|| self.open(language)).clone()
+    }
+
+    /// The usual compiler, if the language has no sanitizer.
+    fn sanitizing_compiler(&self, id: &str) -> Result<Arc<Compiler>, BuildError> {
+        let usual = self.compiler(id)?;
+        let [_, sanitizing] = &self.compilers[&usual.language.id];
+        let open = || match usual.language.sanitized() {
+            Some(language) => self.open(&Arc::new(language)),
+            None => Ok(Arc::clone(&usual)),
         };
-        self.compilers[&language.id].get_or_init(open).clone()
+        sanitizing.get_or_init(open).clone()
+    }
+
+    fn open(&self, language: &Arc<Language>) -> Result<Arc<Compiler>, BuildError> {
+        Compiler::open(language, self.cache()?, self.support()?, self.isolation).map(Arc::new)
     }
 
     /// Copies an executable into the cache, where it has its execute bit and cannot change.

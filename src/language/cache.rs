@@ -10,7 +10,7 @@
 //! ```
 
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -202,6 +202,16 @@ impl Slot<'_> {
             remove_folders(&self.path)?;
         }
         self.write(make)
+    }
+
+    /// Notes that the entry was wanted and not there, and says how often any process has noted that.
+    pub fn count_miss(&self) -> u64 {
+        let count = || {
+            let mut file = open_lock(&self.path.join("misses"))?;
+            file.write_all(b".")?;
+            file.stream_position()
+        };
+        count().unwrap_or(1)
     }
 
     /// Whether somebody is filling the slot now.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use toml::Table;
+use toml::{Table, Value};
 
 use super::definition::listed;
 use super::{Language, LanguageError};
@@ -142,7 +142,7 @@ fn with_inherited(tables: &BTreeMap<String, Table>, id: &str) -> Result<Table, S
     let mut table = tables[id].clone();
     let mut chain = vec![id];
     let mut child = &tables[id];
-    while let Some(like) = child.get("like").and_then(toml::Value::as_str) {
+    while let Some(like) = child.get("like").and_then(Value::as_str) {
         if chain.contains(&like) {
             return Err(format!("[{id}] `like` leads in a circle"));
         }
@@ -151,7 +151,15 @@ fn with_inherited(tables: &BTreeMap<String, Table>, id: &str) -> Result<Table, S
             .ok_or_else(|| format!("[{id}] is like `{like}`, which is not a language"))?;
         for (key, value) in child {
             if !NOT_INHERITED.contains(&key.as_str()) {
-                table.entry(key).or_insert_with(|| value.clone());
+                let own = table.entry(key).or_insert_with(|| value.clone());
+                // C++ builds its sanitized programs in its own way, and runs them as C does.
+                if let (Value::Table(own), Value::Table(inherited), "sanitizer") =
+                    (own, value, &**key)
+                {
+                    for (key, value) in inherited {
+                        own.entry(key).or_insert_with(|| value.clone());
+                    }
+                }
             }
         }
     }

@@ -3,14 +3,14 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::cache::{Cache, CacheEntry};
 use super::definition::{Shared, matches};
 use super::layout::{BINARY, Layout, write_files};
-use super::steps::{BuildSteps, CompileFailure, common_env};
+use super::steps::{BuildSteps, CompileFailure, Compiled, common_env};
 use super::support::Support;
 use super::template::Variables;
 use super::{BuildError, Identity, Language, Profile, Toolchain, executable};
@@ -41,14 +41,12 @@ pub(super) struct Compiler {
 struct SharedFiles {
     made: OnceLock<Result<Arc<CacheEntry<()>>, BuildError>>,
     is_begun: AtomicBool,
-    /// How many builds would have been faster with them.
-    missed: AtomicUsize,
 }
 
 /// A finished build.
 #[derive(Debug)]
 pub(super) struct Built {
-    pub entry: CacheEntry<Option<CompileFailure>>,
+    pub entry: CacheEntry<Compiled>,
     pub shared: Option<Arc<CacheEntry<()>>>,
 }
 
@@ -96,18 +94,18 @@ impl Compiler {
             .read_or_make(|folder| {
                 let shared = self.shared_for(layout, options.upcoming)?;
                 let compile = || self.compile(layout, folder, shared.as_deref(), options);
-                let mut failure = compile()?;
-                let is_suspect = failure
+                let mut compiled = compile()?;
+                let is_suspect = compiled
                     .as_ref()
-                    .is_some_and(CompileFailure::may_be_the_hosts);
+                    .is_err_and(CompileFailure::may_be_the_hosts);
                 if is_suspect {
-                    failure = compile()?;
+                    compiled = compile()?;
                 }
-                if failure.is_some() && (is_suspect || !self.is_working.load(Ordering::Relaxed)) {
+                if compiled.is_err() && (is_suspect || !self.is_working.load(Ordering::Relaxed)) {
                     self.check_toolchain(options)?;
                 }
                 self.is_working.store(true, Ordering::Relaxed);
-                Ok::<_, BuildError>(failure)
+                Ok::<_, BuildError>(compiled)
             })?;
         let runs_use_shared = self
             .language
@@ -125,7 +123,14 @@ impl Compiler {
         let confined = self.isolation != Isolation::None;
         let tools = [&self.identity.fingerprint, &self.support.fingerprint];
         let hidden = Vec::from_iter(hidden.iter().map(|path| path.as_os_str()));
-        hash(&("build", tools, confined, hidden, fill, layout.fingerprint()))
+        hash(&(
+            "compiled",
+            tools,
+            confined,
+            hidden,
+            fill,
+            layout.fingerprint(),
+        ))
     }
 
     /// What a build for `profile` fills local variables with, if this toolchain does so.
@@ -144,7 +149,7 @@ impl Compiler {
         folder: &Path,
         shared: Option<&CacheEntry<()>>,
         options: BuildOptions<'_>,
-    ) -> Result<Option<CompileFailure>, BuildError> {
+    ) -> Result<Compiled, BuildError> {
         layout.write(folder)?;
         let mut variables = self.variables(shared);
         layout.name_files(&mut variables, None);
@@ -175,15 +180,15 @@ impl Compiler {
             steps.private = options.private;
             steps.run()
         };
-        let mut failure = attempt(&[])?;
-        if let (Some(first), Some(retry)) = (&failure, &self.language.retry)
+        let mut compiled = attempt(&[])?;
+        if let (Err(first), Some(retry)) = (&compiled, &self.language.retry)
             && !first.hit_a_limit()
             && retry.when.is_match(&first.messages)
         {
-            failure = attempt(&retry.flags)?;
+            compiled = attempt(&retry.flags)?;
         }
         let binary = folder.join(BINARY);
-        if failure.is_none() && self.language.is_native() {
+        if compiled.is_ok() && self.language.is_native() {
             if !fs::symlink_metadata(&binary).is_ok_and(|status| status.is_file()) {
                 return Err(self.language.broken("its build does not write {binary}"));
             }
@@ -191,7 +196,7 @@ impl Compiler {
             fs::remove_file(&binary)?;
             executable::write(&binary, &linked)?;
         }
-        Ok(failure)
+        Ok(compiled)
     }
 
     /// A compiler with a missing header, or on a failing disk, refuses every program, which is not a `CE`.
@@ -202,7 +207,7 @@ impl Compiler {
         let slot = self.cache.slot(blake3::hash(b"samples"))?;
         let shared = self.shared_for(&sample, 0)?;
         let scratch = slot.scratch()?;
-        if let Some(failure) = self.compile(&sample, scratch.path(), shared.as_deref(), options)? {
+        if let Err(failure) = self.compile(&sample, scratch.path(), shared.as_deref(), options)? {
             let reason = format!("it cannot build a correct program. {}", failure.gist());
             return Err(self.language.broken(reason));
         }
@@ -277,9 +282,11 @@ impl Compiler {
         if let Some(made) = self.shared_if_made() {
             return Ok(Some(made));
         }
-        let missed = self.shared.missed.fetch_add(1, Ordering::Relaxed) + 1;
-        let is_my_job = missed.max(upcoming) >= pays_after
-            && !self.cache.slot(self.shared_key())?.is_being_made()
+        let slot = self.cache.slot(self.shared_key())?;
+        // If making them fails, only every so many builds try again.
+        let is_due = slot.count_miss().is_multiple_of(pays_after as u64);
+        let is_my_job = (is_due || upcoming >= pays_after)
+            && !slot.is_being_made()
             && !self.shared.is_begun.swap(true, Ordering::Relaxed);
         Ok(is_my_job
             .then(|| self.make_shared().ok())
@@ -304,8 +311,8 @@ impl Compiler {
                     .steps(folder, &self.variables(None), &shared.build)?
                     .run()?
                 {
-                    Some(failure) => Err(self.language.broken(failure.gist())),
-                    None => Ok(()),
+                    Err(failure) => Err(self.language.broken(failure.gist())),
+                    Ok(_) => Ok(()),
                 }
             });
             entry.map(Arc::new)

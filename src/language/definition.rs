@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::BuildError;
-use crate::model::{MIB, Source};
+use crate::model::{Cause, MIB, Source};
 
 /// How to recognise, build and run the programs of one language.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -75,7 +75,35 @@ pub struct Language {
 
     pub(super) out_of_memory: Option<Pattern>,
     pub(super) exception: Option<Pattern>,
+    pub(super) faults: Vec<Fault>,
+    /// A frame of a stack trace, with its file and its line as groups.
+    pub(super) frame: Option<Pattern>,
+    pub(super) innermost_frame_last: bool,
+    /// A warning that can explain a failure, with its file, its line and its text as groups.
+    pub(super) warning: Option<Pattern>,
     pub(super) hints: Vec<Hint>,
+    pub(super) sanitizer: Option<Sanitizer>,
+}
+
+/// A kind of crash, and the words for it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Fault {
+    pub messages: Pattern,
+    /// `$1` stands for the pattern's first group, which must match only words of a fixed list.
+    pub say: String,
+}
+
+/// A second build of a program that has failed, which checks it as it runs.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sanitizer {
+    pub build: Vec<Vec<String>>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    pub shared: Option<Shared>,
+    /// A program whose crash only the sanitizer can place.
+    pub sample: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -143,8 +171,13 @@ pub(super) enum Injection {
 pub(super) struct Hint {
     pub messages: Option<Pattern>,
     pub source: Option<Pattern>,
+    /// What the source must not match.
+    pub unless: Option<Pattern>,
     #[serde(default)]
     pub silent: bool,
+    /// Whether the run must have a working folder, or must have none.
+    pub files: Option<bool>,
+    pub cause: Option<Cause>,
     pub say: String,
 }
 
@@ -221,10 +254,29 @@ impl Language {
 
     /// A correct program that reads two numbers and prints their sum.
     pub fn sample(&self) -> Option<Source> {
-        let name = format!("sample.{}", self.extensions.first()?);
-        let mut source = Source::single(&name, self.sample.as_deref()?);
+        self.program_of(self.sample.as_deref()?)
+    }
+
+    /// A program whose crash gets its line only if the language's sanitizer works.
+    pub fn faulty_sample(&self) -> Option<Source> {
+        self.program_of(self.sanitizer.as_ref()?.sample.as_deref()?)
+    }
+
+    fn program_of(&self, code: &str) -> Option<Source> {
+        let mut source = Source::single(&format!("sample.{}", self.extensions.first()?), code);
         source.language = Some(self.id.clone());
         Some(source)
+    }
+
+    /// This language as its sanitizer builds and runs it, if it has one.
+    pub(super) fn sanitized(&self) -> Option<Self> {
+        let sanitizer = self.sanitizer.clone()?;
+        let mut language = self.clone();
+        language.fingerprint.push_str(" sanitized");
+        language.env.extend(sanitizer.env);
+        (language.build, language.shared) = (sanitizer.build, sanitizer.shared);
+        language.warm_start = Injection::None;
+        Some(language)
     }
 
     /// Whether its programs become executables.
@@ -241,16 +293,5 @@ impl Language {
             language: self.name.clone(),
             reason: reason.to_string(),
         }
-    }
-
-    /// The first hint that fits a failed build or run.
-    pub(super) fn hint(&self, messages: &str, source: &str, silent: bool) -> Option<String> {
-        let holds = |pattern: &Option<Pattern>, text| pattern.is_none() || matches(pattern, text);
-        let fits = |hint: &&Hint| {
-            (silent || !hint.silent)
-                && holds(&hint.messages, messages)
-                && holds(&hint.source, source)
-        };
-        self.hints.iter().find(fits).map(|hint| hint.say.clone())
     }
 }

@@ -83,7 +83,7 @@ impl BuildError {
         if let Self::Compile { messages, hint, .. } = self {
             let detail = ruling.detail_mut();
             detail.stderr = Some(messages.clone()).filter(|text| !text.is_empty());
-            detail.hint = hint.clone();
+            detail.hint.clone_from(hint);
         }
         ruling
     }

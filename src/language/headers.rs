@@ -67,8 +67,30 @@ pub(super) fn search_flags<'a>(
     Ok(flags)
 }
 
+/// The header that a compiler's `messages` miss, and the one of `files` that it would be on Windows.
+pub(super) fn misspelt<'a>(
+    messages: &'a str,
+    mut files: impl Iterator<Item = &'a PathBuf>,
+) -> Option<(&'a str, &'a PathBuf)> {
+    static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"fatal error: '?([^':\n]+)(?:: No such file|' file not found)")
+            .expect("the pattern is valid")
+    });
+    let wanted = MISSING.captures(messages)?.get(1)?.as_str();
+    let folded = |name: &str| {
+        beside(
+            Path::new(""),
+            name.replace('\\', "/").to_lowercase().as_ref(),
+        )
+    };
+    let (exact, loose) = (beside(Path::new(""), wanted.as_ref()), folded(wanted));
+    let fits =
+        |it: &&PathBuf| folded(&it.to_string_lossy()).ends_with(&loose) && !it.ends_with(&exact);
+    Some((wanted, files.find(fits)?))
+}
+
 /// Where `name` leads from the folder of `file`.
-fn beside(file: &Path, name: &Path) -> PathBuf {
+pub(super) fn beside(file: &Path, name: &Path) -> PathBuf {
     let mut path = file.with_file_name("");
     for part in name.iter().filter(|it| *it != ".") {
         if part != ".." || !path.pop() {

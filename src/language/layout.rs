@@ -14,11 +14,14 @@ use super::template::Variables;
 use super::text::{Strings, for_compiler};
 use super::unit::Unit;
 use super::{BuildError, BuildPlan, Language};
-use crate::model::digest;
 use crate::model::excerpt::shortened;
+use crate::model::{SourceLine, digest};
 
 /// The name of a compiled program in its folder.
 pub(super) const BINARY: &str = "program.out";
+
+/// The most characters quoted of a line of source.
+const MAX_LINE_CHARS: usize = 200;
 
 /// A program in source form, as it is laid out for a build.
 #[derive(Debug)]
@@ -33,6 +36,8 @@ pub(super) struct Layout {
     class: String,
     /// What the entry was called when it was handed in.
     submitted_name: PathBuf,
+    /// Those of `files` that were handed in, each with the name that it had then.
+    submitted: BTreeMap<PathBuf, PathBuf>,
     /// The text of each of the roots.
     root_texts: Vec<String>,
     /// The problem's flags for the compiler, and those that find the program's headers.
@@ -55,6 +60,7 @@ impl Layout {
             sources: Vec::new(),
             roots: Vec::new(),
             submitted_name: plan.entry.clone(),
+            submitted: plan.submitted.clone(),
             root_texts: Vec::new(),
             flags: plan.flags.clone(),
             jars: Vec::new(),
@@ -68,6 +74,7 @@ impl Layout {
                 .filter(|name| !taken.contains(&**name) && !layout.files.contains_key(name))
                 .unwrap_or_else(|| unit.file.path.clone());
             let mut bytes = for_compiler(&layout.language, &unit.file.data.read()?);
+            let mut code_name = name.clone();
             if let Some(second) = layout
                 .language
                 .second_main
@@ -86,7 +93,11 @@ impl Layout {
                 );
                 let stand_in = template.replace("{file}", &own).into_bytes();
                 let code = std::mem::replace(&mut bytes, stand_in);
-                layout.files.insert(name.with_file_name(own), code);
+                code_name.set_file_name(own);
+                layout.files.insert(code_name.clone(), code);
+            }
+            if let Some(submitted) = layout.submitted.remove(&unit.file.path) {
+                layout.submitted.insert(code_name, submitted);
             }
             layout.files.insert(name.clone(), bytes);
             if index == 0 || !unit.imported {
@@ -239,6 +250,37 @@ impl Layout {
                 ))
             })
         })
+    }
+
+    /// Whether any of its files has `text`.
+    pub fn mentions(&self, text: &str) -> bool {
+        (self.files.values()).any(|it| memchr::memmem::find(it, text.as_bytes()).is_some())
+    }
+
+    /// Line `number` of the submitted file that a compiler or a stack trace calls `name`.
+    pub fn own_line(&self, name: &str, number: u64) -> Option<SourceLine> {
+        let name = headers::beside(Path::new(""), Path::new(name));
+        // Java's traces have no folders.
+        let is_meant =
+            |path: &Path| path == name || self.language.java_classes && path.ends_with(&name);
+        let mut meant = self.submitted.iter().filter(|it| is_meant(it.0));
+        let (path, submitted) = meant.next().filter(|_| meant.next().is_none())?;
+        let mut lines = self.files.get(path)?.split(|&byte| byte == b'\n');
+        let text = String::from_utf8_lossy(lines.nth(number.checked_sub(1)? as usize)?);
+        Some(SourceLine {
+            file: submitted.display().to_string(),
+            line: number,
+            text: shortened(text.trim(), MAX_LINE_CHARS).into_owned(),
+        })
+    }
+
+    /// What to say if the compiler misses a header that only Windows or macOS would find.
+    pub fn misspelt_header(&self, messages: &str) -> Option<String> {
+        let (wanted, path) = headers::misspelt(messages, self.files.keys())?;
+        Some(format!(
+            "The file is `{}`, and not `{wanted}`. Here the letter case of a name matters, and folders are set apart by `/`.",
+            path.display()
+        ))
     }
 
     pub fn size(&self) -> usize {

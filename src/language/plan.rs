@@ -1,5 +1,6 @@
 //! What a submission is, as decided once before it is built.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -28,6 +29,8 @@ pub struct BuildPlan {
     pub profile: Profile,
     /// Its source files, the entry first.
     pub(super) units: Vec<Unit>,
+    /// Those of `files` that were handed in, each with the name that it had then.
+    pub(super) submitted: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl BuildPlan {
@@ -48,6 +51,7 @@ impl BuildPlan {
             jars: Vec::new(),
             profile: Profile::Plain,
             units,
+            submitted: BTreeMap::new(),
         }
     }
 
@@ -59,6 +63,26 @@ impl BuildPlan {
             .extend(header_flag.filter(|_| !included.is_empty()));
         self.flags.extend_from_slice(&settings.flags);
         self.jars.clone_from(&settings.jars);
+    }
+
+    /// Notes which of its files are `submitted` ones, and not `included` by the problem.
+    pub fn mark_submitted(&mut self, submitted: &[NamedFile], included: &[NamedFile]) {
+        let included = HashSet::<&PathBuf>::from_iter(included.iter().map(|it| &it.path));
+        let names = HashSet::<&PathBuf>::from_iter(submitted.iter().map(|it| &it.path));
+        for file in self.files.iter().filter(|it| !included.contains(&it.path)) {
+            // A driver moves the files beside itself, and may rename one.
+            let original = match names.contains(&file.path) {
+                true => None,
+                false => submitted.iter().find(|it| it.data == file.data),
+            };
+            let name = original.unwrap_or(file).path.clone();
+            self.submitted.insert(file.path.clone(), name);
+        }
+    }
+
+    /// Whether a failure can be explained by a build with [`Profile::Sanitized`].
+    pub fn has_sanitizer(&self) -> bool {
+        (self.units.first()).is_some_and(|it| it.language.sanitizer.is_some())
     }
 
     /// Those of `files` that are data for a run of this program, and not part of its code.

@@ -12,13 +12,15 @@ pub enum Profile {
     Plain,
     /// Like `Plain`, and a crash never ends with an exit code that stands for a verdict.
     Checker,
+    /// Like `Graded`, with the language's sanitizers and warnings, to explain a failure.
+    Sanitized,
 }
 
 impl Profile {
     /// The value of the placeholder `{fill}`.
     pub(super) fn fill(self) -> Option<&'static str> {
         match self {
-            Self::Graded => Some("zero"),
+            Self::Graded | Self::Sanitized => Some("zero"),
             Self::Search => Some("pattern"),
             Self::Plain | Self::Checker => None,
         }

@@ -1,4 +1,4 @@
-//! A built program: how to start it, and what its failures mean.
+//! A built program, and how to start it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::cache::CacheEntry;
 use super::compiler::{Built, Compiler};
-use super::definition::{Injection, matches};
+use super::definition::Injection;
 use super::executable::Linkage;
 use super::layout::{BINARY, Layout};
 use super::steps::common_env;
@@ -20,7 +20,6 @@ use crate::sandbox::{self, WarmStart, hard_limits};
 const MAX_STACK: u64 = 1024 * MIB;
 /// A warm run does not pay for compiling its source, so that must cost next to nothing.
 const MAX_WARM_SOURCE_BYTES: usize = 64 << 10;
-const MAX_EXCEPTION_CHARS: usize = 300;
 /// The most cores that a runtime is told of. Each worker of a pool takes two of a run's descriptors.
 const MAX_WORKERS: u64 = 4;
 
@@ -33,17 +32,6 @@ pub struct Launch {
     pub env: Vec<(String, String)>,
     /// What it must be able to read.
     pub readable: Vec<PathBuf>,
-}
-
-/// What a failed run's standard error says.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Diagnosis {
-    /// Whether the runtime gave up for lack of memory.
-    pub out_of_memory: bool,
-    /// The line that names an uncaught exception. The program chose its words.
-    pub exception: Option<String>,
-    /// What to try, in fixed words.
-    pub hint: Option<String>,
 }
 
 /// Something that can be run. It stays in the build cache for as long as this value lives.
@@ -261,63 +249,47 @@ impl Program {
         (path.into_string().ok()).filter(|path| !path.contains([' ', ':']))
     }
 
-    /// Reads the end of a failed run's standard error.
-    pub fn explain(&self, stderr_tail: &str, printed_nothing: bool) -> Diagnosis {
-        let stderr = self.tidy(stderr_tail);
-        let (languages, hint) = match &*self.kind {
-            Kind::Executable(program) => {
-                let lacks_library = [
-                    "error while loading shared libraries",
-                    "' not found (required by",
-                ];
-                let hint = "The executable needs a library that the judge lacks. Hand in the source, or link with -static.";
-                let applies = lacks_library.iter().any(|words| stderr.contains(words));
-                (&program.languages[..], applies.then(|| hint.to_owned()))
-            }
-            Kind::Source(program) => {
-                let FromSource {
-                    compiler, layout, ..
-                } = &**program;
-                let code = layout.code().concat();
-                let hint = match code.trim() {
-                    "" => Some("The source file is empty.".to_owned()),
-                    code => compiler.language.hint(&stderr, code, printed_nothing),
-                };
-                (std::slice::from_ref(&compiler.language), hint)
-            }
-        };
-        Diagnosis {
-            out_of_memory: languages
-                .iter()
-                .any(|it| matches(&it.out_of_memory, &stderr)),
-            exception: languages
-                .iter()
-                .find_map(|language| exception(language, &stderr)),
-            hint,
-        }
-    }
-
-    /// Words a run's messages in terms of the submitted files, with no path of the cache in them.
-    pub fn tidy(&self, messages: &str) -> String {
-        let relative = |folder: &Path| messages.replace(&format!("{}/", folder.display()), "");
+    /// The languages that it is, or may be, written in.
+    pub(super) fn languages(&self) -> &[Arc<Language>] {
         match &*self.kind {
-            Kind::Executable(program) => relative(&program.entry.folder),
-            Kind::Source(it) => it
-                .layout
-                .with_submitted_name(&relative(&it.built.entry.folder)),
+            Kind::Executable(program) => &program.languages,
+            Kind::Source(program) => std::slice::from_ref(&program.compiler.language),
         }
     }
-}
 
-fn exception(language: &Language, stderr: &str) -> Option<String> {
-    let found = language.exception.as_ref()?.captures(stderr)?;
-    let words: Vec<&str> = found
-        .get(1)
-        .or(found.get(0))?
-        .as_str()
-        .split_whitespace()
-        .collect();
-    Some(words.join(" ").chars().take(MAX_EXCEPTION_CHARS).collect())
+    /// Its files, if it was built from source.
+    pub(super) fn layout(&self) -> Option<&Layout> {
+        match &*self.kind {
+            Kind::Executable(_) => None,
+            Kind::Source(program) => Some(&program.layout),
+        }
+    }
+
+    /// What the compiler printed.
+    pub(super) fn build_messages(&self) -> &str {
+        match &*self.kind {
+            Kind::Executable(_) => "",
+            Kind::Source(program) => program.built.entry.note.as_deref().unwrap_or_default(),
+        }
+    }
+
+    /// `messages` with no path of the cache in them.
+    pub(super) fn without_folder(&self, messages: &str) -> String {
+        let folder = match &*self.kind {
+            Kind::Executable(program) => &program.entry.folder,
+            Kind::Source(program) => &program.built.entry.folder,
+        };
+        messages.replace(&format!("{}/", folder.display()), "")
+    }
+
+    /// Words a run's messages in terms of the submitted files.
+    pub fn tidy(&self, messages: &str) -> String {
+        let messages = self.without_folder(messages);
+        match self.layout() {
+            Some(layout) => layout.with_submitted_name(&messages),
+            None => messages,
+        }
+    }
 }
 
 impl FromSource {

@@ -56,11 +56,15 @@ pub(super) struct CompileFailure {
     pub messages: String,
 }
 
+/// The warnings of a build that worked, or why it did not.
+pub(super) type Compiled = Result<String, CompileFailure>;
+
 impl BuildSteps<'_> {
     /// Runs the steps until one fails.
-    pub fn run(&self) -> Result<Option<CompileFailure>, BuildError> {
+    pub fn run(&self) -> Result<Compiled, BuildError> {
+        let mut warnings = String::new();
         if self.steps.is_empty() {
-            return Ok(None);
+            return Ok(Ok(warnings));
         }
         let mut sandbox = Sandbox::new(self.isolation, &self.spec())?;
         let kills_before = sandbox::out_of_memory_kills();
@@ -70,16 +74,17 @@ impl BuildSteps<'_> {
             let output = sandbox::memory_file()?;
             sandbox.start(step, [nothing.as_fd(), output.as_fd(), output.as_fd()])?;
             let facts = sandbox.wait()?;
+            // The first errors are the ones that matter.
+            let messages = excerpt::head(&output, MAX_MESSAGE_BYTES);
             if facts.exit != Exit::Code(0) || facts.exceeded.is_some() {
                 if sandbox::out_of_memory_kills() > kills_before {
                     return Err(BuildError::Host("the host ran out of memory".to_owned()));
                 }
-                // The first errors are the ones that matter.
-                let messages = excerpt::head(&output, MAX_MESSAGE_BYTES);
-                return self.blame(&facts, messages.trim_end().to_owned()).map(Some);
+                return self.blame(&facts, messages.trim_end().to_owned()).map(Err);
             }
+            warnings += &messages;
         }
-        Ok(None)
+        Ok(Ok(warnings))
     }
 
     fn spec(&self) -> Spec {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Bounded excerpts of a failed test. Of a hidden test, students see only `test_hint`.
+/// Bounded excerpts of a failed test. Of a hidden test, students see only `fault`, `warnings`,
+/// `test_hint` and a fixed `hint`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Detail {
@@ -36,12 +37,42 @@ pub struct Detail {
     /// The submitted steps beside a shortest path.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paths: Option<PathComparison>,
+    /// What the program did wrong and where, by its traceback or a sanitizer, in fixed words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Diagnostic>,
+    /// The compiler's warnings that may explain the failure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Diagnostic>,
     /// What to try.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// Whether `hint` quotes nothing of the test or the run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hint_is_fixed: bool,
     /// What the problem's author says to those who fail this test.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_hint: Option<String>,
+}
+
+/// A remark on a submission's code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Diagnostic {
+    /// What is wrong.
+    pub message: String,
+    /// Where, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<SourceLine>,
+}
+
+/// A line of a submitted file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SourceLine {
+    /// The name under which the file was handed in.
+    pub file: String,
+    /// The number of the line, counted from 1.
+    pub line: u64,
+    /// Its text, without its indent, and shortened if it is long.
+    pub text: String,
 }
 
 /// One line of a diff.

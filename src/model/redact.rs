@@ -2,6 +2,8 @@
 //!
 //! Every struct is built field by field, so that a new field has to be ruled on here.
 
+use std::collections::HashSet;
+
 use super::{
     Cause, Check, Detail, Results, Ruling, Student, SubmissionResult, TestResult, Usage, Verdict,
     Verification, VerifiedProblem, VerifiedSolution,
@@ -10,8 +12,8 @@ use super::{
 /// What stands in for the reason why a command failed, since that may quote a hidden test.
 pub const REDACTED_ERROR: &str = "The judge could not do its job.";
 
-/// Results that hold nothing of a hidden test but its name, verdict, hint and kind of failure, and
-/// nothing that is for the teacher alone. What is meant for students is rendered from this type.
+/// Results that hold nothing of a hidden test but its name, verdict, hint, and the kind and line of
+/// its failure, and nothing that is for the teacher alone. What is meant for students is rendered from this type.
 #[derive(Clone, Debug)]
 pub struct Redacted(Results);
 
@@ -77,15 +79,24 @@ impl Verification {
 }
 
 fn submission(full: &SubmissionResult) -> SubmissionResult {
+    // A program can choose where it fails, so a line for every test would spell the tests out.
+    let mut causes = HashSet::new();
+    let tests = full.tests.iter().map(|one| {
+        let is_first = causes.insert(one.ruling.cause);
+        test(
+            one,
+            is_first || full.deciding_test.as_ref() == Some(&one.name),
+        )
+    });
     SubmissionResult {
         name: full.name.clone(),
         language: full.language.clone(),
-        ruling: ruling(&full.ruling, rests_on_hidden_test(full)),
+        ruling: ruling(&full.ruling, rests_on_hidden_test(full), true),
         score: full.score,
         max_score: full.max_score,
         deciding_test: full.deciding_test.clone(),
         groups: full.groups.clone(),
-        tests: full.tests.iter().map(test).collect(),
+        tests: tests.collect(),
         provenance: full.provenance.clone(),
         // A search tries inputs of its own, never the problem's tests.
         search: full.search.clone(),
@@ -110,10 +121,10 @@ fn rests_on_hidden_test(full: &SubmissionResult) -> bool {
     }
 }
 
-fn test(full: &TestResult) -> TestResult {
+fn test(full: &TestResult, is_explained: bool) -> TestResult {
     TestResult {
         name: full.name.clone(),
-        ruling: ruling(&full.ruling, full.hidden),
+        ruling: ruling(&full.ruling, full.hidden, is_explained),
         // A program can spell out its input in the time and memory that it takes.
         usage: if full.hidden {
             Usage::default()
@@ -124,25 +135,29 @@ fn test(full: &TestResult) -> TestResult {
     }
 }
 
-fn ruling(full: &Ruling, hidden: bool) -> Ruling {
+fn ruling(full: &Ruling, hidden: bool, is_explained: bool) -> Ruling {
     // The message of a broken checker or test may quote any part of the problem.
     let quotes_problem =
         full.verdict == Verdict::JudgeError && full.cause != Some(Cause::Toolchain);
     if !hidden && !quotes_problem {
         return full.clone();
     }
-    let hint = full.detail.as_ref().and_then(|it| it.test_hint.clone());
+    let mut kept = Detail::default();
+    if let Some(detail) = &full.detail {
+        kept.test_hint.clone_from(&detail.test_hint);
+        if is_explained && !quotes_problem {
+            kept.fault.clone_from(&detail.fault);
+            kept.warnings.clone_from(&detail.warnings);
+            kept.hint = detail.hint.clone().filter(|_| detail.hint_is_fixed);
+            kept.hint_is_fixed = kept.hint.is_some();
+        }
+    }
     Ruling {
         verdict: full.verdict,
         message: full.cause.map_or("", Cause::summary).to_owned(),
         cause: full.cause,
         credit: None,
-        detail: hint.map(|hint| {
-            Box::new(Detail {
-                test_hint: Some(hint),
-                ..Detail::default()
-            })
-        }),
+        detail: (kept != Detail::default()).then(|| Box::new(kept)),
     }
 }
 

@@ -67,6 +67,12 @@ impl Ruling {
         detail.and_then(|it| it.stderr.as_deref()).unwrap_or("")
     }
 
+    /// Says what to try, in words that quote nothing and so may be shown for a hidden test.
+    pub fn advise(&mut self, hint: impl Into<String>) {
+        let detail = self.detail_mut();
+        (detail.hint, detail.hint_is_fixed) = (Some(hint.into()), true);
+    }
+
     /// The evidence, to be filled in.
     pub fn detail_mut(&mut self) -> &mut Detail {
         self.detail.get_or_insert_default()

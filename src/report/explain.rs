@@ -6,7 +6,9 @@ use unicode_width::UnicodeWidthStr;
 use super::harmless::harmless_line;
 use super::words::{arguments, grouped};
 use crate::model::excerpt::shortened;
-use crate::model::{Detail, DiffLine, DiffSide, PathComparison, PathStep, Ruling, Verdict};
+use crate::model::{
+    Detail, Diagnostic, DiffLine, DiffSide, PathComparison, PathStep, Ruling, SourceLine, Verdict,
+};
 
 pub(super) const DIM: Style = Style::new().dimmed();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -55,6 +57,8 @@ pub(super) fn inline(input: &str) -> Option<&str> {
 pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
     let message = ruling.message.lines();
     let mut blocks = vec![message.map(|line| harmless_line(line).into()).collect()];
+    let fault = ruling.detail.as_ref().and_then(|it| it.fault.as_ref());
+    blocks.extend(fault.map(|fault| diagnostic("", fault)));
     blocks.extend(input.map(|input| start("input", input)));
     if let Some(detail) = &ruling.detail {
         blocks.extend(setup_of(detail).map(|(title, text)| start(&title, &text)));
@@ -63,6 +67,7 @@ pub(super) fn lines(ruling: &Ruling, input: Option<&str>) -> Vec<String> {
         blocks.extend(output_of(detail).map(|text| start("output", text)));
         let stderr = detail.stderr.as_ref();
         blocks.extend(stderr.map(|text| log(stderr_title(ruling), text)));
+        blocks.extend(detail.warnings.iter().map(|it| diagnostic("warning: ", it)));
         blocks.extend(hints_of(detail).map(hint));
     }
     blocks.retain(|block: &Vec<String>| !block.is_empty());
@@ -104,6 +109,21 @@ pub(super) fn stderr_title(ruling: &Ruling) -> &'static str {
         Verdict::CompileError => "compiler messages",
         _ => "standard error",
     }
+}
+
+fn diagnostic(label: &str, Diagnostic { message, place }: &Diagnostic) -> Vec<String> {
+    let said = harmless_line(&format!("{label}{message}")).into_owned();
+    let Some(SourceLine { file, line, text }) = place else {
+        return vec![said];
+    };
+    vec![
+        format!("{} {said}", paint(BOLD, &format!("{file}:{line}:"))),
+        format!(
+            "{} {}",
+            paint(DIM, &format!("{line} |")),
+            harmless_line(text)
+        ),
+    ]
 }
 
 fn hint(text: &str) -> Vec<String> {
@@ -209,12 +229,15 @@ fn paths(paths: &PathComparison) -> Vec<String> {
             text.trim_end().to_owned()
         });
     }
-    let longest = paths.yours_length.max(paths.shortest_length.unwrap_or(0));
-    if start > 1 || end < longest {
-        let window = format!("steps {start} to {end} of {}", grouped(longest.max(end)));
-        lines.push(paint(DIM, &window));
-    }
+    lines.extend(window(paths, start, end).map(|it| paint(DIM, &it)));
     lines
+}
+
+/// What a table of the steps from `start` to `end` has to say of itself, if it leaves any out.
+pub(super) fn window(paths: &PathComparison, start: u64, end: u64) -> Option<String> {
+    let longest = paths.yours_length.max(paths.shortest_length.unwrap_or(0));
+    (start > 1 || end < longest)
+        .then(|| format!("steps {start} to {end} of {}", grouped(longest.max(end))))
 }
 
 /// What is wrong with step `number`, the first to leave every shortest path.

@@ -128,6 +128,15 @@ fn group_output(submission: &SubmissionResult, group: &GroupResult) -> String {
     let folder = format!("{}/", group.name);
     let mut failures = submission.tests.iter().filter(|test| finding::failed(test));
     match failures.find(|test| test.name.starts_with(&folder)) {
+        // A hidden test has no entry of its own.
+        Some(test) if test.hidden && test.ruling.detail.is_some() => {
+            let title = harmless_line(&test.name);
+            format!(
+                "{} on {title}: {}",
+                test.verdict(),
+                Finding::of_test(test).explanation()
+            )
+        }
         Some(test) => harmless_line(&describe(Finding::of_test(test))).into_owned(),
         None => words::meaning(group.verdict).to_owned(),
     }

@@ -3,8 +3,6 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::model::Usage;
-
 /// How long the clock may run beyond the budget, for time-outs, sleepers and slow tools.
 const GRACE: Duration = Duration::from_secs(40);
 
@@ -23,8 +21,8 @@ impl Budget {
         }
     }
 
-    pub(super) fn charge(&self, usage: &Usage) {
-        let micros = (usage.cpu_ms * 1000.0) as u64;
+    pub(super) fn charge(&self, cpu: Duration) {
+        let micros = cpu.as_micros() as u64;
         self.spent_micros.fetch_add(micros, Ordering::Relaxed);
     }
 

@@ -1,54 +1,179 @@
-//! The quick search behind a student's page.
+//! The quick search for a small failing input, which a student's page shows.
+//!
+//! Students may see what it finds: the inputs owe nothing to the problem's tests, and none is a hidden one.
 
-use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::budget::Budget;
-use super::inputs::{pack_size, probes};
-use super::searcher::Searcher;
-use super::sweep::{SearchState, sweep};
-use crate::judge::Session;
-use crate::jugs::Case;
-use crate::language::Program;
-use crate::model::SearchOutcome;
+use super::inputs::{drawn, pack_size, probes};
+use super::reduce::{Failure, generated_groups, test_of_example, text};
+use super::searcher::{Searcher, Stop};
+use super::shrink::shrink;
+use super::sweep::{Found, SearchState, sweep};
+use super::withheld::Withheld;
+use crate::judge::{Generator, Reusable, Session};
+use crate::jugs::{Case, Rules};
+use crate::model::{Ruling, SearchOutcome, Source, Verdict};
+use crate::problem::Test;
 
-/// The first of a few hundred fixed jug inputs that `program` fails, within `time` of its CPU.
-///
-/// Students may see it: the inputs owe nothing to the problem's tests, and none is a hidden one.
-pub(crate) fn small_failure(
-    session: &Session<'_>,
-    program: &Program,
-    time: Duration,
-) -> Option<SearchOutcome> {
-    let problem = session.problem();
-    let rules = problem.jug_rules()?;
-    let hidden: HashSet<Vec<Case>> = (problem.tests.iter())
-        .filter(|test| test.hidden)
-        .filter_map(|test| rules.parse(&test.input.read().ok()?).ok())
-        .collect();
-    let mut probes = Vec::from_iter(probes(rules));
-    probes.retain(|&case| !hidden.contains(&[case][..]));
+/// The CPU time of one student's passing runs, for finding an input and again for shrinking it.
+const SEARCH_TIME: Duration = Duration::from_secs(1);
+/// The CPU time that the problem's programs get to make the inputs, once for the class.
+const MAKING_TIME: Duration = Duration::from_secs(5);
+/// How many inputs are generated, or drawn for a jug problem after its probes.
+const INPUTS: usize = 500;
+/// A longer input is not worth shrinking, and one that stays longer than the second is not shown.
+const LONGEST_TRIED: usize = 64 << 10;
+const LONGEST_SHOWN: usize = 2 << 10;
+/// Any seed will do that gives every student and every run the same inputs.
+const SEED: u64 = 0x706f_7572;
+
+/// The inputs that all failed programs for one problem are tried on.
+pub(crate) struct SmallInputs<'a> {
+    withheld: Withheld,
+    kind: Kind<'a>,
+}
+
+enum Kind<'a> {
+    Jugs(&'a Rules),
+    Generated {
+        /// With their answers, the shortest first.
+        tests: Vec<Test>,
+        source: &'a Source,
+        generators: Reusable<Generator<'a>>,
+    },
+}
+
+impl<'a> SmallInputs<'a> {
+    /// None if the problem has no way to make inputs.
+    pub(crate) fn new(session: &Session<'a>) -> Result<Option<Self>, Ruling> {
+        let problem = session.problem();
+        let withheld = || Withheld::new(problem, 2 * LONGEST_TRIED as u64);
+        if let Some(rules) = problem.jug_rules() {
+            let (withheld, kind) = (withheld(), Kind::Jugs(rules));
+            return Ok(Some(Self { withheld, kind }));
+        }
+        let Ok(source) = Generator::source(problem) else {
+            return Ok(None);
+        };
+        let (withheld, generators) = (withheld(), Reusable::new());
+        let mut tests = generators.lend(
+            || Generator::new(session, source),
+            |generator| {
+                let (groups, mut tests) = (generated_groups(problem), Vec::new());
+                for (index, group) in (0..INPUTS as u64).zip(groups.into_iter().cycle()) {
+                    let test = generator.test(group, SEED, index)?;
+                    let input = text(&test.input);
+                    if input.len() <= LONGEST_TRIED && !withheld.holds(&input) {
+                        tests.push((input, test));
+                    }
+                    if generator.cpu() > MAKING_TIME {
+                        break;
+                    }
+                }
+                Ok(tests)
+            },
+        )?;
+        tests.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
+        tests.dedup_by(|(a, _), (b, _)| a == b);
+        let kind = Kind::Generated {
+            tests: tests.into_iter().map(|it| it.1).collect(),
+            source,
+            generators,
+        };
+        Ok(Some(Self { withheld, kind }))
+    }
+
+    /// What the search finds for `source`; none if the judge kept it from an outcome.
+    pub(crate) fn search(&self, session: &Session<'a>, source: &Source) -> Option<SearchOutcome> {
+        let searcher = Searcher {
+            session,
+            program: &session.build(source).ok()?,
+            interrupted: &AtomicBool::new(false),
+            budget: Some(&Budget::new(SEARCH_TIME)),
+            withheld: Some(&self.withheld),
+            confirm_for: Duration::ZERO,
+        };
+        let mut state = SearchState::default();
+        let ended = match &self.kind {
+            Kind::Jugs(rules) => search_jugs(searcher, rules, &mut state),
+            Kind::Generated {
+                tests,
+                source,
+                generators,
+            } => first_failure(searcher, tests, &mut state, |failure| {
+                generators.lend(
+                    || Ok(Generator::new(session, source)?),
+                    |it| searcher.within(SEARCH_TIME, |searcher| failure.reduce(it, searcher)),
+                )
+            }),
+        };
+        if let Err(Stop::Fault(_)) = ended {
+            return None;
+        }
+        for found in [&mut state.confirmed, &mut state.flaky] {
+            let input = found.as_ref().map(|it| &*it.example.input);
+            if input.is_some_and(|it| it.len() > LONGEST_SHOWN || self.withheld.holds(it)) {
+                *found = None;
+            }
+        }
+        if let Some(Found { example, .. }) = &mut state.confirmed
+            && let Some(explainer) = session.explainer(source)
+        {
+            let test = test_of_example(session.problem(), example);
+            explainer.explain(&test, &mut example.ruling, 0.0);
+        }
+        Some(state.into())
+    }
+}
+
+/// Each run that breaks a limit is costly, so such an input is left as it is.
+fn is_cheap_to_shrink(ruling: &Ruling) -> bool {
+    !matches!(ruling.verdict, Verdict::TimeLimit | Verdict::MemoryLimit)
+}
+
+/// Tries the probes, the smallest first, and then drawn cases, which have to be shrunk.
+fn search_jugs(searcher: Searcher<'_>, rules: &Rules, state: &mut SearchState) -> Result<(), Stop> {
+    let mut cases = Vec::from_iter(probes(rules));
+    let probed = cases.len() as u64;
+    cases.extend(drawn(rules, u32::MAX, SEED).flatten().take(INPUTS));
+    cases.retain(|&case| searcher.may_show(&rules.write_input(&[case])));
     // Short packs keep the narrowing short, and still expose state that is left over.
-    let packs = probes.chunks(pack_size(rules).min(8));
+    let packs = cases.chunks(pack_size(rules).min(8)).map(<[Case]>::to_vec);
+    sweep(searcher, rules, packs, false, state, |_| ())?;
+    match &mut state.confirmed {
+        Some(found) if found.place > probed && is_cheap_to_shrink(&found.example.ruling) => {
+            searcher.within(SEARCH_TIME, |it| shrink(it, rules, &mut found.example))
+        }
+        _ => Ok(()),
+    }
+}
 
-    let searcher = Searcher {
-        session,
-        program,
-        interrupted: &AtomicBool::new(false),
-        budget: Some(&Budget::new(time)),
-        confirm_for: Duration::ZERO,
+fn first_failure(
+    searcher: Searcher<'_>,
+    tests: &[Test],
+    state: &mut SearchState,
+    reduce: impl FnOnce(&mut Failure) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    let mut failed = None;
+    searcher.stream(tests.iter().map(|test| ((), test)), |((), test), result| {
+        state.checked += 1;
+        failed = Some(test).filter(|_| !result.verdict().is_accepted());
+        Ok(failed.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
+    })?;
+    let Some(test) = failed.cloned() else {
+        return Ok(());
     };
-    let mut state = SearchState::default();
-    sweep(
-        searcher,
-        rules,
-        packs.map(<[Case]>::to_vec),
-        false,
-        &mut state,
-        |_| (),
-    )
-    .ok()?;
-    let cases = rules.parse(state.confirmed.as_ref()?.example.input.as_bytes());
-    (!hidden.contains(&cases.ok()?)).then(|| state.into())
+    let Some(ruling) = searcher.runner().confirm(&test)? else {
+        return Ok(());
+    };
+    let mut failure = Failure { test, ruling };
+    if is_cheap_to_shrink(&failure.ruling) {
+        reduce(&mut failure)?;
+    }
+    let (place, example) = (state.checked, failure.example());
+    state.confirmed = Some(Found { place, example });
+    Ok(())
 }

@@ -11,10 +11,11 @@ mod reduce;
 mod searcher;
 mod shrink;
 mod sweep;
+mod withheld;
 
-pub(crate) use feedback::small_failure;
+pub(crate) use feedback::SmallInputs;
 pub(crate) use inputs::{Share, drawn, pack_size};
-pub(crate) use reduce::stress_generated;
-pub(crate) use searcher::{Searcher, Stop};
+pub(crate) use reduce::{stress_generated, test_of_example};
+pub(crate) use searcher::{SHRINKING_TIME, Searcher, Stop};
 pub(crate) use shrink::shrink;
 pub(crate) use sweep::{Found, SearchState, sweep};

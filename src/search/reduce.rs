@@ -6,12 +6,12 @@
 use std::cell::LazyCell;
 use std::ops::{ControlFlow, Range};
 
-use super::searcher::{ColdRunner, Searcher, Stop};
+use super::searcher::{ColdRunner, SHRINKING_TIME, Searcher, Stop};
 use super::shrink::{ladder, shrink};
 use super::sweep::{Found, SearchState};
 use crate::judge::{AsTest, Generator, Reusable};
 use crate::model::{Counterexample, Data, Ruling, Source};
-use crate::problem::Test;
+use crate::problem::{Group, Problem, Test};
 
 /// How many more inputs are generated after a failure, in the hope of a shorter one.
 const MORE_INPUTS: u64 = 200;
@@ -34,15 +34,11 @@ pub(crate) fn stress_generated(
     goes_on: impl Fn(&SearchState) -> bool + Sync,
 ) -> Result<(), Stop> {
     let problem = searcher.session.problem();
-    let mut groups = problem.scoring.leaves();
-    if groups.iter().any(|group| group.max_score > 0.0) {
-        groups.retain(|group| group.max_score > 0.0);
-    }
+    let groups = generated_groups(problem);
     let generators = Reusable::new();
     let start = || Generator::new(searcher.session, source);
     let generate = &|index: u64| {
-        let group = groups.get(index as usize % groups.len().max(1));
-        let group = group.copied().unwrap_or(&problem.scoring);
+        let group = groups[index as usize % groups.len()];
         generators.lend(start, |generator| generator.test(group, seed, index))
     };
 
@@ -76,9 +72,9 @@ pub(crate) fn stress_generated(
     if let Some(rules) = problem.jug_rules() {
         let example = best.example();
         let found = state.confirmed.insert(Found { place, example });
-        return shrink(searcher, rules, &mut found.example);
+        return searcher.within(SHRINKING_TIME, |it| shrink(it, rules, &mut found.example));
     }
-    let outcome = searcher.for_a_while(|searcher| {
+    let outcome = searcher.within(SHRINKING_TIME, |searcher| {
         let cold = &mut searcher.runner();
         for index in place..place + MORE_INPUTS {
             searcher.proceed()?;
@@ -87,23 +83,45 @@ pub(crate) fn stress_generated(
                 best.replace_by(test, cold)?;
             }
         }
-        while !problem.input_validators.is_empty()
-            && generators.lend(|| Ok(start()?), |generator| best.edit(generator, cold))?
-        {}
-        Ok(())
+        generators.lend(
+            || Ok(start()?),
+            |generator| best.reduce(generator, searcher),
+        )
     });
     let example = best.example();
     state.confirmed = Some(Found { place, example });
     outcome
 }
 
-struct Failure {
-    test: Test,
-    ruling: Ruling,
+/// The groups that inputs are generated for, in turn: those with points, if any has them.
+pub(super) fn generated_groups(problem: &Problem) -> Vec<&Group> {
+    let mut groups = problem.scoring.leaves();
+    if groups.iter().any(|group| group.max_score > 0.0) {
+        groups.retain(|group| group.max_score > 0.0);
+    }
+    groups.extend(groups.is_empty().then_some(&problem.scoring));
+    groups
+}
+
+/// A test that repeats `example`.
+pub(crate) fn test_of_example(problem: &Problem, example: &Counterexample) -> Test {
+    let mut test = Test {
+        answer: example.answer.as_deref().map(Data::from),
+        ..Test::new("search", example.input.as_str())
+    };
+    if let Some(model) = problem.tests.last() {
+        test.handle_like(model);
+    }
+    test
+}
+
+pub(super) struct Failure {
+    pub(super) test: Test,
+    pub(super) ruling: Ruling,
 }
 
 impl Failure {
-    fn example(&self) -> Counterexample {
+    pub(super) fn example(&self) -> Counterexample {
         Counterexample {
             input: text(&self.test.input),
             answer: self.test.answer.as_ref().map(text),
@@ -120,6 +138,19 @@ impl Failure {
         Ok(true)
     }
 
+    /// Edits the input for as long as that makes it smaller, if the problem has a validator.
+    pub(super) fn reduce(
+        &mut self,
+        generator: &mut Generator<'_>,
+        searcher: Searcher<'_>,
+    ) -> Result<(), Stop> {
+        let cold = &mut searcher.runner();
+        while !searcher.session.problem().input_validators.is_empty()
+            && self.edit(generator, cold)?
+        {}
+        Ok(())
+    }
+
     /// Makes the first edit that leaves the input legal and failing, if there is one.
     fn edit(
         &mut self,
@@ -133,12 +164,18 @@ impl Failure {
         for edited in edits(&lines) {
             cold.searcher.proceed()?;
             let input: String = edited.iter().map(|words| words.join(" ") + "\n").collect();
+            if !cold.searcher.may_show(&input) {
+                continue;
+            }
             let test = Test {
                 input: input.into_bytes().into(),
                 ..self.test.clone()
             };
-            if generator.objection(&test)?.is_none()
-                && let Ok(test) = generator.answered(test)
+            let before = generator.cpu();
+            let is_legal = generator.objection(&test)?.is_none();
+            let answered = is_legal.then(|| generator.answered(test));
+            cold.searcher.charge(generator.cpu() - before);
+            if let Some(Ok(test)) = answered
                 && self.replace_by(test, cold)?
             {
                 return Ok(true);
@@ -149,7 +186,7 @@ impl Failure {
 }
 
 /// Generated data is in memory, so reading it cannot fail.
-fn text(data: &Data) -> String {
+pub(super) fn text(data: &Data) -> String {
     String::from_utf8_lossy(&data.read().unwrap_or_default()).into_owned()
 }
 

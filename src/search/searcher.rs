@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::budget::Budget;
+use super::withheld::Withheld;
 use crate::judge::{AsTest, Runner, Session};
 use crate::language::Program;
 use crate::model::{Ruling, TestResult};
@@ -14,7 +15,7 @@ use crate::problem::Test;
 const REPEATS: u32 = 10;
 
 /// Shrinking takes a second or two, unless the program is slow to start or to finish.
-const SHRINKING_TIME: Duration = Duration::from_secs(20);
+pub(crate) const SHRINKING_TIME: Duration = Duration::from_secs(20);
 
 /// Why a search ended before it had an answer.
 #[derive(Debug)]
@@ -37,6 +38,8 @@ pub(crate) struct Searcher<'a> {
     pub(crate) program: &'a Program,
     pub(crate) interrupted: &'a AtomicBool,
     pub(crate) budget: Option<&'a Budget>,
+    /// The inputs that shrinking must not end in.
+    pub(crate) withheld: Option<&'a Withheld>,
     /// How long a failure is repeated at most, after the one fresh run that each gets.
     pub(crate) confirm_for: Duration,
 }
@@ -68,15 +71,26 @@ impl<'a> Searcher<'a> {
         ended
     }
 
-    /// Lets `improve` shrink a failure for a limited time. What it has by then stands.
-    pub(super) fn for_a_while(
+    /// Lets `improve` shrink a failure for this much CPU `time`. What it has by then stands.
+    pub(crate) fn within(
         self,
+        time: Duration,
         improve: impl FnOnce(Searcher<'_>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let budget = Some(&Budget::new(SHRINKING_TIME));
+        let budget = Some(&Budget::new(time));
         match improve(Searcher { budget, ..self }) {
             Err(Stop::Interrupted) => Ok(()),
             outcome => outcome,
+        }
+    }
+
+    pub(super) fn may_show(self, input: &str) -> bool {
+        !self.withheld.is_some_and(|it| it.holds(input))
+    }
+
+    pub(super) fn charge(self, cpu: Duration) {
+        if let Some(budget) = self.budget {
+            budget.charge(cpu);
         }
     }
 
@@ -91,8 +105,8 @@ impl<'a> Searcher<'a> {
     /// Pays for a run, and stops on a result that says nothing about the program.
     fn take(self, result: TestResult) -> Result<TestResult, Stop> {
         // Failing runs are few, and one endless loop would use up what confirming it takes.
-        if let Some(budget) = self.budget.filter(|_| result.verdict().is_accepted()) {
-            budget.charge(&result.usage);
+        if result.verdict().is_accepted() {
+            self.charge(Duration::from_secs_f64(result.usage.cpu_ms / 1000.0));
         }
         match result.verdict().has_score() {
             true => Ok(result),

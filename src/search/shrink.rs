@@ -16,28 +16,26 @@ pub(crate) fn shrink(
 ) -> Result<(), Stop> {
     let probes = probes(rules);
     let mut tried = HashSet::new();
-    searcher.for_a_while(|searcher| {
-        while let Ok(cases) = rules.parse(example.input.as_bytes()) {
-            let mut packs = smaller_inputs(rules, &cases, &probes);
-            packs.retain(|pack| !tried.contains(pack));
-            let (mut state, mut runs) = (SearchState::default(), 0);
-            let count = |_: &SearchState| runs += 1;
-            sweep(
-                searcher,
-                rules,
-                packs.iter().cloned(),
-                false,
-                &mut state,
-                count,
-            )?;
-            tried.extend(packs.into_iter().take(runs));
-            match state.confirmed {
-                Some(found) => *example = found.example,
-                None => break,
-            }
+    while let Ok(cases) = rules.parse(example.input.as_bytes()) {
+        let mut packs = smaller_inputs(rules, &cases, &probes);
+        packs.retain(|pack| !tried.contains(pack) && searcher.may_show(&rules.write_input(pack)));
+        let (mut state, mut runs) = (SearchState::default(), 0);
+        let count = |_: &SearchState| runs += 1;
+        sweep(
+            searcher,
+            rules,
+            packs.iter().cloned(),
+            false,
+            &mut state,
+            count,
+        )?;
+        tried.extend(packs.into_iter().take(runs));
+        match state.confirmed {
+            Some(found) => *example = found.example,
+            None => break,
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
 /// `cases` with one of them made smaller, most promising first.

@@ -33,7 +33,7 @@ impl From<SearchState> for SearchOutcome {
         let flaky = state.flaky.map(|Found { mut example, .. }| {
             let ruling = &mut example.ruling;
             ruling.message = format!("Flaky: a fresh run passed this input. {}", ruling.message);
-            ruling.detail_mut().hint = Some(FLAKY.into());
+            ruling.advise(FLAKY);
             example
         });
         Self {
@@ -111,7 +111,7 @@ fn after_failure(
             match narrower.cold.confirm(&test)? {
                 Some(mut ruling) => {
                     if suspect.cases.len() > 1 {
-                        ruling.detail_mut().hint = Some(LEFT_OVER.into());
+                        ruling.advise(LEFT_OVER);
                     }
                     state.confirmed = Some(found(ruling));
                 }

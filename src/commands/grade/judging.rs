@@ -2,20 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::time::Duration;
 
 use super::options::Progress;
 use crate::class::{ProgramGrade, StoredProgram};
 use crate::judge::{Detected, Session, lock};
 use crate::model::{Cause, Ruling, SubmissionResult, Verdict};
-use crate::search::small_failure;
+use crate::search::SmallInputs;
 use crate::store::{Basis, ResultCache, StoreError};
 
-/// The CPU time that the search for a small failing input may spend on one student's passing runs.
-const SEARCH_TIME: Duration = Duration::from_secs(1);
-
-/// The kind of the records that name the failed programs which have not had that search yet.
-const UNSEARCHED: &str = "unsearched";
+/// The kind of the records that name the failed programs which have not been explained yet.
+const UNEXPLAINED: &str = "unsearched";
 
 /// Programs, by the subjects of their results.
 pub type Programs<'a> = BTreeMap<&'a str, &'a StoredProgram>;
@@ -60,8 +56,8 @@ impl ProblemGrader<'_> {
         };
         let keep = |&(subject, _): &(&'p str, _), basis, result: SubmissionResult| {
             let ran_and_failed = result.verdict().is_failure() && !result.tests.is_empty();
-            if ran_and_failed && problem.jug_rules().is_some() {
-                store.put(UNSEARCHED, subject, &())?;
+            if ran_and_failed {
+                store.put(UNEXPLAINED, subject, &())?;
             }
             judged.push(subject);
             self.progress.advance();
@@ -110,26 +106,32 @@ impl ProblemGrader<'_> {
         Ok((detected, basis))
     }
 
-    /// Looks for a small failing input for each failed program that has not had its search.
-    pub fn search(&self, programs: &Programs<'_>) -> Result<(), StoreError> {
+    /// Finds the line of the fault and a small failing input, for each failed program that has not had
+    /// that done. Returns why there can be no such inputs, if the problem's own programs are at fault.
+    pub fn explain(&self, programs: &Programs<'_>) -> Result<Option<Ruling>, StoreError> {
         let (store, context) = (self.cache.store, &self.cache.session.context);
-        let mut subjects = store.names(UNSEARCHED)?;
+        let mut subjects = store.names(UNEXPLAINED)?;
         subjects.retain(|subject| programs.contains_key(subject.as_str()));
-        self.progress
-            .begin("looking for small failing inputs", subjects.len());
+        if subjects.is_empty() {
+            return Ok(None);
+        }
+        self.progress.begin("explaining failures", subjects.len());
         let session = Session::new(context.judge, context.problem).on_one_worker();
-        let search = |subject: &String| {
+        let inputs = SmallInputs::new(&session);
+        let explain = |subject: &String| {
             let grade = store.result::<ProgramGrade>(subject)?;
             if let Some(mut grade) = grade.filter(|it| it.result.verdict().is_failure())
                 && let Ok(source) = programs[subject.as_str()].load("", store)
-                && let Ok(program) = session.build(&source)
             {
-                grade.small_failure = small_failure(&session, &program, SEARCH_TIME);
+                session.explain(&source, &mut grade.result);
+                let inputs = inputs.as_ref().ok().and_then(Option::as_ref);
+                grade.small_failure = inputs.and_then(|it| it.search(&session, &source));
                 store.derive_result(subject, subject, &grade)?;
             }
             self.progress.advance();
-            store.remove(UNSEARCHED, subject)
+            store.remove(UNEXPLAINED, subject)
         };
-        context.judge.pool.try_map(&subjects, search).map(drop)
+        context.judge.pool.try_map(&subjects, explain)?;
+        Ok(inputs.err())
     }
 }

@@ -41,6 +41,7 @@ pub fn grade(
     let mut manifest = manifest_of(&class);
     let mut run = RunSummary::default();
     let (mut judged, mut waiting) = (HashSet::new(), HashSet::new());
+    let mut notices = Vec::new();
     for (at, task) in assignment.tasks.iter().enumerate() {
         let session = judge.open(&task.problem);
         let grader = ProblemGrader {
@@ -51,7 +52,12 @@ pub fn grade(
         let programs = programs_of(&students, at);
         let only = (!chosen.is_empty()).then(|| programs_of(&chosen, at));
         let done = grader.judge(&programs, only.as_ref())?;
-        grader.search(only.as_ref().unwrap_or(&programs))?;
+        if let Some(fault) = grader.explain(only.as_ref().unwrap_or(&programs))? {
+            let (name, reason) = (&task.name, fault.message);
+            notices.push(format!(
+                "Students get no small failing input for {name}. {reason}"
+            ));
+        }
         run.tests_run += done.tests_run;
         judged.extend(done.judged);
         waiting.extend(done.waiting);
@@ -78,10 +84,11 @@ pub fn grade(
     run.judged = owners(&judged);
     match excerpt::listed(owners(&waiting)) {
         waiting if waiting.is_empty() => store.finish(&manifest)?,
-        waiting => class.notices.push(format!(
+        waiting => notices.push(format!(
             "Not judged yet, or out of date, until a run without --only: {waiting}."
         )),
     }
+    class.notices.extend(notices);
     Ok(publish::publish(&class, &store, run)?)
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
-use crate::judge::executor::{Executor, Outcome, Purpose};
+use crate::judge::executor::{Executor, Outcome};
 use crate::judge::slot::{self, Pending, Slot, SlotError};
 use crate::model::{Cause, Ruling, Verdict};
 use crate::problem::Test;
@@ -49,7 +49,7 @@ impl Started {
             }
         };
         let mut ruling = executor.fault(&run, test).unwrap_or_else(|| match &output {
-            Ok(_) if executor.purpose == Purpose::Answer => Ruling::plain(Verdict::Accepted),
+            Ok(_) if !executor.purpose.checks_outputs() => Ruling::plain(Verdict::Accepted),
             Ok(output) => executor.checkers.check(executor.context, test, output),
             Err(name) => Ruling::failed(
                 Cause::NoOutput,

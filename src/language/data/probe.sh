@@ -176,6 +176,17 @@ c_linker() {
     fi
 }
 
+# c_sanitizers: the flags for them, if their libraries are installed. It follows `c_linker`.
+c_sanitizers() {
+    checks=-fsanitize=address,bounds,return,integer-divide-by-zero,signed-integer-overflow,shift-exponent,vla-bound
+    # Shared libraries would have to be readable and found in every run.
+    case $("$cc" --version) in *clang*) ;; *) checks="$checks -static-libasan -static-libubsan" ;; esac
+    # shellcheck disable=SC2086
+    "$cc" "$TMPDIR/trial.o" $checks -pthread -o "$TMPDIR/trial" > /dev/null 2>&1 || checks=
+    # shellcheck disable=SC2086
+    say sanitizers $checks
+}
+
 rust_compiler() {
     sysroot=$("$1" --print sysroot) || exit
     say sysroot "$sysroot"

@@ -2,6 +2,7 @@
 
 mod class;
 mod common;
+mod evidence;
 mod grid;
 mod picture;
 mod submission;

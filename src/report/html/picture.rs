@@ -90,6 +90,11 @@ impl<'a> Picture<'a> {
         )
     }
 
+    fn window(&self) -> Option<String> {
+        let (first, last) = (self.frames.first()?.number, self.frames.last()?.number);
+        explain::window(self.paths, first.max(1), last)
+    }
+
     fn titles(&self) -> [(&'static str, String); 2] {
         let steps = |length| words::counted(length, "step");
         let shortest = (self.paths.shortest_length).map_or_else(|| "none exists".to_owned(), steps);
