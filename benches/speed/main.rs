@@ -5,6 +5,7 @@
 mod bench;
 mod classes;
 mod commands;
+mod explaining;
 mod honesty;
 mod kinds;
 mod outputs;
@@ -24,6 +25,7 @@ const SECTIONS: &[Section] = &[
     ("start-up", tests::start_up),
     ("classes", classes::each_language),
     ("exhaust", searches::exhaust),
+    ("explaining", explaining::each_language),
     ("outputs", outputs::large),
     ("programs", programs::checker_and_interactor),
     ("formats", commands::each_format),

@@ -7,8 +7,8 @@ use super::executor::{Executor, Purpose};
 use super::slot::Run;
 use crate::check;
 use crate::language::Symptoms;
-use crate::model::{Detail, NamedFile, Ruling, excerpt};
-use crate::problem::Test;
+use crate::model::{Cause, Detail, NamedFile, Ruling, excerpt};
+use crate::problem::{ExitCode, Test};
 use crate::sandbox::Exit;
 
 /// How many of a test's files a failure shows.
@@ -32,8 +32,15 @@ impl Executor<'_> {
         // A unit test's output is its driver's word on how it went.
         let output = output.filter(|_| !test.kind().is_unit_test());
         let output = output.map(|file| excerpt::head(file, excerpt::SHOWN));
+        // The hints on exit codes suppose the usual one.
+        let wants_zero = matches!(
+            self.context.problem.exit_code_for(test),
+            ExitCode::Exactly(0)
+        );
         let symptoms = Symptoms {
-            cause: ruling.cause,
+            cause: ruling
+                .cause
+                .filter(|&it| it != Cause::ExitCode || wants_zero),
             messages: &stderr,
             output: output.as_deref(),
             has_files: Some(self.uses_files()),

@@ -81,6 +81,7 @@ pub struct Language {
     pub(super) innermost_frame_last: bool,
     /// A warning that can explain a failure, with its file, its line and its text as groups.
     pub(super) warning: Option<Pattern>,
+    pub(super) harmless_warning: Option<Pattern>,
     pub(super) hints: Vec<Hint>,
     pub(super) sanitizer: Option<Sanitizer>,
 }

@@ -108,6 +108,9 @@ impl Program {
             let (Some(text), place @ Some(_)) = (found.get(3), place(layout, &found)) else {
                 continue;
             };
+            if matches(&layout.language.harmless_warning, text.as_str()) {
+                continue;
+            }
             let message = shortened(text.as_str(), MAX_WARNING_CHARS).into_owned();
             let warning = Diagnostic { message, place };
             if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {

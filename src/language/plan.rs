@@ -1,6 +1,7 @@
 //! What a submission is, as decided once before it is built.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -69,13 +70,17 @@ impl BuildPlan {
     pub fn mark_submitted(&mut self, submitted: &[NamedFile], included: &[NamedFile]) {
         let included = HashSet::<&PathBuf>::from_iter(included.iter().map(|it| &it.path));
         let names = HashSet::<&PathBuf>::from_iter(submitted.iter().map(|it| &it.path));
+        // A driver moves the files beside itself, and may rename one.
+        let by_content = LazyCell::new(|| {
+            let hashed = submitted
+                .iter()
+                .filter_map(|it| Some((it.data.hash().ok()?, &it.path)));
+            HashMap::<_, _>::from_iter(hashed)
+        });
         for file in self.files.iter().filter(|it| !included.contains(&it.path)) {
-            // A driver moves the files beside itself, and may rename one.
-            let original = match names.contains(&file.path) {
-                true => None,
-                false => submitted.iter().find(|it| it.data == file.data),
-            };
-            let name = original.unwrap_or(file).path.clone();
+            let original = || by_content.get(&file.data.hash().ok()?).copied();
+            let name = names.get(&file.path).copied().or_else(original);
+            let name = name.unwrap_or(&file.path).clone();
             self.submitted.insert(file.path.clone(), name);
         }
     }

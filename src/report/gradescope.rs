@@ -78,7 +78,7 @@ fn describe(finding: Finding<'_>) -> String {
     format!("{verdict} on {}: {headline}", finding.title)
 }
 
-/// An entry for each failure or test that students may see, then one for each group's points.
+/// An entry for each failure or test that has something to show, then one for each group's points.
 fn entries(submission: &SubmissionResult, prefix: &str) -> Vec<Entry> {
     let entry = |name: &str, verdict: Verdict, output: String| Entry {
         name: harmless_line(&format!("{prefix}{name}")).into_owned(),
@@ -92,7 +92,8 @@ fn entries(submission: &SubmissionResult, prefix: &str) -> Vec<Entry> {
         output,
     };
     let visible = (submission.tests.iter())
-        .filter(|test| !test.hidden && test.verdict() != Verdict::Skipped)
+        .filter(|test| !test.hidden || test.ruling.detail.is_some())
+        .filter(|test| test.verdict() != Verdict::Skipped)
         .map(Finding::of_test);
     let findings = finding::own(submission).into_iter().chain(visible);
     let mut entries: Vec<_> = findings
@@ -128,15 +129,6 @@ fn group_output(submission: &SubmissionResult, group: &GroupResult) -> String {
     let folder = format!("{}/", group.name);
     let mut failures = submission.tests.iter().filter(|test| finding::failed(test));
     match failures.find(|test| test.name.starts_with(&folder)) {
-        // A hidden test has no entry of its own.
-        Some(test) if test.hidden && test.ruling.detail.is_some() => {
-            let title = harmless_line(&test.name);
-            format!(
-                "{} on {title}: {}",
-                test.verdict(),
-                Finding::of_test(test).explanation()
-            )
-        }
         Some(test) => harmless_line(&describe(Finding::of_test(test))).into_owned(),
         None => words::meaning(group.verdict).to_owned(),
     }

@@ -2,6 +2,7 @@
 
 mod class;
 mod commands;
+mod explain;
 mod jugs;
 mod languages;
 mod packages;

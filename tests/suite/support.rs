@@ -61,7 +61,7 @@ pub fn can_run(source: &Path) -> bool {
         "py" => installed("python3"),
         "java" => installed("javac"),
         "go" => installed("go"),
-        "js" => installed("node"),
+        "js" | "mjs" => installed("node"),
         "sh" => installed("bash"),
         other => panic!("no toolchain is known for .{other}"),
     }

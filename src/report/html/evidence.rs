@@ -5,7 +5,7 @@ use askama::Template;
 use super::common::quotations;
 use super::picture::Picture;
 use crate::model::excerpt::shortened;
-use crate::model::{Cause, Diagnostic, DiffSide, Ruling, SubmissionResult, TestResult};
+use crate::model::{Cause, Diagnostic, DiffSide, Ruling, SubmissionResult, TestResult, Verdict};
 use crate::report::finding::{self, Finding};
 use crate::report::{explain, words};
 
@@ -18,6 +18,8 @@ const EXCERPT_CHARS: usize = 8000;
 
 const SEARCHED: &str = "A small input on which the program fails. It was found by a search and does not affect the score.";
 const HIDDEN: &str = "This test is hidden, so its input and the program's output are not shown.";
+const OWN_TESTS: &str = "Make up inputs of your own, and work their answers out by hand. Try the smallest \
+    and the largest that the problem allows, and any with equal, zero or negative values.";
 
 /// A failure with its evidence.
 #[derive(Template)]
@@ -100,9 +102,19 @@ pub fn of(submission: &SubmissionResult, is_review: bool) -> Vec<Evidence<'_>> {
     let (mut warned, mut hinted) = (Vec::new(), Vec::new());
     let evidence = own.chain(tests).map(|(finding, note)| {
         let detail = finding.ruling.detail.as_deref();
+        // A hidden test with nothing else to show leaves the student to find an input.
+        let is_bare = note == HIDDEN && detail.is_none() && search.is_none();
+        let fallback =
+            (is_bare && finding.ruling.verdict == Verdict::WrongAnswer).then_some(OWN_TESTS);
         Evidence {
             warnings: unseen(detail.into_iter().flat_map(|it| &it.warnings), &mut warned),
-            hints: unseen(detail.into_iter().flat_map(explain::hints_of), &mut hinted),
+            hints: unseen(
+                detail
+                    .into_iter()
+                    .flat_map(explain::hints_of)
+                    .chain(fallback),
+                &mut hinted,
+            ),
             finding,
             note,
             is_review,

@@ -105,7 +105,7 @@ fn a_compile_error_names_the_students_own_file() {
         assert_eq!(result["score"], 0.0);
     }
     says(
-        &workspace.judge("empty.c", "", "CE"),
+        &workspace.judge("lone.c", "int n;", "CE"),
         "/detail/hint",
         "no main",
     );

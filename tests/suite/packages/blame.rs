@@ -96,9 +96,11 @@ fn a_lost_dialogue_is_not_repeated() {
         (1, late, "TLE 0", 3),
     ] {
         scratch.write("log", "");
+        // The run that explains a failure comes after the verdict, and is not counted.
         let source = format!(
             "#include <signal.h>\n#include <stdio.h>\n#include <time.h>\n\
-             int main(void) {{ fputc('x', fopen({log:?}, \"a\")); puts(\"{guess}\"); fflush(NULL); {ending} }}"
+             extern int __asan_init() __attribute__((weak));\n\
+             int main(void) {{ if (__asan_init) return 0; fputc('x', fopen({log:?}, \"a\")); puts(\"{guess}\"); fflush(NULL); {ending} }}"
         );
         assert_eq!(
             grade(&scratch.judge_on("p --no-sandbox", &source)),
