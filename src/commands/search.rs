@@ -57,9 +57,7 @@ pub(super) fn run(
     };
     let session = session.with_profile(graded.profile);
     let test = search::test_of_example(session.problem(), example);
-    if let Some(explainer) = session.explainer_of(plan) {
-        explainer.explain(&test, &mut example.ruling, 0.0);
-    }
+    session.explain_one(&graded, &test, &mut example.ruling);
     if program.has_filled_locals()
         && let Ok(graded) = session.context.build_submission(&graded)
         && session.runner(&graded).judge(&test).verdict().is_accepted()

@@ -63,6 +63,7 @@ impl Allowed {
             cpu: time.mul_f64(1.0 + MARGIN),
             wall: (time * 2 + Duration::from_secs(1)).saturating_mul(wall_multiplier),
             memory: self.memory(),
+            short_stack: None,
             file_size: self.limits.output_bytes,
             processes: self.limits.processes,
         }

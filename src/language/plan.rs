@@ -90,6 +90,16 @@ impl BuildPlan {
         (self.units.first()).is_some_and(|it| it.language.sanitizer.is_some())
     }
 
+    /// Whether its runtime is told how much stack to use, and so reports a recursion that passes that.
+    pub fn checks_its_stack(&self) -> bool {
+        let mut words = self
+            .units
+            .first()
+            .into_iter()
+            .flat_map(|it| &it.language.run);
+        words.any(|it| it.contains("{stack_kib}"))
+    }
+
     /// Those of `files` that are data for a run of this program, and not part of its code.
     pub fn data_among<'a>(&self, files: &'a [NamedFile]) -> impl Iterator<Item = &'a NamedFile> {
         let language = self.units.first().map(|it| &it.language);

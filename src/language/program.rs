@@ -43,6 +43,8 @@ pub struct Program {
     pub memory_allowance: u64,
     /// The files that each of its runs finds in the working folder.
     pub data_files: Arc<[NamedFile]>,
+    /// The stack that its runtime is told to use, if not all that the memory limit allows.
+    short_stack: Option<u64>,
     kind: Arc<Kind>,
 }
 
@@ -84,6 +86,7 @@ impl Program {
             identity: Identity::of_executable(),
             memory_allowance: 0,
             data_files: Arc::default(),
+            short_stack: None,
             kind: Arc::new(Kind::Executable(executable)),
         }
     }
@@ -108,8 +111,8 @@ impl Program {
             .into_iter()
             .flatten()
         {
-            let launch =
-                (program.launch(words, &Limits::default())).map_err(|it| language.broken(it))?;
+            let launch = (program.launch(words, &Limits::default(), None))
+                .map_err(|it| language.broken(it))?;
             if !launch
                 .argv
                 .first()
@@ -124,8 +127,17 @@ impl Program {
             identity: program.compiler.identity.clone(),
             memory_allowance: language.allowance(),
             data_files: Arc::default(),
+            short_stack: None,
             kind: Arc::new(Kind::Source(Box::new(program))),
         })
+    }
+
+    /// The same program, whose runtime is told to use only `bytes` of stack.
+    pub(crate) fn with_stack(&self, bytes: u64) -> Self {
+        Self {
+            short_stack: Some(bytes),
+            ..self.clone()
+        }
     }
 
     /// Whether its build gave a value to local variables that have none.
@@ -191,7 +203,7 @@ impl Program {
                 let driver = program
                     .driver()
                     .filter(|_| program.layout.size() <= MAX_WARM_SOURCE_BYTES)?;
-                let mut launch = program.launch(driver, limits).ok()?;
+                let mut launch = program.launch(driver, limits, None).ok()?;
                 launch.readable.push(program.support_folder());
                 (WarmStart::Interpreter, launch)
             }
@@ -228,8 +240,10 @@ impl Program {
                 env: common_env(),
                 readable: vec![program.entry.folder.clone()],
             },
-            Kind::Source(program) => (program.launch(&program.compiler.language.run, limits))
-                .expect("the placeholders were tried when the program was made"),
+            Kind::Source(program) => {
+                (program.launch(&program.compiler.language.run, limits, self.short_stack))
+                    .expect("the placeholders were tried when the program was made")
+            }
         }
     }
 
@@ -304,7 +318,12 @@ impl FromSource {
         self.compiler.support.folder().to_owned()
     }
 
-    fn launch(&self, words: &[String], limits: &Limits) -> Result<Launch, UnknownPlaceholder> {
+    fn launch(
+        &self,
+        words: &[String],
+        limits: &Limits,
+        short_stack: Option<u64>,
+    ) -> Result<Launch, UnknownPlaceholder> {
         let Compiler {
             language,
             toolchain,
@@ -312,7 +331,7 @@ impl FromSource {
         } = &*self.compiler;
         let mut variables = self.variables.clone();
         let memory = limits.memory_bytes;
-        let stack = memory.clamp(MIB, MAX_STACK);
+        let stack = short_stack.unwrap_or(memory.clamp(MIB, MAX_STACK));
         for (name, value) in [
             ("memory_mib", memory.div_ceil(MIB)),
             (

@@ -104,6 +104,7 @@ impl BuildSteps<'_> {
                 // A compiler that only waits is stopped sooner, so this ends a starved build.
                 wall: (self.cpu * 10).max(Duration::from_secs(120)),
                 memory: MEMORY,
+                short_stack: None,
                 file_size: self.quota,
                 processes: 1,
             },

@@ -35,6 +35,7 @@ impl Probe {
                 cpu: Duration::ZERO,
                 wall: Duration::ZERO,
                 memory: 8 << 20,
+                short_stack: None,
                 file_size: 0,
                 processes: 1,
             },

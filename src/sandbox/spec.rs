@@ -71,8 +71,10 @@ pub struct Bounds {
     pub cpu: Duration,
     /// Time on the clock.
     pub wall: Duration,
-    /// Bytes of resident memory and page tables. The stack may grow to this.
+    /// Bytes of resident memory and page tables.
     pub memory: u64,
+    /// Bytes of stack, if not [`stack_for`] the memory.
+    pub short_stack: Option<u64>,
     /// Bytes in any one file that the run writes, standard output and error included.
     pub file_size: u64,
     /// The processes that a confined [`Role::Run`] may have at once.
@@ -82,7 +84,7 @@ pub struct Bounds {
 impl Bounds {
     /// The bytes of stack that a run gets.
     pub fn stack(&self) -> u64 {
-        stack_for(self.memory)
+        self.short_stack.unwrap_or(stack_for(self.memory))
     }
 }
 

@@ -88,9 +88,10 @@ impl<'a> SmallInputs<'a> {
 
     /// What the search finds for `source`; none if the judge kept it from an outcome.
     pub(crate) fn search(&self, session: &Session<'a>, source: &Source) -> Option<SearchOutcome> {
+        let plan = session.context.detect(source).plan.ok()?;
         let searcher = Searcher {
             session,
-            program: &session.build(source).ok()?,
+            program: &session.context.build_submission(&plan).ok()?,
             interrupted: &AtomicBool::new(false),
             budget: Some(&Budget::new(SEARCH_TIME)),
             withheld: Some(&self.withheld),
@@ -119,11 +120,9 @@ impl<'a> SmallInputs<'a> {
                 *found = None;
             }
         }
-        if let Some(Found { example, .. }) = &mut state.confirmed
-            && let Some(explainer) = session.explainer(source)
-        {
+        if let Some(Found { example, .. }) = &mut state.confirmed {
             let test = test_of_example(session.problem(), example);
-            explainer.explain(&test, &mut example.ruling, 0.0);
+            session.explain_one(&plan, &test, &mut example.ruling);
         }
         Some(state.into())
     }

@@ -145,6 +145,29 @@ fn tracebacks() {
 }
 
 #[test]
+fn an_endless_recursion_has_its_line_although_it_uses_up_the_memory() {
+    let c = "int f(int n) { volatile int a[9] = {n}; return f(n + 1) * f(a[0]); } // HERE\nint main() { return f(0); }";
+    let java = "class A {\n  static int f(int n) { return f(n + 1) * 2; } // HERE\n  public static void main(String[] a) { f(0); }\n}";
+    // A trace with no repeated frame is too long to be read whole.
+    let python = "def f():\n    g()\ndef g():\n    f()\nf()\n";
+    assert_placed(&[
+        ("deep.c", c.into(), "nested too deeply"),
+        ("deep.java", java.into(), "nested too deeply"),
+        (
+            "deep.js",
+            "const f = n => f(n + 1) * 2; // HERE\nf(0);".into(),
+            "nested too deeply",
+        ),
+    ]);
+    if installed("python3") {
+        let scratch = double();
+        scratch.write("a.py", python);
+        let said = explanation(&judged(&scratch, "run double a.py"));
+        assert!(said.contains("error: RecursionError"), "{said}");
+    }
+}
+
+#[test]
 fn a_fault_replaces_the_guess_at_a_broken_limit() {
     if !installed("g++") {
         return;

@@ -29,6 +29,7 @@ fn spec(role: Role, readable: &[PathBuf]) -> Spec {
             cpu: Duration::from_secs(20),
             wall: Duration::from_secs(60),
             memory: 4096 * MIB,
+            short_stack: None,
             file_size: MIB,
             processes: 1,
         },
