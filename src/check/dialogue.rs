@@ -70,7 +70,16 @@ pub(super) fn has_only_prompts_added(output: &str, answer: &str, comparison: Com
         })
     };
     let fits = |output: &str, answer: &str| {
-        ends_with(output, answer, ignore_case) || tolerance.is_some() && is_near(output, answer)
+        // A word or two before a word are more likely part of a wrong answer: `Fizz Buzz`.
+        let marks = |text: &str| text.matches([':', '?', '>', '=']).count();
+        let words = |text: &str| text.split_ascii_whitespace().count();
+        let is_set_apart = !answer.trim_start().starts_with(char::is_alphabetic)
+            || marks(output) > marks(answer)
+            || words(output) > words(answer) + 2
+            || letters(output) == letters(answer);
+        is_set_apart
+            && (ends_with(output, answer, ignore_case)
+                || tolerance.is_some() && is_near(output, answer))
     };
     let lines = |text| Vec::from_iter(str::lines(text).filter(|it| !it.trim().is_empty()));
     let (found, wanted) = (lines(output), lines(answer));

@@ -6,7 +6,7 @@
 //! it from standard input.
 
 use crate::model::{Cause, Credit, Ruling, Source, Verdict};
-use crate::problem::{Protocol, Test};
+use crate::problem::{PackageRules, Protocol, Test};
 use crate::sandbox::Exit;
 
 /// The file that holds the test's input.
@@ -33,6 +33,9 @@ const PARTIAL_WORDS: &str = "partially correct";
 /// How many characters of a program's message are kept.
 const MESSAGE_LENGTH: usize = 2000;
 
+/// The file in [`FEEDBACK`] by which a validator asks for another pass, with its input.
+pub const NEXT_PASS: &str = "nextpass.in";
+
 /// The arguments of a checker or interactor, after its own name.
 pub fn arguments(protocol: Protocol, test: &Test) -> Vec<String> {
     let files = match protocol {
@@ -48,8 +51,9 @@ pub fn arguments(protocol: Protocol, test: &Test) -> Vec<String> {
 /// What a checker or interactor ruled. `stderr` is the start of its standard error, and
 /// `feedback` reads the start of a file in [`FEEDBACK`] by name, if it is there. `gives_shares`
 /// is what [`can_give_shares`] says of it.
-pub fn ruling(
+pub(crate) fn ruling(
     protocol: Protocol,
+    rules: PackageRules,
     exit: Exit,
     stderr: &str,
     gives_shares: bool,
@@ -58,8 +62,14 @@ pub fn ruling(
     let stderr = stderr.trim();
     let ruling = match (exit, protocol) {
         (Exit::Signal(signal), _) => Err(format!("was killed by signal {signal}")),
-        (Exit::Code(code), Protocol::Testlib) => testlib_ruling(code, stderr, gives_shares),
-        (Exit::Code(code), Protocol::Icpc) => icpc_ruling(code, stderr, &feedback),
+        (Exit::Code(code), Protocol::Testlib) => testlib_ruling(code, stderr, gives_shares)
+            .and_then(|it| match it.credit {
+                Some(Credit::Points(percent)) if rules.points_are_percent => {
+                    partial(percent / 100.0, &it.message)
+                }
+                _ => Ok(it),
+            }),
+        (Exit::Code(code), Protocol::Icpc) => icpc_ruling(code, stderr, rules, &feedback),
     };
     ruling.unwrap_or_else(|fault| {
         let said = feedback("judgemessage.txt").unwrap_or_default();
@@ -169,13 +179,20 @@ fn partial(fraction: f64, message: &str) -> Result<Ruling, String> {
 fn icpc_ruling(
     code: i32,
     stderr: &str,
+    rules: PackageRules,
     feedback: impl Fn(&str) -> Option<String>,
 ) -> Result<Ruling, String> {
     if code != ICPC_ACCEPTED && code != ICPC_REJECTED {
         return Err(format!("exited with code {code}, not 42 or 43"));
     }
-    if feedback("nextpass.in").is_some() {
-        return Err("asked for another pass, and multi-pass problems are not supported".into());
+    match (feedback(NEXT_PASS), rules.passes, code) {
+        (Some(_), None, _) => {
+            return Err("asked for another pass, and the problem has only one".into());
+        }
+        (Some(_), _, ICPC_REJECTED) => {
+            return Err("asked for another pass after a rejection".into());
+        }
+        _ => {}
     }
     let credit = match (feedback("score.txt"), feedback("score_multiplier.txt")) {
         (None, None) => None,
@@ -184,14 +201,25 @@ fn icpc_ruling(
         (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
     };
     let messages = ["teammessage.txt", "judgemessage.txt"].map(feedback);
+    let for_team = messages[0].clone().unwrap_or_default();
     let messages: Vec<_> = messages.iter().flatten().map(|it| it.trim()).collect();
     let message = messages.join("\n");
     let message = if message.is_empty() { stderr } else { &message };
-    match (code, credit) {
-        (ICPC_ACCEPTED, _) => Ok(accepted(credit, message)),
-        (_, None) => Ok(rejected(Cause::Rejected, message)),
-        (_, Some(_)) => Err("gave a score to an output that it rejected".into()),
+    if code == ICPC_REJECTED && credit.is_some() && !rules.scores_rejections {
+        return Err("gave a score to an output that it rejected".into());
     }
+    let saying = |message: &str| match code {
+        ICPC_ACCEPTED => accepted(credit, message),
+        _ => Ruling {
+            credit,
+            ..rejected(Cause::Rejected, message)
+        },
+    };
+    let (mut ruling, for_team) = (saying(message), saying(&for_team).message);
+    if rules.has_staff_view && for_team != ruling.message {
+        ruling.team_message = Some(for_team.into());
+    }
+    Ok(ruling)
 }
 
 fn score(text: &str) -> Result<f64, String> {
@@ -279,7 +307,14 @@ mod tests {
                 Some(Credit::Fraction(0.03)),
             ),
         ] {
-            let found = ruling(Protocol::Testlib, Exit::Code(code), stderr, true, |_| None);
+            let found = ruling(
+                Protocol::Testlib,
+                PackageRules::default(),
+                Exit::Code(code),
+                stderr,
+                true,
+                |_| None,
+            );
             assert_eq!((found.verdict, found.credit), (verdict, credit), "{stderr}");
         }
     }
@@ -296,7 +331,14 @@ mod tests {
             (42, "nextpass.in", "", JudgeError, None),
         ] {
             let feedback = |name: &str| (name == file).then(|| content.to_owned());
-            let found = ruling(Protocol::Icpc, Exit::Code(code), "", false, feedback);
+            let found = ruling(
+                Protocol::Icpc,
+                PackageRules::default(),
+                Exit::Code(code),
+                "",
+                false,
+                feedback,
+            );
             assert_eq!((found.verdict, found.credit), (verdict, credit), "{file}");
         }
     }

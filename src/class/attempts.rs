@@ -30,7 +30,10 @@ pub(super) fn take_work(
         due,
         is_extended,
     };
-    let (attempts, at) = (&submission.attempts, submission.counted(due));
+    let attempts = &submission.attempts;
+    // Where there are no times, an extension covers all that is marked late.
+    let is_untimed = attempts.last().is_some_and(|it| it.submitted_at.is_none());
+    let at = submission.counted(due.filter(|_| !(is_untimed && is_extended)));
     student.usual = terms.candidate(submission, at);
     if assignment.late_penalty.is_some() {
         let all = shared.iter().chain([&place]).map(|&it| &submissions[it]);
@@ -51,25 +54,16 @@ pub(super) fn take_work(
     }
     let (attempt, is_alone) = (&attempts[at], student.rivals.is_empty());
     let has_later = |time| attempts.iter().any(|it| it.submitted_at > Some(time));
-    let is_untimed_and_late = attempt.marked_late && attempt.submitted_at.is_none();
+    let is_passed_over =
+        attempt.submitted_at.is_some_and(has_later) || is_untimed && at + 1 < attempts.len();
     let flags = [
         (
-            assignment.late_penalty.is_none() && attempt.submitted_at.is_some_and(has_later),
+            assignment.late_penalty.is_none() && is_passed_over,
             "An attempt from after the deadline was not graded.",
         ),
         (
             is_alone && at + submission.in_last_download < attempts.len(),
             "The attempt that counts is from an earlier download.",
-        ),
-        (
-            is_untimed_and_late
-                && !is_extended
-                && assignment.late_penalty.is_some_and(|it| it.per_day),
-            "The download does not say how late this is, so one day was charged.",
-        ),
-        (
-            is_untimed_and_late && is_extended,
-            "The download does not say how late this is, so the extension was taken to cover it.",
         ),
     ];
     let flags = flags
@@ -118,7 +112,14 @@ impl Terms<'_> {
         let days = days_late(*submitted_at, self.due);
         let late = *marked_late && !self.is_extended || days.is_some();
         let penalty = self.assignment.late_penalty.filter(|_| late);
+        let guess = match penalty {
+            _ if !marked_late || submitted_at.is_some() => None,
+            _ if self.is_extended => Some("the extension was taken to cover it"),
+            Some(penalty) if penalty.per_day => Some("one day was charged"),
+            _ => None,
+        };
         Candidate {
+            flag: guess.map(|it| format!("The download does not say how late this is, so {it}.")),
             submitted_at: *submitted_at,
             number: [at + 1, submission.attempts.len()],
             problems: self.assignment.tasks.iter().map(work_on).collect(),

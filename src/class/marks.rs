@@ -129,7 +129,7 @@ impl StudentResult {
             late_penalty: None,
             team: record.team.clone(),
             overrides: record.overrides.clone(),
-            flags: record.flags.clone(),
+            flags: Vec::from_iter(candidate.flag.iter().chain(&record.flags).cloned()),
             concerns: record.concerns.clone(),
         };
         let mut results = Vec::from_iter(problems.iter_mut().map(|grade| &mut grade.result));
@@ -263,6 +263,15 @@ fn total(
             [only] if penalty == 0.0 => only.score.unwrap_or(earned),
             _ => rounded(earned - penalty),
         });
+    // An adjustment may make up for the penalty, which is taken from the total alone.
+    for part in parts.iter_mut().filter(|it| {
+        student
+            .overrides
+            .iter()
+            .any(|change| change.adjust.is_some() && change.problem.as_ref() == Some(&it.name))
+    }) {
+        part.score = part.score.map(|score| score.min(part.max_score));
+    }
     student.late_penalty = total
         .map(|_| rounded(penalty))
         .filter(|penalty| *penalty > 0.0);

@@ -112,12 +112,18 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// The place of the attempt that counts if lateness costs nothing. One without a time replaces all before it.
+    /// The place of the attempt that counts if lateness costs nothing. One without a time replaces all
+    /// before it, unless there is a deadline and the course system has marked it late.
     pub fn counted(&self, due: Option<Due>) -> usize {
         let last = self.attempts.len() - 1;
         let time = |at: &usize| self.attempts[*at].submitted_at;
         let timed = (0..=last).filter(|at| time(at).and(time(&last)).is_some());
-        timed.max_by_key(|at| rank(time(at), due)).unwrap_or(last)
+        let on_time = || {
+            self.attempts
+                .iter()
+                .rposition(|it| !it.marked_late || due.is_none())
+        };
+        (timed.max_by_key(|at| rank(time(at), due)).or_else(on_time)).unwrap_or(last)
     }
 
     /// Whether it holds only example solutions, which anyone can know.
@@ -268,6 +274,9 @@ pub struct Candidate {
     pub late: bool,
     /// The share of the score that lateness costs.
     pub late_share: f64,
+    /// What the teacher must know if it counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flag: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -90,8 +90,10 @@ pub fn run(args: Args) -> Result<Status, Failure> {
         .into_iter()
         .filter(|group| !group.name.is_empty());
     // The input of an interactive test is what the interactor knows, not what a program reads.
-    let samples =
-        (problem.tests.iter()).filter(|test| !test.hidden && problem.interactor.is_none());
+    let samples = problem.tests.iter().filter(|test| {
+        let can_be_shown = problem.interactor.is_none() || test.interaction().is_some();
+        !test.hidden && can_be_shown && !problem.is_unmade(test).0
+    });
     let document = Document {
         schema: SCHEMA,
         summary: Summary::of(&problem),
@@ -153,6 +155,7 @@ impl Summary {
 impl Sample {
     fn of(problem: &Problem, test: &Test) -> Result<Self, Failure> {
         let answer = match (&test.answer, problem.jug_rules()) {
+            _ if test.interaction().is_some() || problem.is_unmade(test).1 => None,
             (Some(_), _) => Some(excerpt::start(check::answer(problem, test)?, SAMPLE_BYTES)?),
             (None, Some(_)) => {
                 let mut answer = Vec::new();
@@ -174,7 +177,10 @@ impl Sample {
                 *it != ExitCode::default() || answer.is_none() && test.is_exit_code_only()
             }),
             name: test.name.to_string(),
-            input: excerpt::start(check::input(problem, test)?, SAMPLE_BYTES)?,
+            input: match test.interaction() {
+                Some(log) => excerpt::start(log.open()?, SAMPLE_BYTES)?,
+                None => excerpt::start(check::input(problem, test)?, SAMPLE_BYTES)?,
+            },
             answer,
         })
     }

@@ -1,6 +1,9 @@
 //! `pourjudge verify`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use pourjudge::commands::verify::{Request, verify};
 use pourjudge::model::{Shard, Verification};
@@ -9,6 +12,9 @@ use pourjudge::report::{self, Report, harmless_line};
 use super::flags::{JudgeFlags, LimitFlags};
 use super::output::OutputFlags;
 use super::{Failure, Status, terminal};
+
+/// A log has no progress bar, and gets a line for a step that starts this long after the last such line.
+const LOG_EVERY: Duration = Duration::from_secs(10);
 
 /// Check problems: their tests, checkers, time limits and example solutions
 #[derive(clap::Args)]
@@ -56,8 +62,16 @@ pub fn run(args: Args) -> Result<Status, Failure> {
     let mut reused = 0;
     let outcome = args.judge.judge().and_then(|judge| {
         let progress = terminal::progress(None, "steps");
+        let reported = Mutex::new(Instant::now());
         let on_step = |name: &str| {
             progress.inc(1);
+            if progress.is_hidden()
+                && let Ok(mut reported) = reported.lock()
+                && reported.elapsed() >= LOG_EVERY
+            {
+                *reported = Instant::now();
+                let _ = writeln!(io::stderr(), "verifying {}", harmless_line(name));
+            }
             progress.set_message(harmless_line(name).into_owned());
         };
         let found;

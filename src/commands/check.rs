@@ -22,8 +22,11 @@ pub fn check_saved(
     outputs: Vec<(Test, Option<Data>)>,
     judge: Option<&Judge>,
 ) -> Result<Results, CommandError> {
-    if problem.interactor.is_some() {
+    if problem.is_dialogue() {
         return Err(CommandError::Interactive(problem.name));
+    }
+    if let Some(judge) = judge {
+        judge.make_tests(&mut problem)?;
     }
     let (mut tests, outputs): (Vec<_>, Vec<_>) = outputs.into_iter().unzip();
     if problem.jug_rules().is_none() {

@@ -25,7 +25,9 @@ pub enum CommandError {
     Read(#[from] io::Error),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
-    #[error("{0} is interactive, so it has no output to save; judge the program with `run`")]
+    #[error(
+        "{0} is interactive or has several passes, so it has no output to save; judge the program with `run`"
+    )]
     Interactive(String),
     #[error("{0} is not one of the problem's tests, so give its answer too")]
     NoAnswer(String),

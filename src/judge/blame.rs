@@ -49,7 +49,7 @@ fn full_disk(slot: &mut Slot) -> Option<Ruling> {
 
 fn answer_over_limit(context: &Context<'_>, test: &Test) -> Option<Ruling> {
     let problem = context.problem;
-    if problem.interactor.is_some() || (test.hidden && problem.hidden_answers_are_hints) {
+    if problem.is_dialogue() || (test.hidden && problem.hidden_answers_are_hints) {
         return None;
     }
     let mut counted = ByteCount(0);

@@ -57,6 +57,9 @@ impl Context<'_> {
                 data: data.clone(),
             })
             .collect();
+        if self.problem.package.shows_source {
+            program.shown_files = plan.files.as_slice().into();
+        }
         Ok(program)
     }
 

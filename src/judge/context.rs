@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::host::Judge;
 use super::slot::SlotConfig;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
-use crate::model::{BuildSettings, Limits, Provenance, Ruling, Source};
+use crate::model::{BuildSettings, Cause, Limits, Provenance, Ruling, Source};
 use crate::problem::Problem;
 use crate::sandbox::{Bounds, Role, Spec};
 
@@ -21,7 +21,7 @@ pub struct Context<'a> {
     pub has_own_files: bool,
     /// What submissions are built for.
     pub profile: Profile,
-    /// Why no submission can be judged, if the time limit could not be derived.
+    /// Why no submission can be judged, if its tests or its time limit are not ready.
     pub fault: Option<Ruling>,
     /// For each dialect in which the problem's Python code was checked, the modules that it needs
     /// from a submission.
@@ -46,10 +46,10 @@ impl Detected {
 
 impl<'a> Context<'a> {
     pub fn new(judge: &'a Judge, problem: &'a Problem) -> Self {
-        let profile = match &problem.interactor {
+        let profile = match problem.is_dialogue() {
             // Zeroing needs a second run to be harmless, and a second dialogue is a second guess.
-            Some(_) => Profile::Plain,
-            None => Profile::Graded,
+            true => Profile::Plain,
+            false => Profile::Graded,
         };
         let has_own_files = problem.io.input_file.is_some()
             || problem.tests.iter().any(|test| !test.files.is_empty());
@@ -60,7 +60,12 @@ impl<'a> Context<'a> {
             uses_files: has_own_files || problem.allows_writing() || !problem.files.is_empty(),
             has_own_files,
             profile,
-            fault: None,
+            fault: problem.recipes.as_ref().map(|_| {
+                Ruling::failed(
+                    Cause::Problem,
+                    "The package's tests have not been made yet.",
+                )
+            }),
             needed_modules: Mutex::default(),
         }
     }
@@ -92,16 +97,24 @@ impl<'a> Context<'a> {
 
     /// The program among the files of `source`, in the dialect that the problem prefers.
     pub fn plan(&self, source: &Source) -> Result<BuildPlan, BuildError> {
+        let plan = self
+            .problem
+            .admission
+            .plan(self.judge.builder().catalog(), source)?;
+        Ok(self.in_preferred_dialect(plan, source))
+    }
+
+    pub fn in_preferred_dialect(&self, mut plan: BuildPlan, source: &Source) -> BuildPlan {
         let builder = self.judge.builder();
-        let mut plan = self.problem.admission.plan(builder.catalog(), source)?;
         let unstated = plan.language.as_ref().filter(|_| source.language.is_none());
         if let Some(id) = unstated.and_then(|id| self.problem.admission.preferred.get(id))
             && let Ok(dialect) = builder.catalog().get(id)
+            && plan.suits(dialect)
             && builder.toolchain(dialect).is_ok()
         {
             plan.set_language(dialect);
         }
-        Ok(plan)
+        plan
     }
 
     /// `plan` with the problem's files and settings, unless the problem turns it down.
@@ -117,8 +130,9 @@ impl<'a> Context<'a> {
         let mut whole = rules.admit(source, plan.language.as_deref())?;
         if !plan.has_driver && whole.files != source.files {
             // An included file may be the one to start from, or a module that this script leaves unused.
+            let own_entry = plan.entry.to_string_lossy().into_owned();
             let merged = self.plan(&whole).or_else(|error| {
-                whole.entry = Some(plan.entry.to_string_lossy().into_owned());
+                whole.entry = Some(own_entry);
                 if plan.is_script() {
                     self.plan(&whole)
                 } else {

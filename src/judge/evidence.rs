@@ -6,7 +6,7 @@ use std::io;
 use super::executor::{Executor, Purpose};
 use super::slot::Run;
 use crate::check;
-use crate::language::Symptoms;
+use crate::language::{ANSWERS, Symptoms};
 use crate::model::{Cause, Detail, NamedFile, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
 use crate::sandbox::Exit;
@@ -58,13 +58,28 @@ impl Executor<'_> {
 
     /// The hint for a program that does not name a file which stands in for a standard stream.
     fn unused_file(&self) -> Option<String> {
+        if self.program.identity.language.as_deref() == Some(ANSWERS) {
+            return Some(
+                "Name each answer after its test, as in `1.ans` for `secret/1`.".to_owned(),
+            );
+        }
         let io = &self.context.problem.io;
         let streams = [
             ("Read the input from", &io.input_file, "standard input"),
             ("Write the output to", &io.output_file, "standard output"),
         ];
         let hints = Vec::from_iter(streams.iter().filter_map(|(verb, name, stream)| {
-            let name = name.as_ref().filter(|it| self.program.never_mentions(it))?;
+            let name = name.as_ref()?;
+            // The name may be put together, as in `problem + ".in"`.
+            let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
+            let endings = ["\"", "'", "}", "%s"].map(|before| format!("{before}{extension}"));
+            let mut spellings = endings
+                .iter()
+                .filter(|_| !extension.is_empty())
+                .chain([name]);
+            spellings
+                .all(|it| self.program.never_mentions(it))
+                .then_some(())?;
             Some(format!(
                 "{verb} the file `{name}`: this problem does not use {stream}."
             ))
@@ -92,6 +107,12 @@ impl Executor<'_> {
             let input = check::input(problem, test).ok();
             detail.input =
                 input.map(|input| excerpt::start(input, excerpt::SHOWN).unwrap_or_default());
+        }
+        if problem.package.has_staff_view && problem.interactor.is_some() {
+            let log = test
+                .interaction()
+                .and_then(|it| excerpt::start(it.open().ok()?, excerpt::SHOWN).ok());
+            detail.interaction = Some(log.unwrap_or_default());
         }
         if self.purpose == Purpose::Grade && detail.paths.is_none() {
             let mut start = io::Cursor::new([0; excerpt::SHOWN + 1]);

@@ -10,7 +10,7 @@ use super::verdict::{Allowed, RetryReason};
 use crate::language::{Launch, Profile, Program};
 use crate::model::{Cause, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
-use crate::sandbox::{Bounds, Exit, Facts, Role, WarmStart};
+use crate::sandbox::{Bounds, Exceeded, Exit, Facts, Role, WarmStart};
 
 /// What runs are for, which decides who may start warm and whether outputs are checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,7 +99,14 @@ impl Executor<'_> {
     /// The limit that the run broke, its crash, or its wrong exit code.
     pub fn fault(&self, run: &Run, test: &Test) -> Option<Ruling> {
         let diagnose = || self.program.diagnose(&excerpt::both_ends(&run.stderr));
-        let fault = self.allowed.fault(&run.facts, diagnose);
+        let mut facts = run.facts;
+        if self.context.problem.package.sums_output {
+            let errors = run.stderr.metadata().map_or(0, |it| it.len());
+            if facts.output + errors > self.allowed.limits.output_bytes {
+                facts.exceeded = Some(Exceeded::Output);
+            }
+        }
+        let fault = self.allowed.fault(&facts, diagnose);
         let has_crashed = (fault.as_ref()).is_some_and(|it| it.cause != Some(Cause::ExitCode));
         match (run.facts.exit, self.context.problem.exit_code_for(test)) {
             (_, ExitCode::Exactly(0)) => fault,

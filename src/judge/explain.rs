@@ -2,12 +2,12 @@
 //!
 //! This only adds to the evidence. Whatever goes wrong here leaves the failure as it was.
 
-use super::executor::Purpose;
+use super::executor::{Outcome, Purpose};
 use super::run::TestRun;
 use super::session::Session;
 use super::slot::Slot;
 use crate::language::{BuildPlan, Profile, Program};
-use crate::model::{Cause, Detail, MIB, Ruling, Source, SubmissionResult, TestResult, Verdict};
+use crate::model::{Cause, MIB, Ruling, Source, SubmissionResult, TestResult, Verdict};
 use crate::problem::Test;
 
 /// The CPU time of a repeated run, in which the sanitizer also has to write its report.
@@ -16,8 +16,13 @@ const CHECK_MS: f64 = 150.0;
 const SLOWDOWN: f64 = 10.0;
 /// What a runtime needs to start and to fill a short stack.
 const RUNTIME_MS: f64 = 2000.0;
-/// An endless recursion uses up the memory and is killed without a word. With this stack it crashes.
-const SHORT_STACK: u64 = 8 * MIB;
+/// An endless recursion uses up the memory and is killed without a word. It crashes on a stack of
+/// half the limit, or of this much, which few programs fill for any other reason.
+const SHORT_STACK: u64 = 64 * MIB;
+/// A runtime takes several times its stack to report an overflow, and names a full heap itself.
+const RUNTIME_STACK: u64 = 8 * MIB;
+/// The time that it takes to fill a sanitized program's.
+const FILLING_MS: f64 = 100.0;
 /// What a sanitizer takes on top of twice the program's memory.
 const SANITIZER_MEMORY: u64 = 64 * MIB;
 /// No verdict depends on the clock here, so a busy host is waited for.
@@ -72,10 +77,11 @@ impl Session<'_> {
             .cause
             .filter(|it| it.verdict().is_failure() && !needs_none.contains(it))?;
         let mut plan = plan()?;
+        let has_fault = ruling.detail.as_ref().is_some_and(|it| it.fault.is_some());
         let is_sanitized = plan.has_sanitizer();
         if is_sanitized {
             plan.profile = Profile::Sanitized;
-        } else if cause != Cause::Memory || !plan.checks_its_stack() {
+        } else if cause != Cause::Memory || has_fault || !plan.checks_its_stack() {
             return None;
         }
         Some(Explainer {
@@ -94,38 +100,41 @@ impl Explainer<'_> {
     }
 
     fn add_fault(&self, test: &Test, ruling: &mut Ruling, cpu_ms: f64) {
-        let time_ms = match (self.is_sanitized, is_crash(ruling)) {
-            (false, _) => RUNTIME_MS,
-            (true, true) => CHECK_MS + cpu_ms * SLOWDOWN,
-            (true, false) => CHECK_MS,
+        let lacks_memory = ruling.cause == Some(Cause::Memory);
+        let time_ms = match self.is_sanitized {
+            false => RUNTIME_MS,
+            true if is_crash(ruling) => CHECK_MS + cpu_ms * SLOWDOWN,
+            true if lacks_memory => CHECK_MS + FILLING_MS,
+            true => CHECK_MS,
         };
-        let short_stack = (ruling.cause == Some(Cause::Memory)).then_some(SHORT_STACK);
-        let Some(Detail {
-            fault: fault @ Some(_),
-            hint,
-            ..
-        }) = self.run(test, time_ms, short_stack)
-        else {
+        // A program that was refused memory has said so, and its stack is not the reason.
+        let is_silent = ruling.detail.as_ref().is_none_or(|it| it.fault.is_none());
+        let half = self.session.context.limits.memory_bytes / 2;
+        let short_stack = (lacks_memory && is_silent).then_some(half.min(SHORT_STACK));
+        let Some(outcome) = self.run(test, time_ms, short_stack) else {
             return;
         };
-        let is_limit = !matches!(ruling.verdict, Verdict::WrongAnswer | Verdict::RuntimeError);
+        let Some(found) = outcome.ruling.detail.filter(|it| it.fault.is_some()) else {
+            return;
+        };
+        let is_guess = matches!(ruling.verdict, Verdict::TimeLimit | Verdict::OutputLimit);
         let detail = ruling.detail_mut();
-        detail.fault = fault;
-        // A loop or a sleep was only the likeliest reason to break a limit.
-        if is_limit {
-            detail.hint_is_fixed = hint.is_some();
-            detail.hint = hint;
+        detail.fault = found.fault;
+        // A loop or a sleep was only the likeliest reason, and stays so if the run went on after the fault.
+        if is_guess && outcome.facts.exceeded.is_none() {
+            detail.hint_is_fixed = found.hint.is_some();
+            detail.hint = found.hint;
         }
     }
 
-    fn run(&self, test: &Test, time_ms: f64, short_stack: Option<u64>) -> Option<Detail> {
+    fn run(&self, test: &Test, time_ms: f64, short_stack: Option<u64>) -> Option<Outcome> {
         let mut executor = self.session.executor(&self.program, Purpose::Explain);
         let allowed = &mut executor.allowed;
         allowed.limits.time_ms = time_ms as u64;
         if self.is_sanitized {
             allowed.memory_allowance = allowed.limits.memory_bytes.saturating_add(SANITIZER_MEMORY);
         } else if let Some(bytes) = short_stack {
-            executor.program = self.program.with_stack(bytes);
+            executor.program = self.program.with_stack(bytes.min(RUNTIME_STACK));
         }
         let mut config = executor.cold_config();
         config.spec.bounds = executor.allowed.bounds(WALL_MULTIPLIER);
@@ -134,8 +143,7 @@ impl Explainer<'_> {
         config.spec.fixed_addresses = true;
         let slot = &mut Slot::new(config);
         let started = TestRun::start(&executor, slot, test).ok()?;
-        let outcome = started.finish(&executor, slot, test).ok()?;
-        outcome.ruling.detail.map(|it| *it)
+        started.finish(&executor, slot, test).ok()
     }
 }
 

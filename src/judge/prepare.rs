@@ -2,6 +2,7 @@
 
 use super::error::PrepareError;
 use super::host::Judge;
+use super::made_tests;
 use super::random_tests::{self, RandomTests};
 use super::session::Session;
 use super::time_limit::{self, Timings};
@@ -9,7 +10,7 @@ use crate::model::{Cause, Limits, Ruling};
 use crate::problem::Problem;
 
 impl Judge {
-    /// Gives `problem` its time limit, if its package states none, and adds the `random` tests.
+    /// Gives `problem` the tests and the time limit that its package leaves out, and adds the `random` tests.
     ///
     /// It returns the results of the example solutions that it had to time, by name.
     pub fn prepare(
@@ -17,6 +18,7 @@ impl Judge {
         problem: &mut Problem,
         random: Option<RandomTests>,
     ) -> Result<Timings, PrepareError> {
+        self.make_tests(problem)?;
         let mut timings = Timings::new();
         if let Some((time_ms, runs)) = time_limit::derive(self, problem)? {
             problem.set_time_limit(time_ms);
@@ -26,6 +28,11 @@ impl Judge {
             random_tests::add(self, problem, random)?;
         }
         Ok(timings)
+    }
+
+    /// Only the first step of [`prepare`](Self::prepare).
+    pub(crate) fn make_tests(&self, problem: &mut Problem) -> Result<(), PrepareError> {
+        made_tests::add(self, problem)
     }
 
     /// Starts judging on `problem`.

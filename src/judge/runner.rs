@@ -123,9 +123,7 @@ impl<'a> Runner<'a> {
             .as_ref()
             .is_some_and(|it| it.tester.is_some());
         match self.streak {
-            _ if problem.interactor.is_some() || has_tester || !self.cold.config.keeps_folder() => {
-                1
-            }
+            _ if problem.is_dialogue() || has_tester || !self.cold.config.keeps_folder() => 1,
             // The next test waits for the folder, and then runs while this one is checked.
             Some(1..) if context.has_own_files => 2,
             Some(streak @ 1..) => (2 + streak / STREAK_STEP).min(LONGEST_QUEUE),
@@ -134,7 +132,8 @@ impl<'a> Runner<'a> {
     }
 
     fn start(&mut self, test: &Test) -> FirstRun<'a> {
-        let is_batch = self.executor.context.problem.interactor_for(test).is_none();
+        let problem = self.executor.context.problem;
+        let is_batch = problem.interactor_for(test).is_none() && !problem.is_dialogue();
         // Loading pytest takes longer than a warm run may.
         let wants_warm = self.back_off == 0 && is_batch && test.kind() != TestKind::Pytest;
         let can_serve = |slot: &&mut Slot| {
@@ -266,10 +265,7 @@ impl Solver<'_> {
                 output.rewind().map_err(SlotError::from)?;
                 Ok(output)
             }
-            _ => Err(Ruling::failed(
-                Cause::Problem,
-                "An interactive run has no output of its own.",
-            )),
+            _ => Err(Ruling::failed(Cause::Problem, "The run left no output.")),
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::context::{Context, Detected};
+use super::grader::Grader;
 use super::pool::lock;
 use super::queue::Schedule;
 use super::runner::skipped;
@@ -148,6 +149,11 @@ impl<'a, 'l> StoredTests<'a, 'l> {
             considered: 0,
             running: VecDeque::new(),
         }
+    }
+
+    pub fn graded_by(mut self, grader: Grader<'a>) -> Self {
+        self.tally = self.tally.map(|it| it.graded_by(grader));
+        self
     }
 
     /// Builds the submission, unless it is finished without a run.

@@ -1,7 +1,9 @@
 //! Adds up the results of tests, and says which tests can still matter.
 
 use std::collections::HashSet;
+use std::fmt;
 
+use super::grader::{self, Grader};
 use crate::model::{
     Cause, Credit, GroupResult, Ruling, SubmissionResult, TestResult, Usage, Verdict,
 };
@@ -14,7 +16,6 @@ pub(crate) const SCORE_EPSILON: f64 = 1e-6;
 ///
 /// It walks the problem's groups as results arrive in test order, always resting on the next test
 /// that counts. So the outcome is the same however far ahead of it tests were run.
-#[derive(Debug)]
 pub struct Tally<'a> {
     problem: &'a Problem,
     all_tests: bool,
@@ -26,6 +27,18 @@ pub struct Tally<'a> {
     groups: Vec<GroupResult>,
     tests: Vec<TestResult>,
     total: Outcome,
+    grader: Option<Grader<'a>>,
+    /// What the grader has ruled that no test accounts for: its own failure, or a rejection.
+    graders_ruling: Option<Ruling>,
+}
+
+impl fmt::Debug for Tally<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Tally")
+            .field("tests", &self.tests)
+            .finish_non_exhaustive()
+    }
 }
 
 /// The result of a test or a group.
@@ -57,9 +70,17 @@ impl<'a> Tally<'a> {
             groups: Vec::new(),
             tests: Vec::new(),
             total: Outcome::SKIPPED,
+            grader: None,
+            graders_ruling: None,
         };
         tally.advance();
         tally
+    }
+
+    /// This tally, with the program for the groups that have `grader_args`.
+    pub(super) fn graded_by(mut self, grader: Grader<'a>) -> Self {
+        self.grader = Some(grader);
+        self
     }
 
     /// Whether the test at `index`, not yet recorded, has to be run. Once false, it stays false.
@@ -119,8 +140,12 @@ impl<'a> Tally<'a> {
         let deciding = (self.tests.iter().position(broken))
             .or(self.total.blame)
             .and_then(|index| self.tests.get(index));
+        let has_failed = |it: &Ruling| it.verdict == Verdict::JudgeError;
+        let deciding = deciding.filter(|_| !self.graders_ruling.as_ref().is_some_and(has_failed));
+        let is_graders = |it: &Ruling| has_failed(it) || it.verdict == self.total.verdict;
         let ruling = match deciding {
             Some(test) => test.ruling.clone(),
+            None if let Some(ruling) = self.graders_ruling.clone().filter(is_graders) => ruling,
             None if self.tests.is_empty() => {
                 Ruling::failed(Cause::Problem, "The problem has no tests.")
             }
@@ -158,12 +183,17 @@ impl<'a> Tally<'a> {
                     }
                 }
                 None => {
-                    let outcome = open.outcome();
-                    self.open.pop();
+                    let closed = self.open.pop().expect("it was just looked at");
+                    let outcome = self.outcome_of(&closed);
                     if outcome.verdict.is_accepted() {
                         self.accepted_groups.insert(&group.name);
                     }
-                    if group.tests().next().is_some() && !self.open.is_empty() {
+                    let is_graded = group.grader_args.is_some();
+                    if (is_graded || group.tests().next().is_some()) && !self.open.is_empty() {
+                        // What a grader is given need not be points.
+                        let inside = format!("{}/", group.name);
+                        self.groups
+                            .retain(|it| !(is_graded && it.name.starts_with(&inside)));
                         self.report(group, outcome);
                     }
                     for member in rest {
@@ -174,6 +204,39 @@ impl<'a> Tally<'a> {
                     self.pass_up(outcome);
                 }
             }
+        }
+    }
+
+    fn outcome_of(&mut self, closed: &OpenGroup<'_>) -> Outcome {
+        let (usual, members) = (closed.outcome(), &closed.outcomes);
+        let (Some(args), Some(grader)) = (&closed.group.grader_args, self.grader) else {
+            return usual;
+        };
+        if usual.verdict == Verdict::JudgeError || members.is_empty() {
+            return usual;
+        }
+        let results = members.iter().map(|it| (it.verdict, it.score));
+        let (verdict, score) = grader::ask(grader, args, results).unwrap_or_else(|fault| {
+            self.graders_ruling = Some(fault);
+            (Verdict::JudgeError, 0.0)
+        });
+        let is_meant = |it: &&Outcome| grader::word(it.verdict) == grader::word(verdict);
+        let blamed = members
+            .iter()
+            .find(is_meant)
+            .filter(|_| verdict.is_failure());
+        if verdict.is_failure() && blamed.is_none() && self.graders_ruling.is_none() {
+            let message = format!(
+                "The problem's grader rejects the results of {}.",
+                closed.group.name
+            );
+            self.graders_ruling = Some(Ruling::remark(verdict, message));
+        }
+        Outcome {
+            verdict: blamed.map_or(verdict, |it| it.verdict),
+            score,
+            full: verdict.is_accepted(),
+            blame: blamed.and_then(|it| it.blame),
         }
     }
 
@@ -262,7 +325,10 @@ fn earned(group: &Group, points: f64, ruling: &Ruling) -> Result<f64, Ruling> {
         return Err(Ruling::failed(Cause::Host, "The test was not run."));
     }
     if !ruling.verdict.is_accepted() {
-        return Ok(group.reject_score);
+        return Ok(match (group.checker_scores, ruling.credit) {
+            (CheckerScores::Required, Some(Credit::Points(given))) => given,
+            _ => group.reject_score,
+        });
     }
     let fault = match (group.checker_scores, ruling.credit) {
         (CheckerScores::Required, Some(Credit::Points(given))) => return Ok(given),

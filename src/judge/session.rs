@@ -101,11 +101,13 @@ impl<'a> Session<'a> {
     ) {
         self.context.judge.builder().expect(items.size_hint().0);
         let listener = Listener::new(on_event);
+        let grader =
+            |args: &[String], results: &str| self.checkers.grade(&self.context, args, results);
         let items = items.enumerate().take_while(|_| !listener.has_stopped());
         self.run(items, Purpose::Grade, |(number, item)| {
             let (submission, known) = load(number, item)?;
             let schedule = StoredTests::new(self.problem(), number, known, all_tests, &listener);
-            schedule.start(&self.context, submission)
+            schedule.graded_by(&grader).start(&self.context, submission)
         });
     }
 
@@ -188,7 +190,7 @@ impl<'a> Session<'a> {
             Data::Bytes(bytes) => slot::input_file(&**bytes),
         };
         match file {
-            Ok(file) => self.checkers.check(&self.context, test, &file),
+            Ok(file) => self.checkers.check(&self.context, test, &file, &[]),
             Err(error) => SlotError::from(error).into(),
         }
     }

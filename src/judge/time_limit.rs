@@ -24,7 +24,7 @@ pub type Timings = HashMap<String, SubmissionResult>;
 fn timed_examples(problem: &Problem) -> Vec<&Example> {
     // A solution that an interactor has rejected may go on for as long as it is allowed to.
     let bounds = |example: &&Example| {
-        (problem.interactor.is_none() || example.is_accepted())
+        (!problem.is_dialogue() || example.is_accepted())
             && (example.expectations.iter()).any(|it| it.timing == Some(TimeBound::Lower))
     };
     problem.examples.iter().filter(bounds).collect()

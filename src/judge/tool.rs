@@ -8,9 +8,10 @@ use std::time::Duration;
 use super::context::Context;
 use super::slot::{self, Run, Slot, SlotError};
 use super::verdict::Allowed;
+use crate::archive::extension;
 use crate::check::program;
 use crate::language::{Diagnosis, Profile, Program};
-use crate::model::{Cause, Data, Ruling, Source, excerpt};
+use crate::model::{Cause, Data, Limits, NamedFile, Ruling, Source, excerpt};
 use crate::sandbox::{self, Exit, Facts};
 
 /// No grade depends on how long a tool takes, so a busy host is simply waited out.
@@ -26,6 +27,8 @@ pub struct Tool {
     pub(super) gives_shares: bool,
     /// The CPU time of all its runs.
     pub(super) cpu: Duration,
+    /// Those of its files that are no code.
+    data_files: Vec<NamedFile>,
 }
 
 /// A run of a tool that stayed within its limits.
@@ -49,12 +52,24 @@ impl Tool {
     ) -> Result<Self, Ruling> {
         let build = || {
             let plan = context.judge.builder().catalog().plan(source);
-            let mut plan = plan.map_err(|error| error.ruling())?;
+            let plan = plan.map_err(|error| error.ruling())?;
+            let mut plan = context.in_preferred_dialect(plan, source);
             plan.profile = profile;
             context.build(&plan)
         };
         let mut tool = Self::new(context, &source.name, build())?;
         tool.gives_shares = profile == Profile::Checker && program::can_give_shares(source);
+        let catalog = context.judge.builder().catalog();
+        let is_data = |it: &&NamedFile| {
+            !catalog.is_source(&it.path) && !["h", "hpp"].contains(&&*extension(&it.path))
+        };
+        tool.data_files = source
+            .files
+            .iter()
+            .filter(is_data)
+            .filter(|_| source.files.len() > 1)
+            .cloned()
+            .collect();
         Ok(tool)
     }
 
@@ -65,7 +80,10 @@ impl Tool {
         built: Result<Program, Ruling>,
     ) -> Result<Self, Ruling> {
         let program = built.map_err(|ruling| blame(name, ruling))?;
-        let limits = context.problem.tool_limits;
+        let limits = Limits {
+            processes: program.tool_processes(),
+            ..context.problem.tool_limits
+        };
         let allowed = Allowed {
             limits,
             memory_allowance: program.memory_allowance,
@@ -78,13 +96,28 @@ impl Tool {
             slot: Slot::new(config.with_folder(Some(limits.output_bytes))),
             gives_shares: false,
             cpu: Duration::ZERO,
+            data_files: Vec::new(),
         })
     }
 
-    /// Runs the tool in an empty folder. Going over a limit is an error; any exit is not.
+    /// Runs the tool in a folder with its own data files. Going over a limit is an error; any exit is not.
     pub fn run(&mut self, args: &[String], input: &Data) -> Result<ToolRun, Ruling> {
+        self.run_beside(&[], args, input)
+    }
+
+    /// The same, with a test's `files` in that folder too.
+    pub(crate) fn run_beside(
+        &mut self,
+        files: &[NamedFile],
+        args: &[String],
+        input: &Data,
+    ) -> Result<ToolRun, Ruling> {
+        let files = [&self.data_files, files].concat();
         self.run_with(args, |slot| {
             slot.clear_folder()?;
+            for file in &files {
+                slot.place(&file.path, file.data.open()?)?;
+            }
             slot::input_file(input.open()?)
         })
     }

@@ -1,11 +1,12 @@
 //! From a submission's files to a program.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::cache::Cache;
+use super::cache::{Cache, CachedFolder};
 use super::compiler::{BuildOptions, Compiler};
 use super::diagnosis::{self, Symptoms};
 use super::executable::{self, Linkage};
@@ -36,7 +37,7 @@ impl Builder {
     pub fn new(catalog: Catalog, isolation: Isolation) -> Self {
         Self {
             compilers: catalog
-                .languages()
+                .all()
                 .map(|it| (it.id.clone(), Default::default()))
                 .collect(),
             cache: Lazy::new(),
@@ -130,6 +131,7 @@ impl Builder {
         let is_same = |plain: &Program| plain.built_hash() == program.built_hash();
         let plain = plain.map(|mut plain| {
             plain.data_files = Arc::clone(&program.data_files);
+            plain.shown_files = Arc::clone(&program.shown_files);
             plain
         });
         Some(plain).filter(|plain| !plain.as_ref().is_ok_and(is_same))
@@ -196,6 +198,16 @@ impl Builder {
     /// The folder of the build cache.
     pub fn cache_folder(&self) -> Result<&Path, BuildError> {
         Ok(&self.cache()?.root)
+    }
+
+    /// The cache's folder for `key`, which `make` fills unless that was done before.
+    pub(crate) fn cached_folder<E: From<io::Error>>(
+        &self,
+        key: blake3::Hash,
+        make: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<CachedFolder, E> {
+        let slot = self.cache().map_err(io::Error::other)?.slot(key)?;
+        slot.read_or_make(make).map(CachedFolder)
     }
 
     fn cache(&self) -> Result<&Cache, BuildError> {

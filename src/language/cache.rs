@@ -45,6 +45,16 @@ pub(super) struct CacheEntry<T> {
     _in_use: File,
 }
 
+/// Files in the cache that are no build. They stay while this value lives.
+#[derive(Debug)]
+pub(crate) struct CachedFolder(pub(super) CacheEntry<()>);
+
+impl CachedFolder {
+    pub fn path(&self) -> &Path {
+        &self.0.folder
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Manifest<T> {
     folder: String,

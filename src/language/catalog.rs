@@ -17,6 +17,12 @@ const BUNDLED: &str = include_str!("data/languages.toml");
 /// The keys that name or select a language, which `like` does not pass on.
 const NOT_INHERITED: [&str; 3] = ["name", "aliases", "interpreters"];
 
+/// The ids of the `internal` languages: a package's program with `build` or `run` scripts, a
+/// grammar for inputs, and a submission that is only the answers.
+pub(crate) const SCRIPTS: &str = "package-scripts";
+pub(crate) const CHECKTESTDATA: &str = "checktestdata";
+pub(crate) const ANSWERS: &str = "answers";
+
 /// Every language that pourjudge knows, installed or not.
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -75,15 +81,19 @@ impl Catalog {
         Ok(Self { languages })
     }
 
-    /// All the languages.
+    /// The languages that submissions are written in.
     pub fn languages(&self) -> impl Iterator<Item = &Language> {
+        self.all().filter(|it| !it.internal)
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Language> {
         self.languages.iter().map(AsRef::as_ref)
     }
 
     /// The language with this id or alias, in any letter case.
     pub fn get(&self, id: &str) -> Result<&Arc<Language>, LanguageError> {
         let same = |name: &String| name.eq_ignore_ascii_case(id);
-        (self.find(|language| same(&language.id)))
+        (self.languages.iter().find(|language| same(&language.id)))
             .or_else(|| self.find(|language| language.aliases.iter().any(same)))
             .ok_or_else(|| LanguageError::Unknown {
                 id: id.to_owned(),
@@ -133,7 +143,7 @@ impl Catalog {
     }
 
     fn find(&self, wanted: impl Fn(&Language) -> bool) -> Option<&Arc<Language>> {
-        self.languages.iter().find(|language| wanted(language))
+        self.languages.iter().find(|it| !it.internal && wanted(it))
     }
 }
 

@@ -13,7 +13,7 @@ use super::layout::{BINARY, Layout, write_files};
 use super::steps::{BuildSteps, CompileFailure, Compiled, common_env};
 use super::support::Support;
 use super::template::Variables;
-use super::{BuildError, Identity, Language, Profile, Toolchain, executable};
+use super::{BuildError, Identity, Language, Profile, Toolchain, executable, utilities};
 use crate::model::{Isolation, MIB, digest, hash};
 use crate::sandbox;
 
@@ -233,6 +233,9 @@ impl Compiler {
     pub fn readable(&self) -> Vec<PathBuf> {
         let mut paths = self.toolchain.paths(&["program", "library", "readable"]);
         paths.extend(self.language.readable.iter().map(PathBuf::from));
+        if self.language.tool_processes.is_some() {
+            paths.extend(utilities::paths());
+        }
         paths
     }
 

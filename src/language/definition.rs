@@ -24,6 +24,14 @@ pub struct Language {
     pub(super) fingerprint: String,
     pub(super) like: Option<String>,
     pub(super) aliases: Vec<String>,
+    /// Whether only a package chooses it. Its programs are all their files, as they are.
+    pub(super) internal: bool,
+    /// How many processes a problem's own program in it may have.
+    pub(super) tool_processes: Option<u32>,
+    /// Source that this dialect cannot run, so that it is not preferred for it.
+    pub(super) lacks: Option<Pattern>,
+    /// Whether a program looks for its other source files in the working folder.
+    pub(super) sources_in_folder: bool,
 
     /// The extensions of its source files, the usual one first.
     pub extensions: Vec<String>,

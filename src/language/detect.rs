@@ -69,6 +69,9 @@ impl Catalog {
     fn detect(&self, source: &Source) -> Result<BuildPlan, BuildError> {
         let stated = (source.language.as_ref().map(|id| self.get(id)).transpose())
             .map_err(|error| BuildError::Unidentified(format!("Cannot judge this: {error}.")))?;
+        if let Some(language) = stated.filter(|it| it.internal) {
+            return whole(source, language);
+        }
         let mut sources = Vec::new();
         let mut scripts = Vec::new();
         let mut binaries = Vec::new();
@@ -164,6 +167,19 @@ fn load(file: &NamedFile, budget: &mut u64) -> Result<NamedFile, BuildError> {
         path: file.path.clone(),
         data: bytes.into(),
     })
+}
+
+/// The plan for all the files of `source`, in an internal language.
+fn whole(source: &Source, language: &Arc<Language>) -> Result<BuildPlan, BuildError> {
+    let is_entry = |file: &&NamedFile| source.entry.as_ref().is_none_or(|it| file.path == **it);
+    let entry = source.files.iter().find(is_entry);
+    let entry = entry.ok_or_else(|| BuildError::Unidentified("There are no files.".into()))?;
+    let units = read_units(vec![(entry, language)])?;
+    Ok(BuildPlan::new(
+        source.files.clone(),
+        units,
+        source.entry.clone(),
+    ))
 }
 
 fn choose_binary(

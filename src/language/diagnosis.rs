@@ -124,7 +124,7 @@ impl Program {
 /// The submitted line that the first two groups name, if they name one.
 fn place(layout: &Layout, groups: &Captures<'_>) -> Option<SourceLine> {
     let number = groups.get(2)?.as_str().parse().ok()?;
-    layout.own_line(groups.get(1)?.as_str(), number)
+    layout.own_line(groups.get(1)?.as_str(), number, &groups[0])
 }
 
 fn exception(language: &Language, stderr: &str) -> Option<String> {

@@ -14,6 +14,7 @@ use super::template::Variables;
 use super::text::{Strings, for_compiler};
 use super::unit::Unit;
 use super::{BuildError, BuildPlan, Language};
+use crate::archive::extension;
 use crate::model::excerpt::shortened;
 use crate::model::{SourceLine, digest};
 
@@ -73,7 +74,10 @@ impl Layout {
             let name = Some(layout.name_for(unit, plan.files.len() == 1))
                 .filter(|name| !taken.contains(&**name) && !layout.files.contains_key(name))
                 .unwrap_or_else(|| unit.file.path.clone());
-            let mut bytes = for_compiler(&layout.language, &unit.file.data.read()?);
+            let mut bytes = unit.file.data.read()?.into_owned();
+            if !layout.language.internal {
+                bytes = for_compiler(&layout.language, &bytes);
+            }
             let mut code_name = name.clone();
             if let Some(second) = layout
                 .language
@@ -150,6 +154,9 @@ impl Layout {
         let language = &self.language;
         let extension = listed(&language.extensions, path);
         let own_name = path.file_name().unwrap_or_default().to_string_lossy();
+        if language.internal {
+            return path.clone();
+        }
         if language.java_classes {
             let public = Outline::of(&unit.text)
                 .public_type
@@ -252,19 +259,48 @@ impl Layout {
         })
     }
 
+    /// The file that answers the test called `name`, such as `secret/1`: `1.ans`, `secret/1.out`, `1.txt`
+    /// or the like. The only file answers the test that `is_alone`.
+    pub fn answer_to(&self, name: &str, is_alone: bool) -> Option<&Path> {
+        let test = Path::new(name);
+        let fits = |path: &&PathBuf| {
+            let is_answer = ["ans", "out", "txt"].contains(&&*extension(path));
+            test.ends_with(path) || is_answer && test.ends_with(path.with_extension(""))
+        };
+        let closest = self
+            .files
+            .keys()
+            .filter(fits)
+            .max_by_key(|it| it.iter().count());
+        let only = self
+            .files
+            .keys()
+            .next()
+            .filter(|_| is_alone && self.files.len() == 1);
+        closest.or(only).map(PathBuf::as_path)
+    }
+
     /// Whether any of its files has `text`.
     pub fn mentions(&self, text: &str) -> bool {
         (self.files.values()).any(|it| memchr::memmem::find(it, text.as_bytes()).is_some())
     }
 
-    /// Line `number` of the submitted file that a compiler or a stack trace calls `name`.
-    pub fn own_line(&self, name: &str, number: u64) -> Option<SourceLine> {
+    /// Line `number` of the submitted file that a compiler or a stack trace calls `name` in `frame`.
+    pub fn own_line(&self, name: &str, number: u64, frame: &str) -> Option<SourceLine> {
         let name = headers::beside(Path::new(""), Path::new(name));
-        // Java's traces have no folders.
+        // Java's traces have no folders, but the package of each class.
         let is_meant =
             |path: &Path| path == name || self.language.java_classes && path.ends_with(&name);
-        let mut meant = self.submitted.iter().filter(|it| is_meant(it.0));
-        let (path, submitted) = meant.next().filter(|_| meant.next().is_none())?;
+        let is_in_package = |path: &Path| {
+            let text = String::from_utf8_lossy(self.files.get(path).map_or(&[], Vec::as_slice));
+            let package = Outline::of(&text).package;
+            frame
+                .contains(&format!(" {package}"))
+                .then_some(package.len())
+        };
+        let meant = self.submitted.iter().filter(|it| is_meant(it.0));
+        // Only a choice among several files calls the function.
+        let (path, submitted) = meant.max_by(|a, b| is_in_package(a.0).cmp(&is_in_package(b.0)))?;
         let mut lines = self.files.get(path)?.split(|&byte| byte == b'\n');
         let text = String::from_utf8_lossy(lines.nth(number.checked_sub(1)? as usize)?);
         Some(SourceLine {

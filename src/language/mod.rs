@@ -29,7 +29,9 @@ mod unit;
 mod utilities;
 
 pub use builder::Builder;
+pub(crate) use cache::CachedFolder;
 pub use catalog::Catalog;
+pub(crate) use catalog::{ANSWERS, CHECKTESTDATA, SCRIPTS};
 pub use definition::Language;
 pub use diagnosis::{Diagnosis, Symptoms};
 pub use error::{BuildError, LanguageError};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::definition::matches;
 use super::unit::Unit;
 use super::{Language, Profile};
 use crate::model::{BuildSettings, NamedFile};
@@ -105,8 +106,12 @@ impl BuildPlan {
         let language = self.units.first().map(|it| &it.language);
         files.iter().filter(move |file| {
             let is_unit = self.units.iter().any(|unit| unit.file.path == file.path);
-            language.is_some_and(|it| !it.is_code(&file.path) && !it.is_build_file(&file.path))
-                && !is_unit
+            language
+                .filter(|it| !it.internal)
+                .is_some_and(|it| match is_unit {
+                    true => it.sources_in_folder && file.path != self.entry,
+                    false => !it.is_code(&file.path) && !it.is_build_file(&file.path),
+                })
         })
     }
 
@@ -115,6 +120,14 @@ impl BuildPlan {
         self.units
             .first()
             .is_some_and(|it| it.language.main.is_none())
+    }
+
+    /// Whether `dialect` has all that its source asks for.
+    pub fn suits(&self, dialect: &Language) -> bool {
+        !self
+            .units
+            .iter()
+            .any(|unit| matches(&dialect.lacks, &unit.text))
     }
 
     /// Builds the same files in another dialect of their language, such as PyPy for Python.

@@ -12,7 +12,7 @@ use super::layout::{BINARY, Layout};
 use super::steps::common_env;
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
-use super::{BuildError, Identity, Language, Profile, utilities};
+use super::{ANSWERS, BuildError, Identity, Language, Profile, utilities};
 use crate::model::{Limits, MIB, NamedFile};
 use crate::sandbox::{self, WarmStart, hard_limits};
 
@@ -43,6 +43,8 @@ pub struct Program {
     pub memory_allowance: u64,
     /// The files that each of its runs finds in the working folder.
     pub data_files: Arc<[NamedFile]>,
+    /// The files that a validator is shown of it.
+    pub(crate) shown_files: Arc<[NamedFile]>,
     /// The stack that its runtime is told to use, if not all that the memory limit allows.
     short_stack: Option<u64>,
     kind: Arc<Kind>,
@@ -86,6 +88,7 @@ impl Program {
             identity: Identity::of_executable(),
             memory_allowance: 0,
             data_files: Arc::default(),
+            shown_files: Arc::default(),
             short_stack: None,
             kind: Arc::new(Kind::Executable(executable)),
         }
@@ -127,6 +130,7 @@ impl Program {
             identity: program.compiler.identity.clone(),
             memory_allowance: language.allowance(),
             data_files: Arc::default(),
+            shown_files: Arc::default(),
             short_stack: None,
             kind: Arc::new(Kind::Source(Box::new(program))),
         })
@@ -138,6 +142,26 @@ impl Program {
             short_stack: Some(bytes),
             ..self.clone()
         }
+    }
+
+    /// The processes that it needs as one of a problem's own programs.
+    pub(crate) fn tool_processes(&self) -> u32 {
+        self.layout()
+            .and_then(|it| it.language.tool_processes)
+            .unwrap_or(1)
+    }
+
+    /// If it is only answers, the path of the one to the test called `name`, or else of an empty file.
+    pub(crate) fn answer_to(&self, name: &str, is_alone: bool) -> Option<String> {
+        let Kind::Source(program) = &*self.kind else {
+            return None;
+        };
+        (program.layout.language.id == ANSWERS).then(|| {
+            match program.layout.answer_to(name, is_alone) {
+                Some(file) => program.built.entry.folder.join(file).display().to_string(),
+                None => "/dev/null".to_owned(),
+            }
+        })
     }
 
     /// Whether its build gave a value to local variables that have none.

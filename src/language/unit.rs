@@ -55,9 +55,14 @@ impl Unit {
         (pattern.captures_iter(&code))
             .filter_map(|captures| captures.get(1))
             .flat_map(|names| {
-                names
+                // A quoted path may have spaces in it.
+                let stem = Path::new(names.as_str())
+                    .file_stem()
+                    .and_then(|it| it.to_str());
+                let words = names
                     .as_str()
-                    .split(['/', '.', ',', ';', '(', ')', ' ', '\t'])
+                    .split(['/', '.', ',', ';', '(', ')', ' ', '\t']);
+                words.chain(stem)
             })
             .map(str::to_owned)
             .collect()

@@ -13,6 +13,10 @@ pub struct Detail {
     /// The start of the input or, for a jug problem, the failing case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// What students see in place of `input` and `answer`, if only the interactor may know those:
+    /// the start of the sample's dialogue, or nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interaction: Option<String>,
     /// The program's arguments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,

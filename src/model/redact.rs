@@ -140,7 +140,7 @@ fn ruling(full: &Ruling, hidden: bool, is_explained: bool) -> Ruling {
     let quotes_problem =
         full.verdict == Verdict::JudgeError && full.cause != Some(Cause::Toolchain);
     if !hidden && !quotes_problem {
-        return full.clone();
+        return of_visible_test(full.clone());
     }
     let mut kept = Detail::default();
     if let Some(detail) = &full.detail {
@@ -155,10 +155,21 @@ fn ruling(full: &Ruling, hidden: bool, is_explained: bool) -> Ruling {
     Ruling {
         verdict: full.verdict,
         message: full.cause.map_or("", Cause::summary).to_owned(),
+        team_message: None,
         cause: full.cause,
         credit: None,
         detail: (kept != Detail::default()).then(|| Box::new(kept)),
     }
+}
+
+fn of_visible_test(mut ruling: Ruling) -> Ruling {
+    if let Some(message) = ruling.team_message.take() {
+        ruling.message = message.into();
+    }
+    if let Some(detail) = ruling.detail.as_mut().filter(|it| it.interaction.is_some()) {
+        (detail.input, detail.answer) = (None, None);
+    }
+    ruling
 }
 
 fn student(full: &Student) -> Student {

@@ -22,6 +22,9 @@ pub struct Ruling {
     pub verdict: Verdict,
     /// What went wrong. It may quote the test and the program's output.
     pub message: String,
+    /// What students are told in place of `message`, if that is for the judges alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team_message: Option<Box<str>>,
     /// The kind of failure, which quotes nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
@@ -39,6 +42,7 @@ impl Ruling {
         Self {
             verdict,
             message: String::new(),
+            team_message: None,
             cause: None,
             credit: None,
             detail: None,

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use super::load::{LOCAL, load};
 use super::markers::{MARKERS, is_marked};
 use super::place::{Place, is_plain_name};
-use super::{Origin, Problem, ProblemError, native, pairing};
+use super::{Origin, Problem, ProblemError, foreign, native, pairing};
 use crate::archive::extension;
 use crate::model::NamedFile;
 
@@ -74,12 +74,13 @@ pub fn names() -> BTreeSet<String> {
 /// The problems in the tree at `path`, in order; `path` itself if nothing in it is marked as one.
 pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
     fn walk(place: &Place, found: &mut Vec<PathBuf>) -> Result<(), ProblemError> {
-        if MARKERS.iter().any(|marker| place.get(marker).is_some()) {
+        let is_foreign = || foreign::judge_of(place).is_some();
+        if MARKERS.iter().any(|marker| place.get(marker).is_some()) || is_foreign() {
             found.push(place.shown());
             return Ok(());
         }
         let children = place.children()?;
-        if children.iter().any(|child| pairing::is_input(child.name())) {
+        if pairing::holds_tests(&children) {
             found.push(place.shown());
             return Ok(());
         }

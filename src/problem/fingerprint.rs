@@ -31,6 +31,22 @@ impl Problem {
         self.tests.iter().map(Test::fingerprint).collect()
     }
 
+    /// A hash of the programs that make and answer new inputs; none if it has no generator.
+    pub(crate) fn generator_fingerprint(&self) -> io::Result<Option<String>> {
+        let Some(generator) = &self.generator else {
+            return Ok(None);
+        };
+        let hashes = [generator]
+            .into_iter()
+            .chain(&self.solution)
+            .map(|it| Ok(it.hash()?.to_string()));
+        let validators = programs_fingerprint(&self.input_validators)?;
+        Ok(Some(digest(&(
+            hashes.collect::<io::Result<Vec<_>>>()?,
+            validators,
+        ))))
+    }
+
     /// A hash that changes whenever a file that judging reads is written to, even if it is restored.
     pub(crate) fn file_stamps(&self) -> String {
         let checkers = match &self.checker {
@@ -42,6 +58,7 @@ impl Problem {
             .chain(&self.interactor)
             .chain(&self.input_validators);
         let files = (tools.flat_map(|tool| &tool.source.files))
+            .chain(self.grader.iter().flat_map(|it| &it.files))
             .chain(&self.files)
             .chain(self.admission.builds.values().flat_map(|it| &it.jars))
             .chain(self.admission.included.values().flatten());
@@ -84,6 +101,11 @@ impl Problem {
             &self.admission.languages,
             self.admission.source_bytes,
             included.collect::<io::Result<Vec<_>>>()?,
+            (self.package, self.admission.takes_answers),
+            self.grader
+                .as_ref()
+                .map(|it| it.hash().map(|it| it.to_string()))
+                .transpose()?,
         )))
     }
 }

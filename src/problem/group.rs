@@ -42,6 +42,9 @@ pub struct Group {
     pub requires: Vec<String>,
     /// Tells the generator, after the seed, which kind of input this group covers.
     pub generator_args: Vec<String>,
+    /// The arguments of the problem's grader, if that decides this group's verdict and score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grader_args: Option<Vec<String>>,
 }
 
 /// A test or a smaller group.
@@ -129,6 +132,7 @@ impl Group {
             open_ended: false,
             requires: Vec::new(),
             generator_args: Vec::new(),
+            grader_args: None,
         }
     }
 
@@ -160,6 +164,12 @@ impl Group {
             }
         }
         leaves
+    }
+
+    /// Whether any group in this tree is graded by a program.
+    pub(crate) fn has_grader(&self) -> bool {
+        let is_graded = |it: &Member| matches!(it, Member::Group(inner) if inner.has_grader());
+        self.grader_args.is_some() || self.members.iter().any(is_graded)
     }
 
     /// Moves this tree's tests from `old` to `all`, with those that `extra` gives each group.

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::markers::{DESCRIPTOR, MANIFEST, MARKERS};
+use super::markers::{DESCRIPTOR, MANIFEST, MARKERS, METADATA};
 use super::place::{Place, is_header};
-use super::{Origin, Problem, ProblemError, icpc, native, pairing, plain, polygon};
+use super::{Origin, Problem, ProblemError, hydro, icpc, native, pairing, plain, polygon};
 use crate::archive::{ArchiveLimits, Folder};
 
 /// The folder in which problems are found by name.
@@ -29,6 +29,9 @@ pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
                 .private_paths
                 .extend(reference.iter().map(Place::real));
             native::load(&top, reference.as_ref(), &mut problem)?;
+        }
+        Some(METADATA) if hydro::is_export(&top) => {
+            hydro::load_export(&top, &top.require(METADATA)?, &mut problem)?
         }
         Some(marker) => {
             match marker {
@@ -58,6 +61,7 @@ pub fn replace_tests(problem: &mut Problem, path: &Path) -> Result<(), ProblemEr
             .for_each(|test| test.handle_like(model));
     }
     (problem.tests, problem.scoring) = (given.tests, given.scoring);
+    problem.recipes = None;
     problem.private_paths.extend(given.private_paths);
     problem.folders.extend(given.folders);
     problem.require_sound_tests()

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
-    Admission, Checker, CheckerCase, Comparison, Example, ExitCode, Extent, Group, Harness, Test,
-    TestKind, TimeRule, Validator,
+    Admission, Checker, CheckerCase, Comparison, Example, ExitCode, Extent, Group, Harness,
+    PackageRules, Recipes, Test, TestKind, TimeRule, Validator,
 };
 use crate::archive::Folder;
 use crate::jugs::Rules;
+use crate::language::CachedFolder;
 use crate::model::{Data, Limits, MIB, NamedFile, Source};
 
 /// Tests, limits, and the way to check and score an output.
@@ -67,6 +68,13 @@ pub struct Problem {
     pub private_paths: Vec<PathBuf>,
     /// What its function tests, unit tests or prelude need.
     pub(crate) harness: Option<Harness>,
+    pub(crate) package: PackageRules,
+    /// The program that gives the verdict and score of each group that has `grader_args`.
+    pub(crate) grader: Option<Source>,
+    /// How to make the tests that its package leaves out, until they are made.
+    pub(crate) recipes: Option<Recipes>,
+    /// Keeps the tests that were made in the cache.
+    pub(crate) made_tests: Option<Arc<CachedFolder>>,
     /// Keeps the files of a zip on disk.
     pub(super) folders: Vec<Arc<Folder>>,
 }
@@ -105,6 +113,10 @@ impl Problem {
             notes: Vec::new(),
             private_paths: Vec::new(),
             harness: None,
+            package: PackageRules::default(),
+            grader: None,
+            recipes: None,
+            made_tests: None,
             folders: Vec::new(),
         }
     }
@@ -130,6 +142,23 @@ impl Problem {
             TestKind::Code => self.harness.as_ref()?.tester.as_ref(),
             _ => self.interactor.as_ref(),
         }
+    }
+
+    /// Whether a run may learn from a program of the problem's how it is doing: in a dialogue, or
+    /// from the input of a later pass. No saved output can then be checked.
+    pub fn is_dialogue(&self) -> bool {
+        self.interactor.is_some() || self.package.passes.is_some()
+    }
+
+    /// Whether the input of `test`, and whether its answer, is still to be made by [`Judge::prepare`](crate::judge::Judge::prepare).
+    pub fn is_unmade(&self, test: &Test) -> (bool, bool) {
+        let recipe = self
+            .recipes
+            .as_ref()
+            .and_then(|it| it.tests.get(&test.name));
+        recipe.map_or((false, false), |it| {
+            (!it.command.is_empty(), it.needs_answer)
+        })
     }
 
     /// How a submission must end on `test`.

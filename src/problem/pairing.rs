@@ -17,6 +17,9 @@ pub(super) const SAMPLE: &str = "sample";
 /// The extensions under which other graders keep a test's arguments or exit code.
 const FOREIGN: [&str; 7] = ["args", "argv", "cmd", "exit", "exitcode", "rc", "retcode"];
 
+const INPUT_FOLDERS: [&str; 3] = ["input", "inputs", "in"];
+const ANSWER_FOLDERS: [&str; 6] = ["output", "outputs", "out", "ans", "answers", "expected"];
+
 /// Files that are named like answers, and that compilers and shells leave behind.
 const STRAY_OUTPUTS: [&str; 2] = ["a.out", "nohup.out"];
 
@@ -193,7 +196,17 @@ fn sorted_files(folder: &Place, prefix: &str) -> Result<Vec<TestFile>, ProblemEr
 }
 
 fn gather(folder: &Place, prefix: &str, files: &mut Vec<TestFile>) -> Result<(), ProblemError> {
-    for child in folder.children()? {
+    let mut children = folder.children()?;
+    if let Some(pair) = split_folders(&children)? {
+        for (side, role) in pair.iter().zip([Role::Input, Role::Answer]) {
+            gather_all_as(role, side, prefix, files)?;
+        }
+        children.retain(|it| pair.iter().all(|side| side.name() != it.name()));
+    }
+    let is_numbered = children
+        .iter()
+        .any(|it| numbered_role(it) == Some(Role::Answer));
+    for child in children {
         let files_of = child
             .name()
             .strip_suffix(".files")
@@ -217,6 +230,13 @@ fn gather(folder: &Place, prefix: &str, files: &mut Vec<TestFile>) -> Result<(),
                 return Err(folder.invalid(reason));
             }
             gather(&child, &format!("{prefix}{}/", child.name()), files)?;
+        } else if let Some(role) = numbered_role(&child).filter(|_| is_numbered) {
+            let test = format!("{prefix}{}", child.name().trim_end_matches(".a")).into();
+            files.push(TestFile {
+                test,
+                role,
+                file: child,
+            });
         } else if let Some((role, stem)) = role(child.name()) {
             files.push(TestFile {
                 test: format!("{prefix}{stem}").into(),
@@ -228,8 +248,69 @@ fn gather(folder: &Place, prefix: &str, files: &mut Vec<TestFile>) -> Result<(),
     Ok(())
 }
 
+/// The folder of inputs and the folder of answers among `children`, where tests are kept so.
+fn split_folders(children: &[Place]) -> Result<Option<[Place; 2]>, ProblemError> {
+    let called = |names: &[&str]| {
+        let is_called = |it: &&Place| {
+            names
+                .iter()
+                .any(|name| it.name().eq_ignore_ascii_case(name))
+        };
+        children
+            .iter()
+            .filter(|it| it.is_folder())
+            .find(is_called)
+            .cloned()
+    };
+    let (Some(inputs), Some(answers)) = (called(&INPUT_FOLDERS), called(&ANSWER_FOLDERS)) else {
+        return Ok(None);
+    };
+    let is_answer = |it: &Place| matches!(role(it.name()), Some((Role::Answer | Role::Output, _)));
+    Ok((!inputs.children()?.iter().any(is_answer)).then_some([inputs, answers]))
+}
+
+/// Adds every file below `folder`, whatever its name, as the input or the answer of a test.
+fn gather_all_as(
+    side: Role,
+    folder: &Place,
+    prefix: &str,
+    files: &mut Vec<TestFile>,
+) -> Result<(), ProblemError> {
+    for file in folder.children()? {
+        let name = file.name();
+        let bare = name.rsplit_once('.').map_or(name, |it| it.0);
+        if file.is_folder() {
+            gather_all_as(side, &file, &format!("{prefix}{name}/"), files)?;
+        } else if !bare.eq_ignore_ascii_case("readme") {
+            let known = role(name).or_else(|| role(&format!("{bare}.txt")));
+            let (role, stem) = match known {
+                Some((role @ (Role::Settings | Role::Foreign), stem)) => (role, stem),
+                known => (side, known.map_or(bare.to_owned(), |it| it.1)),
+            };
+            let test = format!("{prefix}{stem}").into();
+            files.push(TestFile { test, role, file });
+        }
+    }
+    Ok(())
+}
+
+/// What a file named like `01` or `01.a` is to its test.
+fn numbered_role(file: &Place) -> Option<Role> {
+    let (number, role) = match file.name().strip_suffix(".a") {
+        Some(number) => (number, Role::Answer),
+        None => (file.name(), Role::Input),
+    };
+    (!file.is_folder() && number.bytes().all(|it| it.is_ascii_digit())).then_some(role)
+}
+
 pub(super) fn is_input(name: &str) -> bool {
     matches!(role(name), Some((Role::Input, _)))
+}
+
+/// Whether a folder with these `children` is one of tests.
+pub(super) fn holds_tests(children: &[Place]) -> bool {
+    let is_test = |it: &Place| is_input(it.name()) || numbered_role(it) == Some(Role::Answer);
+    children.iter().any(is_test) || split_folders(children).is_ok_and(|it| it.is_some())
 }
 
 pub(crate) fn is_test_file(name: &str) -> bool {

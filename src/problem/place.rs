@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use include_dir::Dir;
 use serde::de::DeserializeOwned;
+use serde_saphyr::DuplicateKeyPolicy;
 
 use super::ProblemError;
 use crate::archive::{self, Node, extension, text};
@@ -33,6 +34,8 @@ struct Package {
     /// The top on disk, with no links in it.
     real: PathBuf,
     listed: Cell<usize>,
+    /// Whether names that start with a dash are left out.
+    ignores_dashes: Cell<bool>,
     /// Where the links that leave the package lead.
     outside: RefCell<Vec<PathBuf>>,
 }
@@ -81,6 +84,11 @@ impl Place {
         self.package.real.join(&self.path).components().collect()
     }
 
+    /// Leaves out what starts with a dash, anywhere in its package.
+    pub(super) fn ignore_dashes(&self) {
+        self.package.ignores_dashes.set(true);
+    }
+
     /// Where the links that were met so far lead, if that is outside the package.
     pub(super) fn links_outside(&self) -> Vec<PathBuf> {
         self.package.outside.take()
@@ -127,6 +135,7 @@ impl Place {
         }
         // Setters put `#` before a name to leave a test out.
         nodes.retain(|node| !archive::is_leftover(&node.name) && !node.name.starts_with('#'));
+        nodes.retain(|node| !(node.name.starts_with('-') && self.package.ignores_dashes.get()));
         Ok(nodes.into_iter().map(|node| self.holding(node)).collect())
     }
 
@@ -167,7 +176,9 @@ impl Place {
         &self,
         text: &str,
     ) -> Result<T, ProblemError> {
-        match serde_saphyr::from_str::<Option<T>>(text) {
+        // The tools that packages are made with take the last of two keys, and so nobody notices them.
+        let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
+        match serde_saphyr::from_str_with_options::<Option<T>>(text, options) {
             Ok(value) => Ok(value.unwrap_or_default()),
             Err(error) => Err(self.invalid(error.without_snippet().to_string())),
         }

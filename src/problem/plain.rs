@@ -1,29 +1,27 @@
-//! Loads a plain folder of tests: its samples, subtasks and settings.
-
-use std::collections::BTreeMap;
+//! Loads a plain folder of tests: its samples, subtasks and checker.
 
 use super::pairing::{SAMPLE, is_sample, tests_below};
 use super::place::Place;
 use super::{
     Aggregate, Checker, DEFAULT_POINTS, Group, Member, Problem, ProblemError, Protocol, Test,
-    Validator, parse_size, parse_time, solutions,
+    Validator, foreign, hydro, solutions,
 };
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
-    (problem.tests, problem.scoring) = scored_tests(top)?;
     if let Some(checker) = top.get("checker.cpp") {
         problem.checker = Checker::Programs(vec![Validator {
             source: checker.program_with_headers(top)?,
             protocol: Protocol::Testlib,
         }]);
     }
-    add_statement_and_examples(top, problem)?;
-    hydro_settings(top).try_for_each(|file| configure(&file, problem))
-}
-
-fn hydro_settings(top: &Place) -> impl Iterator<Item = Place> {
-    let names = ["config.yaml", "config.yml"].into_iter();
-    names.filter_map(|name| top.get(name))
+    match hydro::settings(top).filter(|_| foreign::judge_of(top).is_none()) {
+        Some(file) => hydro::load(top, &file, problem)?,
+        None => {
+            foreign::refuse(top)?;
+            (problem.tests, problem.scoring) = scored_tests(top)?;
+        }
+    }
+    add_statement_and_examples(top, problem)
 }
 
 /// Adds `statement.md` and `solutions/`, which need no `problem.toml`.
@@ -35,26 +33,6 @@ pub(super) fn add_statement_and_examples(
     problem.statement = statement.map(|file| file.data()).transpose()?;
     let solutions = top.get("solutions").filter(Place::is_folder);
     solutions.map_or(Ok(()), |folder| solutions::add_examples(&folder, problem))
-}
-
-/// Applies the settings that Hydro keeps beside its tests. Luogu's, keyed by file, are refused.
-fn configure(file: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
-    let settings: BTreeMap<String, serde_json::Value> = file.yaml(&file.text()?)?;
-    for (key, value) in &settings {
-        let invalid = |reason| file.invalid(format!("{key}: {reason}"));
-        match (key.as_str(), value.as_str().map(str::to_lowercase)) {
-            ("type" | "checker_type", Some(kind)) if kind == "default" => {}
-            ("time", Some(time)) => {
-                problem.limits.time_ms = parse_time(&time).map_err(invalid)?.as_millis() as u64;
-            }
-            ("memory", Some(size)) => {
-                let binary = format!("{}ib", size.trim_end_matches(['i', 'b']));
-                problem.limits.memory_bytes = parse_size(&binary).map_err(invalid)?;
-            }
-            _ => return Err(file.unsupported(format!("the setting `{key}`; use a problem.toml"))),
-        }
-    }
-    Ok(())
 }
 
 /// The tests below `top`, samples first, and how they share the points.
@@ -70,7 +48,7 @@ pub(super) fn score(top: &Place, mut tests: Vec<Test>) -> (Vec<Test>, Group) {
     tests.sort_by_cached_key(|test| test.hidden);
     let (samples, rest) = tests.split_at(tests.partition_point(|test| !test.hidden));
     // Only to Hydro does a name like `2-1` mean a subtask. Elsewhere it may be homework 2, part 1.
-    let mut groups = match hydro_settings(top).next() {
+    let mut groups = match hydro::settings(top) {
         Some(_) => subtasks(rest, samples.len()),
         None => Vec::new(),
     };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::language::{BuildError, BuildPlan, Catalog};
+use crate::language::{ANSWERS, BuildError, BuildPlan, Catalog};
 use crate::model::{BuildSettings, Cause, NamedFile, Ruling, Source};
 
 /// What a submission may be, and the files that are added to it.
@@ -18,6 +18,8 @@ pub struct Admission {
     pub included: BTreeMap<String, Vec<NamedFile>>,
     /// How submissions are built, by language id.
     pub builds: BTreeMap<String, BuildSettings>,
+    /// Whether a submission may be the answers themselves, each in a file named after its test.
+    pub takes_answers: bool,
 }
 
 impl Admission {
@@ -27,6 +29,7 @@ impl Admission {
             && self.source_bytes.is_none()
             && self.included.is_empty()
             && self.builds.is_empty()
+            && !self.takes_answers
     }
 
     /// The files that are added to a submission in `language`.
@@ -41,6 +44,15 @@ impl Admission {
     pub(crate) fn plan(&self, catalog: &Catalog, source: &Source) -> Result<BuildPlan, BuildError> {
         let source = &*catalog.with_notebooks_as_scripts(source)?;
         let own = catalog.plan(source);
+        if self.takes_answers
+            && own.is_err()
+            && !source.files.iter().any(|it| catalog.is_source(&it.path))
+        {
+            return catalog.plan(&Source {
+                language: Some(ANSWERS.into()),
+                ..source.clone()
+            });
+        }
         let mut drivers = catalog.languages().filter_map(|language| {
             let settings = self
                 .builds
@@ -62,6 +74,7 @@ impl Admission {
     /// The program to build for a submission in `language`, or the reason to turn it down.
     pub fn admit(&self, source: &Source, language: Option<&str>) -> Result<Source, Ruling> {
         if let Some(allowed) = &self.languages
+            && language != Some(ANSWERS)
             && !allowed.iter().any(|id| Some(id.as_str()) == language)
         {
             let message = format!("This problem takes only: {}.", allowed.join(", "));

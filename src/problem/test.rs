@@ -39,6 +39,9 @@ pub struct TestOptions {
     pub exit_code: Option<ExitCode>,
     /// What to tell a student who fails the test, even if it is hidden.
     pub hint: Option<String>,
+    /// The log of a dialogue, to show in place of an input that only the validator reads.
+    #[serde(skip)]
+    pub interaction: Option<Data>,
     /// What its input is.
     #[serde(skip)]
     pub kind: TestKind,
@@ -140,6 +143,11 @@ impl Test {
     /// What to tell a student who fails it.
     pub fn hint(&self) -> Option<&str> {
         self.options.as_ref()?.hint.as_deref()
+    }
+
+    /// The log of a dialogue that stands for it in a statement.
+    pub fn interaction(&self) -> Option<&Data> {
+        self.options.as_ref()?.interaction.as_ref()
     }
 
     /// The arguments of its run: its own, or the word that tells the problem's driver its kind.

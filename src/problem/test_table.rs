@@ -173,6 +173,7 @@ impl TestTable {
             args,
             exit_code: self.exit_code,
             hint: self.hint.clone(),
+            interaction: None,
             kind: match (&self.call, &self.code) {
                 (Some(_), _) => TestKind::Call,
                 (_, Some(_)) => TestKind::Code,

@@ -85,7 +85,9 @@ pub(super) fn setup_of(detail: &Detail) -> impl Iterator<Item = (String, String)
         };
         (format!("the file {name}"), text.to_owned())
     });
-    args.into_iter().chain(files)
+    let dialogue = detail.interaction.clone().filter(|it| !it.is_empty());
+    let dialogue = dialogue.map(|log| ("a right dialogue".to_owned(), log));
+    args.into_iter().chain(files).chain(dialogue)
 }
 
 /// What to try: the author's advice first.

@@ -241,6 +241,8 @@ fn restrict_process_settings(filter: &mut Filter) {
     // A run that made itself wait for a core would look like the victim of a busy host.
     filter.when(&[SYS_sched_setaffinity], &[own], Action::Pretend);
     filter.when(&[SYS_setpriority], &[Test::equal(1, 0)], Action::Pretend);
+    // Mono sets each thread's policy, and says so on standard output if that fails.
+    filter.always(&[SYS_sched_setscheduler], Action::Pretend);
     for option in [PR_SET_NAME, PR_GET_NAME] {
         filter.when(&[SYS_prctl], &[Test::equal(0, option)], Action::Allow);
     }

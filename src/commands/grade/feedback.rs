@@ -1,6 +1,6 @@
 //! The students' pages in one zip, under the names by which Canvas or Moodle takes them back.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::io::{self, Cursor, Write};
 
 use zip::ZipWriter;
@@ -14,16 +14,21 @@ use crate::store::{Store, StoreError};
 
 /// The name of the entry for each submission that can take feedback, with one of its students.
 pub fn entries(class: &Class) -> Vec<(&str, &StudentRecord)> {
-    let mut seen = HashSet::new();
-    let named = class.students.iter().filter_map(|student| {
-        Some((
-            class.submissions[student.submission?]
-                .feedback_name
-                .as_deref()?,
-            student,
-        ))
-    });
-    named.filter(|it| seen.insert(it.0)).collect()
+    // A team's page is that of the member whose own terms differ least from the team's.
+    let has_own_file =
+        |it: &StudentRecord| it.team.is_some() && it.overrides.iter().any(|it| it.file.is_some());
+    let mut students = Vec::from_iter(class.students.iter().filter(|it| !has_own_file(it)));
+    students.sort_by_key(|it| (it.overrides.iter().any(|it| it.due.is_some()), it.due));
+    let mut entries = BTreeMap::new();
+    for student in students {
+        let name = student
+            .submission
+            .and_then(|at| class.submissions[at].feedback_name.as_deref());
+        if let Some(name) = name {
+            entries.entry(name).or_insert(student);
+        }
+    }
+    entries.into_iter().collect()
 }
 
 /// Writes the zip. `setting` has what all pages say of the class.

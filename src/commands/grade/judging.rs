@@ -19,6 +19,8 @@ pub type Programs<'a> = BTreeMap<&'a str, &'a StoredProgram>;
 pub struct ProblemGrader<'a> {
     pub cache: ResultCache<'a>,
     pub all_tests: bool,
+    /// The fingerprint of the programs that a small failing input comes from.
+    pub generator: Option<String>,
     pub progress: &'a dyn Progress,
 }
 
@@ -100,9 +102,11 @@ impl ProblemGrader<'_> {
             source => context.detect(&source?),
         };
         let toolchain = detected.identity.as_ref().map(|it| it.fingerprint.clone());
-        let basis = self
-            .cache
-            .basis(subject, &program.key(toolchain), &self.all_tests);
+        let basis = self.cache.basis(
+            subject,
+            &program.key(toolchain),
+            &(self.all_tests, &self.generator),
+        );
         Ok((detected, basis))
     }
 

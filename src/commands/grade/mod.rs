@@ -47,6 +47,7 @@ pub fn grade(
         let grader = ProblemGrader {
             cache: ResultCache::new(&store, &session)?,
             all_tests: options.all_tests,
+            generator: task.problem.generator_fingerprint()?,
             progress,
         };
         let programs = programs_of(&students, at);

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use crate::check::{self, program};
 use crate::judge::{Reusable, Session, Tool};
+use crate::language::CHECKTESTDATA;
 use crate::model::{Cause, Check, CheckStatus, Data, Ruling, digest};
 use crate::problem::{Checker, Example, Problem, Test, Validator, programs_fingerprint};
 
@@ -26,7 +27,7 @@ pub fn run(session: &Session<'_>, faults: &[String]) -> Vec<Check> {
     let notes = problem.notes.iter();
     checks.extend(notes.map(|note| new("package", CheckStatus::Skipped, note)));
     checks.extend(inputs(session));
-    if problem.interactor.is_none() {
+    if !problem.is_dialogue() {
         checks.extend(answers(session));
         checks.extend(checker(session));
     }
@@ -115,7 +116,14 @@ fn objection(
     test: &Test,
 ) -> Option<String> {
     let input = whole(check::input(problem, test));
-    let run = input.and_then(|input| tool.run(test.arguments_for(validator), &input));
+    // A grammar takes no arguments.
+    let is_grammar = validator.source.language.as_deref() == Some(CHECKTESTDATA);
+    let args = if is_grammar {
+        &[]
+    } else {
+        test.arguments_for(validator)
+    };
+    let run = input.and_then(|input| tool.run_beside(&test.files, args, &input));
     let reason = match run {
         Ok(run) if program::input_is_valid(validator.protocol, run.exit) => return None,
         Ok(run) => run

@@ -30,6 +30,12 @@ pub(super) fn unmet(
     unmet
 }
 
+/// Whether any result could fail to be what `example` should get.
+pub(super) fn demands_anything(example: &Example) -> bool {
+    let has_other = |it: &Expectation| it.message.is_some() || it.full_score.is_some();
+    !summary(example).is_empty() || example.expectations.iter().any(has_other)
+}
+
 /// What `example` should get, in a few words.
 pub(super) fn summary(example: &Example) -> String {
     let mut demands = Vec::new();

@@ -154,6 +154,7 @@ impl Run<'_> {
     ) -> Result<(Problem, Vec<Example>), CommandError> {
         let mut problem = problem::open(&target.spec)?;
         adjust(&mut problem);
+        self.judge.make_tests(&mut problem)?;
         if self.request.write_answers {
             write_missing_answers(self.judge, &mut problem)?;
         }
@@ -195,6 +196,9 @@ impl Run<'_> {
         if !faults.is_empty() {
             problem.drop_faulty_tests();
         }
+        if is_derived {
+            (self.on_step)(&format!("{label}: timing the solutions"));
+        }
         let timings = prepare(self.judge, self.store, &mut problem, None);
         let session = Session::new(self.judge, &problem);
         let hashed = ResultCache::new(self.store, &session)
@@ -223,6 +227,7 @@ impl Run<'_> {
             match self.store.is_current(&basis)? {
                 true => drop(self.manifest.subjects.insert((first, subject(label, "")))),
                 false => {
+                    (self.on_step)(&format!("{label}: checking the tests"));
                     let checks = [checks::run(&session, &faults), last].concat();
                     cache.require_unchanged()?;
                     self.keep_checks(label, first, &basis, checks)?;

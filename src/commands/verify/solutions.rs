@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::expect;
+use crate::judge::score::SCORE_EPSILON;
 use crate::judge::{Detected, Session, Timings, slowest_bound};
 use crate::language::Profile;
 use crate::model::{
@@ -127,12 +128,16 @@ impl<'a> Verifier<'a> {
     fn compare(&self, example: &Example, result: SubmissionResult) -> VerifiedSolution {
         let has_maximum = !self.session().problem().scoring.open_ended;
         let unmet = expect::unmet(example, &result, has_maximum);
-        let (status, remarks) = match result.verdict() {
+        let (status, mut remarks) = match result.verdict() {
             _ if !self.is_archive && self.lacks_language(example, &result) => {
                 (CheckStatus::Skipped, Vec::new())
             }
             Verdict::JudgeError => (CheckStatus::Broken, unmet),
             _ if !unmet.is_empty() => (CheckStatus::Failed, unmet),
+            _ if !expect::demands_anything(example) => {
+                let remark = "Neither its folder nor a setting says what it should get.";
+                (CheckStatus::Skipped, vec![remark.to_owned()])
+            }
             _ if self.is_archive => (CheckStatus::Passed, unmet),
             _ => match self
                 .too_slow(example, &result)
@@ -142,6 +147,12 @@ impl<'a> Verifier<'a> {
                 margin => (CheckStatus::Passed, Vec::from_iter(margin)),
             },
         };
+        let is_short = result
+            .score
+            .is_some_and(|it| it < result.max_score - SCORE_EPSILON);
+        if status == CheckStatus::Passed && has_maximum && is_short && example.is_accepted() {
+            remarks.push("It does not earn all points.".to_owned());
+        }
         VerifiedSolution {
             status,
             expected: expect::summary(example),

@@ -26,7 +26,11 @@ pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<St
         None => slot::input_file(input),
     }?;
     let stdout = sandbox::memory_file()?;
-    let pending = slot.start(&test.run_args(), stdin.as_fd(), stdout.as_fd())?;
+    let answer = executor
+        .program
+        .answer_to(&test.name, problem.tests.len() == 1);
+    let args = answer.map_or(test.run_args(), |file| vec![file].into());
+    let pending = slot.start(&args, stdin.as_fd(), stdout.as_fd())?;
     Ok(Started { pending, stdout })
 }
 
@@ -36,6 +40,25 @@ impl Started {
         executor: &Executor<'_>,
         slot: &mut Slot,
         test: &Test,
+    ) -> Result<Outcome, SlotError> {
+        let shown = &executor.program.shown_files;
+        self.finish_with(executor, slot, test, |output| {
+            match executor.purpose.checks_outputs() {
+                true => executor
+                    .checkers
+                    .check(executor.context, test, output, shown),
+                false => Ruling::plain(Verdict::Accepted),
+            }
+        })
+    }
+
+    /// Waits for the run, and has `check` rule on its output unless it has failed already.
+    pub fn finish_with(
+        self,
+        executor: &Executor<'_>,
+        slot: &mut Slot,
+        test: &Test,
+        check: impl FnOnce(&File) -> Ruling,
     ) -> Result<Outcome, SlotError> {
         let run = slot.wait(self.pending)?;
         let output = match &executor.context.problem.io.output_file {
@@ -49,8 +72,7 @@ impl Started {
             }
         };
         let mut ruling = executor.fault(&run, test).unwrap_or_else(|| match &output {
-            Ok(_) if !executor.purpose.checks_outputs() => Ruling::plain(Verdict::Accepted),
-            Ok(output) => executor.checkers.check(executor.context, test, output),
+            Ok(output) => check(output),
             Err(name) => Ruling::failed(
                 Cause::NoOutput,
                 format!("The program did not write the file {name}."),

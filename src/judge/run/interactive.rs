@@ -3,15 +3,15 @@
 //! Each sandbox holds its ends of the pipes until it has noted when its run ended. So neither side
 //! can react to the other's end before that is on record, and "ended first" is exact.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, PipeReader};
 use std::os::fd::AsFd;
 use std::thread;
 
 use crate::check::program;
 use crate::judge::checker;
-use crate::judge::executor::{Executor, Outcome};
-use crate::judge::slot::{Run, Slot, SlotError};
+use crate::judge::executor::{Executor, Outcome, Purpose};
+use crate::judge::slot::{self, Run, Slot, SlotError};
 use crate::judge::tool::Tool;
 use crate::model::{Cause, Ruling, Verdict};
 use crate::problem::{Checker, Protocol, Test, TestKind, Validator};
@@ -23,13 +23,18 @@ pub fn run(
     slot: &mut Slot,
     test: &Test,
 ) -> Result<Outcome, SlotError> {
-    executor.checkers.interactors.lend(
+    let (problem, shown) = (executor.context.problem, &executor.program.shown_files);
+    executor.checkers.partners.lend(
         || checker::build(executor.context, validator).map_err(SlotError::Tool),
-        |interactor| converse(interactor, validator.protocol, executor, slot, test),
+        |interactor| {
+            checker::lay_out(&mut interactor.slot, problem, test, shown)?;
+            converse(interactor, validator.protocol, executor, slot, test)
+        },
     )
 }
 
-fn converse(
+/// One dialogue, with an interactor whose folder is ready.
+pub fn converse(
     interactor: &mut Tool,
     protocol: Protocol,
     executor: &Executor<'_>,
@@ -37,11 +42,16 @@ fn converse(
     test: &Test,
 ) -> Result<Outcome, SlotError> {
     let context = executor.context;
-    checker::lay_out(&mut interactor.slot, context.problem, test)?;
     let (submitted, judged) = run_both(slot, interactor, protocol, test)?;
 
     let mut said = match interactor.kept_limits(&judged) {
-        Ok(stderr) => checker::read_ruling(interactor, protocol, judged.facts.exit, &stderr),
+        Ok(stderr) => checker::read_ruling(
+            interactor,
+            protocol,
+            context.problem,
+            judged.facts.exit,
+            &stderr,
+        ),
         Err(fault) => fault,
     };
     if test.kind() == TestKind::Code && said.cause == Some(Cause::Rejected) {
@@ -57,16 +67,23 @@ fn converse(
         .filter(|_| !(stopped && interactor_ended_first));
     let has_checker =
         test.kind() == TestKind::Program && !matches!(context.problem.checker, Checker::Interactor);
-    let checked = match said.verdict.is_accepted() && has_checker {
-        true => Some(
-            match File::open(interactor.slot.folder()?.join(program::OUTPUT)) {
-                Ok(log) => executor.checkers.check(context, test, &log),
-                Err(_) => Ruling::failed(
-                    Cause::Problem,
-                    "The interactor wrote no output for the checker.",
-                ),
-            },
-        ),
+    let log = interactor.slot.folder()?.join(program::OUTPUT);
+    // The answer to an interactive test is what the interactor writes of the trusted solution.
+    let answer = (executor.purpose == Purpose::Answer)
+        .then(|| slot::input_file(&*fs::read(&log).unwrap_or_default()));
+    let checked = match said.verdict.is_accepted()
+        && has_checker
+        && executor.purpose.checks_outputs()
+    {
+        true => Some(match File::open(log) {
+            Ok(log) => executor
+                .checkers
+                .check(context, test, &log, &executor.program.shown_files),
+            Err(_) => Ruling::failed(
+                Cause::Problem,
+                "The interactor wrote no output for the checker.",
+            ),
+        }),
         false => None,
     };
     let lost_dialogue = !checked.as_ref().unwrap_or(&said).verdict.is_accepted();
@@ -77,7 +94,7 @@ fn converse(
     Ok(Outcome {
         facts: submitted.facts,
         ruling,
-        output: None,
+        output: answer.transpose()?,
         peer_time,
         lost_dialogue,
     })

@@ -2,31 +2,42 @@
 
 mod batch;
 mod interactive;
+mod passes;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 
 use super::executor::{Executor, Outcome};
 use super::slot::{Slot, SlotError};
 use crate::model::Data;
-use crate::problem::{Test, Validator};
+use crate::problem::{Checker, Test, Validator};
 
 /// A run that is under way.
 pub enum TestRun<'a> {
     Batch(batch::Started),
     /// An interactive run starts only when it is waited for.
     Interactive(&'a Validator),
+    /// So does one of up to this many passes.
+    Passes(&'a Validator, u32),
 }
 
 impl<'a> TestRun<'a> {
     pub fn start(executor: &Executor<'a>, slot: &mut Slot, test: &Test) -> Result<Self, SlotError> {
-        if executor.uses_files() {
-            slot.fill_folder(&working_files(executor, test))?;
-        }
-        Ok(match executor.context.problem.interactor_for(test) {
-            None => Self::Batch(batch::start(executor, slot, test)?),
-            Some(interactor) => Self::Interactive(interactor),
-        })
+        fill_folder(executor, slot, test)?;
+        let problem = executor.context.problem;
+        Ok(
+            match (
+                problem.interactor_for(test),
+                problem.package.passes,
+                &problem.checker,
+            ) {
+                (Some(interactor), None, _) => Self::Interactive(interactor),
+                (Some(interactor), Some(most), _) => Self::Passes(interactor, most),
+                (None, Some(most), Checker::Programs(only)) => Self::Passes(&only[0], most),
+                (None, ..) => Self::Batch(batch::start(executor, slot, test)?),
+            },
+        )
     }
 
     pub fn finish(
@@ -38,7 +49,15 @@ impl<'a> TestRun<'a> {
         match self {
             Self::Batch(started) => started.finish(executor, slot, test),
             Self::Interactive(interactor) => interactive::run(interactor, executor, slot, test),
+            Self::Passes(validator, most) => passes::run(validator, most, executor, slot, test),
         }
+    }
+}
+
+fn fill_folder(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> io::Result<()> {
+    match executor.uses_files() {
+        true => slot.fill_folder(&working_files(executor, test)),
+        false => Ok(()),
     }
 }
 

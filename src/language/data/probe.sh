@@ -179,6 +179,7 @@ c_linker() {
 # c_sanitizers: the flags for them, if their libraries are installed. It follows `c_linker`.
 c_sanitizers() {
     checks=-fsanitize=address,bounds,return,integer-divide-by-zero,signed-integer-overflow,shift-exponent,vla-bound
+    checks="$checks -fno-sanitize-recover=bounds"
     # Shared libraries would have to be readable and found in every run.
     case $("$cc" --version) in *clang*) ;; *) checks="$checks -static-libasan -static-libubsan" ;; esac
     # shellcheck disable=SC2086
@@ -279,4 +280,97 @@ node_interpreter() {
     say version "Node.js $("$node" --version)"
     # Debian's build loads some of its own modules from /usr/share/nodejs.
     say readable /etc/ssl/openssl.cnf /usr/share/nodejs
+}
+
+kotlin_compiler() {
+    near=$(dirname "$(readlink -f "$1")")/..
+    # The command is a script that starts the jar, or one that starts that script.
+    for kotlin in "$near" "$near/libexec/kotlin" "$near/share/kotlin/kotlinc" "$near/share/kotlin"; do
+        [ ! -f "$kotlin/lib/kotlin-compiler.jar" ] || break
+    done
+    [ -f "$kotlin/lib/kotlin-compiler.jar" ] || die "kotlin-compiler.jar is not beside it"
+    kotlin=$(realpath "$kotlin")
+    javac=$(command -v javac) || die "a JDK is not installed"
+    say tool "$1"
+    release=$("${javac%c}" -cp "$kotlin/lib/kotlin-compiler.jar" org.jetbrains.kotlin.cli.jvm.K2JVMCompiler -version 2>&1)
+    say version "$(echo "$release" | sed -n 's/^info: \(kotlinc[^(]*[^( ]\).*/\1/p')"
+    say kotlin "$kotlin"
+    say watch "$kotlin/lib/kotlin-compiler.jar"
+    folder "$kotlin/lib" "$kotlin/build.txt"
+    java_kit "$javac"
+}
+
+mono_compiler() {
+    mono=$(readlink -f "$1")
+    plain "$mono"
+    prefix=${mono%/bin/*}
+    [ -f "$prefix/lib/mono/4.5/mcs.exe" ] || die "Mono's compiler mcs is not installed"
+    say compiler "$prefix/lib/mono/4.5/mcs.exe"
+    folder "$prefix/lib/mono" "${prefix%/usr}/etc/mono"
+    say references
+    [ ! -e "$prefix/lib/mono/4.5/System.Numerics.dll" ] || say references -r:System.Numerics
+}
+
+pascal_compiler() {
+    compiler=$(readlink -f "$(command -v "$("$1" -PB)")") || die "its compiler for this processor is missing"
+    tool "$compiler"
+    say version "Free Pascal $("$compiler" -iV)"
+    folder "${compiler%/*}" /etc/fpc.cfg
+    # Debian's configuration is a link, beside those of its other packages.
+    say readable /etc/fpc-*.cfg /etc/fpc.cfg.d
+    program ld
+    program as
+    if command -v ld.bfd > /dev/null; then program ld.bfd; fi
+}
+
+haskell_compiler() {
+    tool "$1"
+    say version "GHC $("$1" --numeric-version)"
+    program /bin/sh
+    libraries=$("$1" --print-libdir)
+    folder "$libraries" "$("$1" --print-global-package-db)" "$libraries/../bin"
+    # GHC calls these by the names that it was built with.
+    setting() { "$1" --info | sed -n "s/.*(\"$2\",\"\([^\"]*\)\").*/\1/p"; }
+    cc=$(command -v "$(setting "$1" 'C compiler command')") || die "its C compiler is not installed"
+    program "$cc"
+    (c_compiler "$cc" c && c_linker "$cc") | grep -E '^(program|library|readable)='
+    for name in 'ld command' 'Merge objects command' 'ar command'; do
+        if found=$(command -v "$(setting "$1" "$name")"); then program "$found"; fi
+    done
+}
+
+ruby_interpreter() {
+    ruby=$("$1" -e 'print RbConfig.ruby') || exit
+    tool "$ruby"
+    say version "Ruby $("$ruby" -e 'print RUBY_VERSION')"
+    "$ruby" -e 'puts $LOAD_PATH, (defined?(Gem) ? Gem.default_path - [Gem.user_dir] : [])' | sed 's/^/readable=/'
+}
+
+# A command that may be a script of a Python package's.
+installed_command() {
+    script=$(readlink -f "$1")
+    case $(head -c 300 "$script" | head -n 1 | tr -d '\0') in
+        '#!/'*python*)
+            python_interpreter "$(sed -n '1s|^#!\(/usr/bin/env \)\{0,1\}\([^ ]*\).*|\2|p' "$script")"
+            say readable "$script"
+            say command "$python" "$script"
+            ;;
+        *) plain "$1" && say command "$1" ;;
+    esac
+}
+
+# What the scripts of an ICPC package may count on. Each part is optional, as few need them all.
+package_scripts() {
+    tool "$1"
+    say version "${1##*/}"
+    say shell "$1"
+    python=$(python3 -c 'import sys; print(sys.executable)' 2> /dev/null)
+    # A build looks for its commands in the folders of these, in order.
+    if [ -n "$python" ]; then (program "${python%/*}/python3" && python_interpreter "$python"); fi
+    if command -v cc > /dev/null; then (program cc && c_compiler cc c && c_linker cc); fi
+    if command -v c++ > /dev/null; then (program c++ && c_compiler c++ c++ && c_linker c++ libstdc++); fi
+    for name in gcc g++ make; do
+        if command -v "$name" > /dev/null; then program "$name"; fi
+    done
+    say search_path "${python:+${python%/*}:}/usr/bin:/bin"
 }

@@ -27,6 +27,8 @@ const DESCRIPTIVE_KEYS: [&str; 6] = [
 struct Settings {
     max_score: Option<Value>,
     score_aggregation: Option<Aggregation>,
+    /// The first two, as a draft of the format wrote them.
+    scoring: Option<DraftScoring>,
     require_pass: Option<Value>,
     args: Option<Value>,
     output_validator_args: Option<Value>,
@@ -34,6 +36,13 @@ struct Settings {
     full_feedback: Option<bool>,
     #[serde(flatten)]
     others: BTreeMap<String, Value>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DraftScoring {
+    score: Option<Value>,
+    aggregation: Option<Aggregation>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -47,7 +56,10 @@ enum Aggregation {
 impl Settings {
     /// The settings in `file`. Those about running a test are inherited, those about scores not.
     fn read(package: &Package, file: Option<&Place>, outer: &Self) -> Result<Self, ProblemError> {
-        let own: Self = package.settings(file)?;
+        let mut own: Self = package.settings(file)?;
+        let draft = own.scoring.take().unwrap_or_default();
+        own.max_score = own.max_score.or(draft.score);
+        own.score_aggregation = own.score_aggregation.or(draft.aggregation);
         let unknown = own
             .others
             .keys()

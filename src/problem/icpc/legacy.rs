@@ -65,7 +65,11 @@ pub(super) fn read(
     data: &Tree,
     tests: &mut Vec<Test>,
 ) -> Result<Group, ProblemError> {
-    let mut root = group(package, data, &Settings::default(), tests)?;
+    let outer = Settings {
+        range: package.kind.range.clone(),
+        ..Settings::default()
+    };
+    let mut root = group(package, data, &outer, tests)?;
     root.scores_only_if_accepted = true;
     root.open_ended |= package.kind.minimises;
     Ok(root)
@@ -81,9 +85,6 @@ fn group(
     let settings = package
         .settings::<Settings>(tree.settings.as_ref())?
         .or(outer.clone());
-    if settings.grading == Some(Grading::Custom) {
-        return Err(file.unsupported("custom graders"));
-    }
     let score = |key: &str, value: &Option<Value>, default: f64| {
         let score = value
             .as_ref()
@@ -103,9 +104,14 @@ fn group(
         },
         ..Group::new(&tree.name, 0.0, Aggregate::Sum)
     };
-    for flag in settings.grader_flags.iter().flat_map(words) {
-        apply_flag(&mut group, &flag)
-            .ok_or_else(|| file.invalid(format!("unknown grader flag `{flag}`")))?;
+    let grader_flags = Vec::from_iter(settings.grader_flags.iter().flat_map(words));
+    if settings.grading == Some(Grading::Custom) {
+        group.grader_args = Some(grader_flags);
+    } else {
+        for flag in grader_flags {
+            apply_flag(&mut group, &flag)
+                .ok_or_else(|| file.invalid(format!("unknown grader flag `{flag}`")))?;
+        }
     }
     let handling = Arc::new(Handling {
         checker_args: settings
@@ -173,18 +179,19 @@ fn set_max_score(group: &mut Group, top: f64) {
         Member::Group(inner) => inner.max_score,
     });
     let best = group.aggregate.combine(maxima);
-    let is_unknown = group.checker_scores == CheckerScores::Required;
+    let is_graded = group.grader_args.is_some();
+    let is_unknown = group.checker_scores == CheckerScores::Required || is_graded;
     let has_no_bound = |member: &Member| match member {
         Member::Test { .. } => is_unknown,
         Member::Group(inner) => inner.open_ended,
     };
-    group.open_ended = top.is_infinite() && counted.iter().any(has_no_bound);
+    group.open_ended = top.is_infinite() && (is_graded || counted.iter().any(has_no_bound));
     // An inner group may have only inherited the range of the whole problem.
     let is_stated = top.is_finite() && (is_unknown || group.name.is_empty());
     group.max_score = if is_stated { top } else { best.min(top) };
 }
 
-fn range_top(range: Option<&Value>) -> Option<f64> {
+pub(super) fn range_top(range: Option<&Value>) -> Option<f64> {
     match &range.map(words).unwrap_or_default()[..] {
         [] => Some(f64::INFINITY),
         [low, high] => {

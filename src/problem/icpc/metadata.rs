@@ -12,7 +12,7 @@ use crate::model::MIB;
 use crate::problem::markers::{DOMJUDGE_SETTINGS, METADATA};
 use crate::problem::place::Place;
 use crate::problem::units::{checked_size, checked_time};
-use crate::problem::{Problem, ProblemError, TimeRule};
+use crate::problem::{PackageRules, Problem, ProblemError, TimeRule};
 
 /// The keys that describe a problem and have no bearing on a verdict.
 const DESCRIPTIVE_KEYS: [&str; 10] = [
@@ -44,6 +44,10 @@ pub(super) struct Kind {
     pub custom_scores: bool,
     pub minimises: bool,
     pub validator_flags: Vec<String>,
+    pub multi_pass: bool,
+    pub takes_answers: bool,
+    /// The bounds of the whole score, where an early version of the format states them.
+    pub range: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,6 +57,7 @@ struct Metadata {
     name: Value,
     r#type: Value,
     validation: Value,
+    #[serde(alias = "output_validator_flags")]
     validator_flags: Value,
     #[serde(alias = "scoring")]
     grading: Option<Grading>,
@@ -68,6 +73,7 @@ struct Metadata {
 #[serde(deny_unknown_fields)]
 struct Grading {
     objective: Option<Objective>,
+    range: Option<Value>,
     #[serde(rename = "show_test_data_groups")]
     _show_groups: Option<Value>,
 }
@@ -95,8 +101,7 @@ struct LimitsTable {
     validation_time: Option<f64>,
     validation_memory: Option<f64>,
     validation_output: Option<f64>,
-    #[serde(rename = "validation_passes")]
-    _passes: Option<u32>,
+    validation_passes: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -112,7 +117,7 @@ pub(super) fn apply(top: &Place, problem: &mut Problem) -> Result<(Kind, Constan
         Some(file) => (file.clone(), file.yaml(&file.text()?)?),
         None => (top.clone(), Metadata::default()),
     };
-    let kind = kind(&file, &metadata)?;
+    let mut kind = kind(&file, &metadata)?;
     let first = |names: &serde_json::Map<_, _>| names.get("en").or(names.values().next()).map(text);
     problem.title = match &metadata.name {
         Value::Null => None,
@@ -128,7 +133,17 @@ pub(super) fn apply(top: &Place, problem: &mut Problem) -> Result<(Kind, Constan
     let limits = metadata.limits.unwrap_or_default();
     set_limits(&limits, &kind, problem)
         .map_err(|reason| file.invalid(format!("limits: {reason}")))?;
-    apply_domjudge(top, problem)?;
+    apply_domjudge(top, &mut kind, problem)?;
+    problem.admission.takes_answers = kind.takes_answers;
+    problem.package = PackageRules {
+        passes: kind
+            .multi_pass
+            .then_some(limits.validation_passes.unwrap_or(2)),
+        has_staff_view: true,
+        shows_source: kind.is_current,
+        sums_output: kind.is_current,
+        ..PackageRules::default()
+    };
     if kind.is_legacy && limits.time_multiplier.is_none() && !problem.time_rule.derives_limit {
         // The format's generous default is for deriving a limit; DOMjudge's stated ones are tighter.
         problem.time_rule.headroom = TimeRule::default().headroom;
@@ -163,9 +178,8 @@ fn kind(file: &Place, metadata: &Metadata) -> Result<Kind, ProblemError> {
             "interactive" => kind.interactive = true,
             "custom" => kind.custom_validation = Some(true),
             "score" => kind.custom_scores = true,
-            "multi-pass" | "submit-answer" => {
-                return Err(file.unsupported(format!("{word} problems")));
-            }
+            "multi-pass" => kind.multi_pass = true,
+            "submit-answer" => kind.takes_answers = true,
             _ => return Err(file.invalid(format!("unknown type or validation `{word}`"))),
         }
     }
@@ -175,6 +189,10 @@ fn kind(file: &Place, metadata: &Metadata) -> Result<Kind, ProblemError> {
         .and_then(|it| it.objective.as_ref());
     kind.minimises = objective == Some(&Objective::Min);
     kind.validator_flags = words(&metadata.validator_flags);
+    kind.range = metadata.grading.as_ref().and_then(|it| it.range.clone());
+    if kind.takes_answers && (kind.interactive || kind.multi_pass) {
+        return Err(file.invalid("a submit-answer problem cannot be interactive or multi-pass"));
+    }
     Ok(kind)
 }
 
@@ -228,18 +246,25 @@ fn set_limits(given: &LimitsTable, kind: &Kind, problem: &mut Problem) -> Result
     Ok(())
 }
 
-fn apply_domjudge(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+fn apply_domjudge(top: &Place, kind: &mut Kind, problem: &mut Problem) -> Result<(), ProblemError> {
     if let Some(file) = top.get(".timelimit") {
         state_time_limit(&file, file.text()?.trim(), problem)?;
     }
     let Some(file) = top.get(DOMJUDGE_SETTINGS) else {
         return Ok(());
     };
+    let has_validator = top
+        .get("output_validators")
+        .or(top.get("output_validator"))
+        .is_some();
     for (key, value) in file.text()?.lines().filter_map(|line| line.split_once('=')) {
         match (key.trim(), value.trim().trim_matches(['"', '\''])) {
             (_, "") => {}
             ("name", name) => problem.title = Some(name.into()),
             ("timelimit", seconds) => state_time_limit(&file, seconds, problem)?,
+            // The server's copy of a program that the package has too.
+            ("special_compare", _) if has_validator => kind.custom_validation = Some(true),
+            ("special_run", _) if has_validator && kind.interactive => {}
             (key @ ("special_run" | "special_compare"), _) => {
                 return Err(
                     file.unsupported(format!("`{key}`, a program kept on a DOMjudge server"))
@@ -302,6 +327,11 @@ impl Package<'_> {
 pub(super) fn language_ids(code: &str) -> Vec<String> {
     match code {
         "python3" => vec!["python".into(), "pypy".into()],
+        "python3numpy" => vec!["python".into()],
+        "bash" => vec!["shell".into()],
+        "cgmp" => vec!["c".into()],
+        "cppgmp" => vec!["cpp".into()],
+        "javaalgs4" => vec!["java".into()],
         code => vec![code.into()],
     }
 }

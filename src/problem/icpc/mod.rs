@@ -2,21 +2,21 @@
 
 mod constants;
 mod current;
+mod domjudge;
 mod legacy;
 mod metadata;
+mod programs;
 mod submissions;
 mod tree;
 
-use self::metadata::{Package, language_ids};
-use self::tree::Tree;
+use self::metadata::Package;
+use self::tree::{Item, Tree};
 use super::place::Place;
-use super::{
-    Checker, CheckerCase, Comparison, Problem, ProblemError, Protocol, Spacing, Test, Tolerance,
-    Validator,
-};
+use super::{Checker, CheckerCase, Comparison, Problem, ProblemError, Spacing, Test, Tolerance};
 use crate::archive::extension;
 
 pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+    top.ignore_dashes();
     let (kind, constants) = metadata::apply(top, problem)?;
     let package = Package {
         top,
@@ -29,24 +29,36 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     package.set_checker(problem)?;
     problem.hidden_answers_are_hints = true;
     // The judges that these packages are written for run Python on PyPy, and their limits assume it.
-    problem
-        .admission
-        .preferred
-        .insert("python".into(), "pypy".into());
+    let rules = &mut problem.admission;
+    if rules
+        .languages
+        .as_ref()
+        .is_none_or(|it| it.contains(&"pypy".into()))
+    {
+        rules.preferred.insert("python".into(), "pypy".into());
+    }
 
     // The version does not settle the layout: early packages of the new format kept the old keys.
-    let data = Tree::read(top)?;
+    let mut data = Tree::read(top)?;
+    if package.kind.takes_answers {
+        // Only the secret tests are to be answered.
+        data.items
+            .retain(|it| !matches!(it, Item::Folder(folder) if folder.name == "sample"));
+    }
     let uses_legacy_groups = match [tree::LEGACY_SETTINGS, tree::CURRENT_SETTINGS]
         .map(|it| data.uses(it))
     {
         [true, true] => return Err(top.invalid("it has both testdata.yaml and test_group.yaml")),
         [false, false] => !package.kind.is_current,
-        [legacy, _] => legacy,
+        [legacy, _] => legacy && !data.has_draft_scoring(),
     };
     problem.scoring = match uses_legacy_groups {
         true => legacy::read(&package, &data, &mut problem.tests)?,
         false => current::read(&package, &data, &mut problem.tests)?,
     };
+    if problem.scoring.has_grader() {
+        problem.grader = Some(package.grader(problem)?);
+    }
     if let Err(error) = package.add_checker_cases(problem) {
         problem.notes.push(format!(
             "the validators' own tests are not all run: {error}"
@@ -55,79 +67,15 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     package.settle_comparisons(problem)?;
     package.add_input_validators(problem)?;
     package.add_statement(problem)?;
-    for folder in top
-        .children_of("include")?
-        .iter()
-        .filter(|it| it.is_folder())
-    {
-        let files = package.constants.in_files(folder, folder.files()?)?;
-        for language in language_ids(folder.name()) {
-            problem.admission.included.insert(language, files.clone());
-        }
-    }
+    package.add_included(problem)?;
     problem.examples = submissions::read(&package)?;
+    if uses_legacy_groups {
+        domjudge::rescore(&package, &data, problem)?;
+    }
     Ok(())
 }
 
 impl Package<'_> {
-    fn set_checker(&self, problem: &mut Problem) -> Result<(), ProblemError> {
-        let mut programs = self.top.children_of("output_validators")?;
-        if !self.top.children_of("output_validator")?.is_empty() {
-            programs = Vec::from_iter(self.top.get("output_validator"));
-        }
-        if !self.kind.custom_validation.unwrap_or(!programs.is_empty()) && !self.kind.interactive {
-            return Ok(());
-        }
-        let mut validators = Vec::new();
-        for program in &programs {
-            validators.push(
-                self.validator(program)?.ok_or_else(|| {
-                    program.unsupported("validators with a `build` or `run` script")
-                })?,
-            );
-        }
-        match (self.kind.interactive, validators.len()) {
-            (_, 0) => {
-                return Err(self
-                    .top
-                    .invalid("it needs an output validator, and has none"));
-            }
-            (false, _) => problem.checker = Checker::Programs(validators),
-            (true, 1) => {
-                (problem.interactor, problem.checker) = (validators.pop(), Checker::Interactor)
-            }
-            (true, _) => return Err(self.top.invalid("an interactive problem has one validator")),
-        }
-        Ok(())
-    }
-
-    fn add_input_validators(&self, problem: &mut Problem) -> Result<(), ProblemError> {
-        for folder in ["input_validators", "input_format_validators"] {
-            for program in self.top.children_of(folder)? {
-                let is_grammar = ["ctd", "viva"].contains(&extension(program.name()).as_str());
-                match self.validator(&program)?.filter(|_| !is_grammar) {
-                    Some(validator) => problem.input_validators.push(validator),
-                    None => problem.notes.push(format!(
-                        "{folder}/{} is not run: only validators in source form are",
-                        program.name()
-                    )),
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The program at `place`; none if it has scripts of its own to build or run it.
-    fn validator(&self, place: &Place) -> Result<Option<Validator>, ProblemError> {
-        let mut source = place.program(place.name())?;
-        if (source.files.iter()).any(|file| file.path == *"build" || file.path == *"run") {
-            return Ok(None);
-        }
-        source.files = self.constants.in_files(place, source.files)?;
-        let protocol = Protocol::Icpc;
-        Ok(Some(Validator { source, protocol }))
-    }
-
     fn add_statement(&self, problem: &mut Problem) -> Result<(), ProblemError> {
         let names = [
             "problem.en.md",

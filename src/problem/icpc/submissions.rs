@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::metadata::Package;
+use super::metadata::{Package, language_ids};
 use crate::archive::text;
 use crate::model::{Source, Verdict};
 use crate::problem::example::RUN_FAILURES;
@@ -21,6 +21,9 @@ const STANDARD_FOLDERS: [&str; 4] = [
     "time_limit_exceeded",
     "run_time_error",
 ];
+
+/// A score in a comment has two decimals.
+const ROUNDING: f64 = 0.004999;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -97,7 +100,9 @@ pub(super) fn read(package: &Package) -> Result<Vec<Example>, ProblemError> {
                     .any(|path| pattern.is_match(path))
                 {
                     expectations.extend(demands.iter().cloned());
-                    let language = rule.language.clone().filter(|code| code != "python3");
+                    // Plain Python 3 is left to be run as the problem prefers.
+                    let code = rule.language.as_deref().filter(|code| *code != "python3");
+                    let language = code.map(|code| language_ids(code).remove(0));
                     source.language = language.or(source.language);
                     source.entry = rule.entrypoint.clone().or(source.entry);
                 }
@@ -173,12 +178,21 @@ fn folder_defaults(folder: &str) -> (Option<Vec<Code>>, Option<Vec<Code>>) {
 fn overall(package: &Package, folder: &str) -> Option<Expectation> {
     let (code, timing) = match folder {
         "partially_accepted" => (Code::Ac, None),
-        _ if !package.kind.is_legacy => return None,
+        _ if !package.kind.is_legacy && folder_defaults(folder).0.is_some() => return None,
         "accepted" => (Code::Ac, Some(TimeBound::Lower)),
         "wrong_answer" => (Code::Wa, None),
         "time_limit_exceeded" => (Code::Tle, Some(TimeBound::Upper)),
         "run_time_error" => (Code::Rte, None),
-        _ => return None,
+        other => {
+            let overall = match folder_defaults(other) {
+                (_, Some(failures)) => verdicts(&failures),
+                _ => domjudge_verdicts(other),
+            };
+            return (!overall.is_empty()).then(|| Expectation {
+                overall,
+                ..Expectation::default()
+            });
+        }
     };
     // With 2025-09 groups, a partial solution keeps the verdict of its first failure.
     let codes = if package.kind.is_current {
@@ -188,7 +202,10 @@ fn overall(package: &Package, folder: &str) -> Option<Expectation> {
     };
     Some(Expectation {
         overall: verdicts(codes),
-        full_score: (code == Code::Ac).then_some(folder == "accepted"),
+        // Where a validator gives the scores, the best that anyone has found may be less than all.
+        full_score: (code == Code::Ac)
+            .then_some(folder == "accepted")
+            .filter(|&all| !(all && package.kind.custom_scores)),
         timing,
         ..Expectation::default()
     })
@@ -198,10 +215,6 @@ fn overall(package: &Package, folder: &str) -> Option<Expectation> {
 fn read_comments(source: &mut Source, folder: &str, expectations: &mut Vec<Expectation>) {
     let is_standard = STANDARD_FOLDERS.contains(&folder);
     for file in &source.files {
-        let is_python = file.path.extension().is_some_and(|it| it == "py");
-        if is_standard && !is_python {
-            continue;
-        }
         let bytes = file.data.read().unwrap_or_default();
         let text = text::decode(&bytes);
         if text
@@ -218,11 +231,16 @@ fn read_comments(source: &mut Source, folder: &str, expectations: &mut Vec<Expec
         let overall: Vec<_> = results
             .split([',', ' '])
             .flat_map(domjudge_verdicts)
+            .filter(|_| !is_standard)
             .collect();
-        if !is_standard && (score.is_some() || !overall.is_empty()) {
+        if !overall.is_empty() {
+            // The comment says it better than the name of a folder.
+            expectations.retain(|it| it.full_score.is_some());
+        }
+        if score.is_some() || !overall.is_empty() {
             expectations.push(Expectation {
                 overall,
-                score: score.map(|score| score..=score),
+                score: score.map(|score: f64| score - ROUNDING..=score + ROUNDING),
                 ..Expectation::default()
             });
         }
@@ -234,9 +252,10 @@ fn domjudge_verdicts(name: &str) -> Vec<Verdict> {
         "CORRECT" | "ACCEPTED" => verdicts(&[Code::Ac]),
         "WRONG-ANSWER" | "NO-OUTPUT" => verdicts(&[Code::Wa]),
         "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => verdicts(&[Code::Tle]),
-        "RUN-ERROR" | "RUN-TIME-ERROR" => verdicts(&[Code::Rte]),
-        "COMPILER-ERROR" => vec![Verdict::CompileError],
-        "OUTPUT-LIMIT" => vec![Verdict::OutputLimit],
+        "RUN-ERROR" | "RUN-TIME-ERROR" | "RUNTIME-ERROR" => verdicts(&[Code::Rte]),
+        "MEMORY-LIMIT" | "MEMORY-LIMIT-EXCEEDED" => vec![Verdict::MemoryLimit],
+        "COMPILER-ERROR" | "COMPILE-ERROR" => vec![Verdict::CompileError],
+        "OUTPUT-LIMIT" | "OUTPUT-LIMIT-EXCEEDED" => vec![Verdict::OutputLimit],
         _ => Vec::new(),
     }
 }

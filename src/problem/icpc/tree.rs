@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::problem::place::Place;
-use crate::problem::{ProblemError, Test};
+use crate::problem::{ProblemError, Test, TestOptions};
 
 pub(super) const LEGACY_SETTINGS: &str = "testdata.yaml";
 pub(super) const CURRENT_SETTINGS: &str = "test_group.yaml";
@@ -78,6 +78,16 @@ impl Tree {
                     .unwrap_or_default()
                     .into(),
                 hidden: !path.starts_with("sample/"),
+                options: part("interaction")
+                    .map(Place::data)
+                    .transpose()?
+                    .map(|log| {
+                        let interaction = Some(log);
+                        Box::new(TestOptions {
+                            interaction,
+                            ..TestOptions::default()
+                        })
+                    }),
                 ..Test::new(path, place.data()?)
             };
             tree.items
@@ -97,6 +107,13 @@ impl Tree {
             Item::Folder(folder) => Some(folder),
             Item::Test(..) => None,
         })
+    }
+
+    /// Whether any folder has the key `scoring`, by which a draft of the new format gave its points.
+    pub(super) fn has_draft_scoring(&self) -> bool {
+        let text = self.settings.as_ref().and_then(|file| file.text().ok());
+        text.is_some_and(|text| text.lines().any(|line| line.starts_with("scoring:")))
+            || self.folders().any(Self::has_draft_scoring)
     }
 
     /// Whether any folder keeps its settings in a file of this name.

@@ -11,28 +11,20 @@ pub(super) struct Descriptor {
     pub names: List<Name>,
     pub judging: Judging,
     #[serde(default)]
-    files: Files,
+    pub files: Files,
     pub assets: Assets,
 }
 
 impl Descriptor {
     /// A feature in use that would change verdicts if it were ignored.
     pub(super) fn unsupported_feature(&self) -> Option<&'static str> {
-        let assets = self
-            .files
-            .resources
-            .items
-            .iter()
-            .flat_map(|file| &file.assets.items);
         let runs = self
             .assets
             .interactor
             .iter()
             .flat_map(|it| &it.runs.items)
             .count();
-        if assets.into_iter().any(|asset| asset.name == "solution") {
-            Some("graders, the files that are built with a solution")
-        } else if self.judging.run_count > 1 || runs > 1 {
+        if self.judging.run_count > 1 || runs > 1 {
             Some("problems that run a solution several times")
         } else if self.assets.scorer.is_some() {
             Some("scorers")
@@ -74,6 +66,8 @@ pub(super) struct Judging {
     pub output_file: String,
     #[serde(rename = "@run-count")]
     run_count: u32,
+    #[serde(rename = "@treat-points-from-checker-as-percent")]
+    pub points_are_percent: bool,
     #[serde(rename = "testset")]
     pub testsets: Vec<Testset>,
 }
@@ -105,6 +99,12 @@ pub(super) struct TestEntry {
     pub group: String,
     #[serde(rename = "@points")]
     pub points: f64,
+    /// The generator and its arguments.
+    #[serde(rename = "@cmd")]
+    pub command: String,
+    /// The file that holds the input, if the generator writes several.
+    #[serde(rename = "@from-file")]
+    pub from_file: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -127,15 +127,28 @@ pub(super) struct Dependency {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Files {
-    resources: List<Resource>,
+pub(super) struct Files {
+    pub resources: List<Resource>,
+    pub executables: List<Program>,
 }
 
 #[derive(Deserialize)]
-struct Resource {
+pub(super) struct Resource {
+    #[serde(rename = "@path")]
+    pub path: String,
     /// The kinds of program that it is added to.
     #[serde(default)]
     assets: List<Asset>,
+}
+
+impl Resource {
+    /// Whether it is a grader, or a file of one.
+    pub(super) fn is_for_solutions(&self) -> bool {
+        self.assets
+            .items
+            .iter()
+            .any(|asset| asset.name == "solution")
+    }
 }
 
 #[derive(Deserialize)]

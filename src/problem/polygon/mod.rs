@@ -1,17 +1,19 @@
 //! Loads a Polygon package.
 
 mod descriptor;
+mod graders;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use self::descriptor::{Descriptor, Program, TestEntry, Testset};
 use super::example::RUN_FAILURES;
 use super::markers::DESCRIPTOR;
-use super::place::{Place, is_plain_name};
+use super::place::{Place, is_header, is_plain_name};
 use super::units::{checked_size, checked_time};
 use super::{
     Aggregate, Checker, DEFAULT_POINTS, Example, Expectation, Group, Handling, Member, Problem,
-    ProblemError, Protocol, Test, TimeBound, Validator,
+    ProblemError, Protocol, Recipe, Test, TimeBound, Validator,
 };
 use crate::model::{Source, Verdict};
 
@@ -48,7 +50,9 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
     problem.limits.time_ms = time.as_millis() as u64;
     problem.limits.memory_bytes =
         checked_size(testset.memory_limit).map_err(|it| file.invalid(it))?;
+    problem.package.points_are_percent = judging.points_are_percent;
     add_tests(top, &file, testset, problem)?;
+    graders::add(top, &descriptor, problem)?;
 
     let assets = &descriptor.assets;
     let validator = |program: &Program| {
@@ -61,6 +65,13 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         (None, Some(_)) => Checker::Interactor,
         (None, None) => return Err(file.invalid("it names no checker")),
     };
+    if checker_reads_its_group(&problem.checker) {
+        for test in &mut problem.tests {
+            let mut handling = (*test.handling).clone();
+            handling.checker_args = handling.validator_args[""].clone();
+            test.set_handling(handling);
+        }
+    }
     problem.input_validators = assets
         .validators
         .items
@@ -89,6 +100,61 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
             source,
             expectations: vec![expectation],
         });
+    }
+    add_generators(top, &descriptor, problem)
+}
+
+/// Older versions of testlib would take `--group` for the name of a report.
+fn checker_reads_its_group(checker: &Checker) -> bool {
+    let Checker::Programs(programs) = checker else {
+        return false;
+    };
+    let mut sources = programs
+        .iter()
+        .flat_map(|it| &it.source.files)
+        .filter(|it| !is_header(&it.path));
+    sources.any(|file| {
+        let text = String::from_utf8_lossy(&file.data.read().unwrap_or_default()).into_owned();
+        text.contains("checker.group(") || text.contains("checker.testset(")
+    })
+}
+
+/// Finds the programs that make the tests which a standard package leaves out.
+fn add_generators(
+    top: &Place,
+    descriptor: &Descriptor,
+    problem: &mut Problem,
+) -> Result<(), ProblemError> {
+    let Some(recipes) = &mut problem.recipes else {
+        return Ok(());
+    };
+    for (test, recipe) in &recipes.tests {
+        if recipe.needs_answer && problem.solution.is_none() {
+            return Err(top.invalid(format!(
+                "{test} has no answer, and there is no main solution to write it"
+            )));
+        }
+        let Some(name) = recipe
+            .command
+            .first()
+            .filter(|it| !recipes.generators.contains_key(*it))
+        else {
+            continue;
+        };
+        let is_named = |it: &&Program| {
+            Path::new(&it.source.path)
+                .file_stem()
+                .is_some_and(|stem| *stem == **name)
+        };
+        let generator = descriptor.files.executables.items.iter().find(is_named);
+        let generator = generator.ok_or_else(|| {
+            top.invalid(format!(
+                "{test} is made by `{name}`, which it does not have"
+            ))
+        })?;
+        recipes
+            .generators
+            .insert(name.clone(), source(top, generator)?);
     }
     Ok(())
 }
@@ -136,13 +202,15 @@ fn add_tests(
         let declared = set.groups.items.iter().find(|group| group.name == *name);
         let test_points = members.iter().map(|(_, entry)| entry.points).sum();
         let shown = if name.is_empty() { "tests" } else { name };
+        let whole = match problem.package.points_are_percent {
+            true => Aggregate::Min,
+            false => Aggregate::AllOrNothing,
+        };
         let mut group = match declared {
             _ if !has_points => Group::new(shown, DEFAULT_POINTS, Aggregate::AllOrNothing),
-            Some(it) if it.points_policy == "complete-group" => Group::new(
-                shown,
-                it.points.unwrap_or(test_points),
-                Aggregate::AllOrNothing,
-            ),
+            Some(it) if it.points_policy == "complete-group" => {
+                Group::new(shown, it.points.unwrap_or(test_points), whole)
+            }
             _ => Group::new(shown, test_points, Aggregate::Sum),
         };
         if !(0.0..=1e9).contains(&group.max_score) {
@@ -160,9 +228,14 @@ fn add_tests(
         for (number, entry) in members {
             group.members.push(Member::Test {
                 index: problem.tests.len(),
-                points: has_points.then_some(entry.points),
+                points: (has_points && group.aggregate != Aggregate::Min).then_some(entry.points),
             });
-            problem.tests.push(test(top, set, *number, entry)?);
+            let (test, recipe) = test(top, set, *number, entry)?;
+            if recipe.needs_answer || !recipe.command.is_empty() {
+                let recipes = problem.recipes.get_or_insert_default();
+                recipes.tests.insert(Arc::clone(&test.name), recipe);
+            }
+            problem.tests.push(test);
         }
         problem.scoring.max_score += group.max_score;
         problem.scoring.members.push(group.into());
@@ -170,34 +243,45 @@ fn add_tests(
     Ok(())
 }
 
+/// A test, and how to make what the package lacks of it.
 fn test(
     top: &Place,
     set: &Testset,
     number: usize,
     entry: &TestEntry,
-) -> Result<Test, ProblemError> {
+) -> Result<(Test, Recipe), ProblemError> {
     let name = numbered(&set.input_path_pattern, number);
-    let data = |path: &str| {
-        let missing = || {
-            top.unsupported(format!(
-            "packages without their generated tests: {path} is missing, so download the full Linux package"
-        ))
-        };
-        top.get(path).ok_or_else(missing)?.data()
+    let data = |path: &str| top.get(path).map(|file| file.data()).transpose();
+    let (input, answer) = (
+        data(&name)?,
+        data(&numbered(&set.answer_path_pattern, number))?,
+    );
+    let words = entry.command.split_whitespace().filter(|_| input.is_none());
+    let recipe = Recipe {
+        command: words.map(String::from).collect(),
+        file: entry.from_file.clone(),
+        needs_answer: answer.is_none(),
     };
+    if input.is_none() && recipe.command.is_empty() {
+        return Err(top.invalid(format!("it has no {name}")));
+    }
+    if let Some(file) = recipe.file.as_deref().filter(|it| !is_plain_name(it)) {
+        return Err(top.invalid(format!("`{file}` is not a file's name")));
+    }
     let mut arguments = vec!["--testset".to_owned(), set.name.clone()];
     if !entry.group.is_empty() {
         arguments.extend(["--group".to_owned(), entry.group.clone()]);
     }
-    Ok(Test {
-        answer: Some(data(&numbered(&set.answer_path_pattern, number))?),
+    let test = Test {
+        answer: Some(answer.unwrap_or("".into())),
         hidden: !entry.sample,
         handling: Arc::new(Handling {
             validator_args: [(String::new(), arguments)].into(),
             ..Handling::default()
         }),
-        ..Test::new(&*name, data(&name)?)
-    })
+        ..Test::new(&*name, input.unwrap_or("".into()))
+    };
+    Ok((test, recipe))
 }
 
 /// Fills a pattern such as `tests/%02d.a`.

@@ -155,3 +155,50 @@ fn a_problem_that_was_not_handed_in_is_no_wrong_answer() {
     let page = course.read("out/feedback/ada.html");
     assert!(page.contains("Partly handed in") && !page.contains("Wrong answer"));
 }
+
+#[test]
+fn canvas_marks_decide_among_the_attempts_of_several_downloads() {
+    let resubmitted = |grade: &dyn Fn(&Course) -> super::fixture::Outcome| {
+        let course = Course::with_class(&[("cy_13_903_a.c", RIGHT)]);
+        grade(&course);
+        std::fs::remove_dir_all(course.join("class")).unwrap();
+        course.write("class/cy_LATE_13_999_a.c", HALF);
+        let outcome = grade(&course);
+        assert_eq!(outcome.grades(), ["13 AC 100"]);
+        outcome.student("13")["student"]["flags"].to_string()
+    };
+    assert!(resubmitted(&|it| it.grade("--due 2025-10-10")).contains("after the deadline"));
+    assert!(!resubmitted(&|it| it.grade_with_penalty("")).contains("was charged"));
+}
+
+#[test]
+fn an_adjustment_that_makes_up_for_lateness_keeps_a_problem_within_its_points() {
+    let course = Course::with_class(&[("cy_LATE_13_903_a.c", RIGHT)]);
+    course.write("changes.csv", "student,adjust,reason\n13,10,Illness\n");
+    let outcome = course.grade_with_penalty("--overrides changes.csv");
+    assert_eq!(outcome.grades(), ["13 AC 100"]);
+    assert_eq!(outcome.student("13")["parts"][0]["score"], 100.0);
+}
+
+#[test]
+fn a_teams_file_has_nothing_of_one_members_own_terms() {
+    let course = Course::with_class(&[("red_LATE_11_901_a.c", RIGHT)]);
+    let rules = "late_penalty = '10%'\n[[problem]]\nname = 'double'\n[teams]\nRed = ['ada', 'bo']";
+    course.write("hw.toml", rules);
+    course.write("resit.c", HALF);
+    for (column, value) in [("file", "resit.c"), ("due", "2025-10-14")] {
+        course.write(
+            "changes.csv",
+            format!("student,{column},reason\nada,{value},Illness\n"),
+        );
+        course.run("grade hw.toml class --out out --overrides changes.csv");
+        let mut zip =
+            zip::ZipArchive::new(std::fs::File::open(course.join("out/feedback.zip")).unwrap())
+                .unwrap();
+        let page = std::io::read_to_string(zip.by_index(0).unwrap()).unwrap();
+        assert!(
+            page.contains("<b>90</b>") && !page.contains("resit"),
+            "{column}"
+        );
+    }
+}

@@ -168,6 +168,40 @@ fn an_endless_recursion_has_its_line_although_it_uses_up_the_memory() {
 }
 
 #[test]
+fn a_deep_recursion_that_ends_is_not_blamed_for_a_large_table() {
+    let scratch = double();
+    let code = "#include <stdlib.h>\n#include <string.h>\nint f(int n) { volatile char a[1000] = {1}; return n ? f(n - 1) + a[0] : 0; }\nint main() { char *volatile table = malloc(300 << 20); f(12000); memset(table, 1, 300 << 20); return table[9] - 1; }";
+    scratch.write("a.c", code);
+    let said = explanation(&judged(&scratch, "run double a.c --memory-limit 256MiB"));
+    assert!(
+        said.contains("a table that is too large") && !said.contains("fault:"),
+        "{said}"
+    );
+}
+
+#[test]
+fn files_with_one_name_or_with_spaces_are_told_apart() {
+    let scratch = double();
+    scratch.write(
+        "j/a/Main.java",
+        "package a;\npublic class Main { public static void main(String[] s) { b.Util.f(); } }",
+    );
+    scratch.write("j/a/Util.java", "package a;\nclass Util {}\n");
+    scratch.write("j/b/Util.java", "package b;\npublic class Util { public static int f() { return new int[0][0].length + (new int[0])[1]; } }");
+    scratch.write("n/main.js", "require('./my util.js');");
+    scratch.write("n/my util.js", "\nnull[0];");
+    for (tool, folder, file) in [
+        ("javac", "j", "b/Util.java:2:"),
+        ("node", "n", "my util.js:2:"),
+    ] {
+        if installed(tool) {
+            let said = explanation(&judged(&scratch, &format!("run double {folder}")));
+            assert!(said.contains(file), "{said}");
+        }
+    }
+}
+
+#[test]
 fn a_fault_replaces_the_guess_at_a_broken_limit() {
     if !installed("g++") {
         return;
@@ -197,6 +231,16 @@ fn a_fault_replaces_the_guess_at_a_broken_limit() {
         "{said}"
     );
     assert!(!said.contains("Look for"), "{said}");
+
+    scratch.write(
+        "hash.c",
+        "int main() { for (volatile int h = 1;; h = h * 31 + 1); }",
+    );
+    let said = explanation(&judged(&scratch, "run double hash.c --time-limit 100ms"));
+    assert!(
+        said.contains("too large") && said.contains("Look for a loop"),
+        "{said}"
+    );
 
     scratch.write("loop.c", "int main() { for (;;); }");
     let said = explanation(&judged(&scratch, "run double loop.c --time-limit 100ms"));

@@ -80,6 +80,20 @@ fn a_problem_with_a_generator_gives_a_small_input_that_is_no_hidden_test() {
 }
 
 #[test]
+fn a_corrected_solution_renews_the_small_input() {
+    let scratch = course();
+    scratch.write("class/ada.c", adder("sum += x % 1000"));
+    for (step, is_found) in [("sum += x + (x == 7)", true), ("sum += x", false)] {
+        scratch.write("sum/solve.c", adder(step));
+        let (_, results) = scratch.json("grade sum class --out out");
+        assert_eq!(
+            student(&results, "ada")["counterexample"].is_object(),
+            is_found
+        );
+    }
+}
+
+#[test]
 fn a_broken_generator_is_the_teachers_to_know_and_costs_no_marks() {
     let scratch = course();
     scratch.write("sum/make.c", "int main() { return 1; }");

@@ -106,6 +106,18 @@ fn a_trap_that_does_not_fit_is_not_named() {
         ),
         ("double", c("", "puts(\"No\\n42\");")),
         ("word", c("", "puts(\"not prime é\");")),
+        ("word", c("", "puts(\"twin prime é\");")),
+        (
+            "double",
+            c("", wrong).replace(
+                "int main",
+                &format!("void setIO() {{ {freopen} }}\nint main"),
+            ),
+        ),
+        (
+            "double",
+            c("FILE *f = fopen(\"in.txt\", \"r\"); if (!f) f = stdin;", ""),
+        ),
         // Its source is UTF-8, and it cuts a letter in two.
         ("word", c("", "printf(\"prime %.1s\", \"é\");")),
     ] {
@@ -116,6 +128,11 @@ fn a_trap_that_does_not_fit_is_not_named() {
             "{code}\n{said}"
         );
     }
+    scratch.write("word/problem.toml", "[files]\ninput = 'word.in'");
+    scratch.write("a.c", c("const char *ending = \".in\";", "puts(ending);"));
+    let said = explanation(&judged(&scratch, "run word a.c"));
+    assert!(said.starts_with("WA") && !said.contains("hint:"), "{said}");
+
     scratch.write("a.c", c("", "return 3;"));
     scratch.write("double/sample/1.toml", "exit_code = 2");
     let said = explanation(&judged(&scratch, "run double a.c"));

@@ -1,0 +1,128 @@
+//! DOMjudge's way to score a package with `testdata.yaml` files.
+//!
+//! A folder inherits no setting. Its `accept_score` is earned once, by passing all its tests, unless
+//! the validator gives scores. A submission keeps its points whatever its verdict.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::constants::{text, words};
+use super::legacy::range_top;
+use super::metadata::Package;
+use super::tree::{Item, Tree};
+use crate::problem::{Aggregate, Checker, CheckerScores, Group, Member, Problem, ProblemError};
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    on_reject: Option<String>,
+    grading: Option<String>,
+    grader_flags: Option<Value>,
+    accept_score: Option<Value>,
+    range: Option<Value>,
+}
+
+const AGGREGATES: [(&str, Aggregate); 4] = [
+    ("sum", Aggregate::Sum),
+    ("avg", Aggregate::Average),
+    ("min", Aggregate::Min),
+    ("max", Aggregate::Max),
+];
+const IGNORE_SAMPLE: &str = "ignore_sample";
+
+/// Scores `problem` as DOMjudge does, if its package shows that it was written for that: a solution
+/// declares its score in a comment, or the validator gives scores that the format would not allow.
+pub(super) fn rescore(
+    package: &Package,
+    data: &Tree,
+    problem: &mut Problem,
+) -> Result<(), ProblemError> {
+    let writes_scores = |file: &crate::model::NamedFile| {
+        (file.data.read()).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"score.txt").is_some())
+    };
+    let validators = match &problem.checker {
+        Checker::Programs(programs) => &programs[..],
+        _ => problem.interactor.as_slice(),
+    };
+    let gives_scores = validators
+        .iter()
+        .flat_map(|it| &it.source.files)
+        .any(writes_scores);
+    let mut expectations = problem.examples.iter().flat_map(|it| &it.expectations);
+    let is_shown = gives_scores || expectations.any(|it| it.score.is_some());
+    let kind = &package.kind;
+    if !(kind.scoring && kind.is_legacy && !kind.custom_scores && is_shown) {
+        return Ok(());
+    }
+    let mut reader = Reader {
+        package,
+        gives_scores,
+        next: 0,
+    };
+    if let Some(root) = reader.group(data)? {
+        problem.scoring = root;
+        problem.package.scores_rejections = true;
+    }
+    Ok(())
+}
+
+struct Reader<'a> {
+    package: &'a Package<'a>,
+    /// Whether the validator does.
+    gives_scores: bool,
+    /// The index of the next test.
+    next: usize,
+}
+
+impl Reader<'_> {
+    /// None if `tree` has a setting that DOMjudge does not know, and so is not meant for it.
+    fn group(&mut self, tree: &Tree) -> Result<Option<Group>, ProblemError> {
+        let settings: Settings = self.package.settings(tree.settings.as_ref())?;
+        let mut group = Group::new(&tree.name, 0.0, Aggregate::Sum);
+        group.stops_at_failure = settings.on_reject.as_deref() != Some("continue");
+        for flag in settings.grader_flags.iter().flat_map(words) {
+            match AGGREGATES.iter().find(|it| it.0 == flag) {
+                Some(&(_, aggregate)) => group.aggregate = aggregate,
+                None if flag == IGNORE_SAMPLE => group.only_last_counts = tree.name.is_empty(),
+                None => return Ok(None),
+            }
+        }
+        if settings.grading.is_some_and(|it| it != "default") {
+            return Ok(None);
+        }
+        let mut maxima = Vec::new();
+        for item in &tree.items {
+            let member = match item {
+                Item::Folder(folder) => {
+                    let Some(inner) = self.group(folder)? else {
+                        return Ok(None);
+                    };
+                    maxima.push(inner.max_score);
+                    group.open_ended |= inner.open_ended;
+                    inner.into()
+                }
+                Item::Test(..) => {
+                    self.next += 1;
+                    let (index, points) = (self.next - 1, Some(0.0));
+                    Member::Test { index, points }
+                }
+            };
+            group.members.push(member);
+        }
+        // The other reading has found both to be numbers.
+        let accepted = settings
+            .accept_score
+            .and_then(|it| text(&it).parse::<f64>().ok());
+        let top = range_top(settings.range.as_ref()).filter(|it| it.is_finite());
+        if !maxima.is_empty() {
+            group.max_score = group.aggregate.combine(maxima);
+        } else if self.gives_scores && tree.settings.is_some() {
+            group.checker_scores = CheckerScores::Required;
+            group.max_score = top.or(accepted).unwrap_or(0.0);
+            group.open_ended = top.or(accepted).is_none();
+        } else {
+            group.aggregate = Aggregate::AllOrNothing;
+            group.max_score = accepted.unwrap_or(0.0);
+        }
+        Ok(Some(group))
+    }
+}
