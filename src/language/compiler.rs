@@ -196,6 +196,9 @@ impl Compiler {
             fs::remove_file(&binary)?;
             executable::write(&binary, &linked)?;
         }
+        if compiled.is_ok() && self.language.tool_processes.is_some() {
+            executable::mark_all(folder)?;
+        }
         Ok(compiled)
     }
 

@@ -111,3 +111,14 @@ fn number(bytes: &[u8], at: usize, size: usize) -> Option<u64> {
     let digits = bytes.get(at..at + size)?.iter().rev();
     Some(digits.fold(0, |number, byte| number << 8 | u64::from(*byte)))
 }
+
+/// Lets every file in `folder` be executed. A build cannot change modes itself.
+pub(super) fn mark_all(folder: &Path) -> io::Result<()> {
+    for entry in walkdir::WalkDir::new(folder) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            fs::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+        }
+    }
+    Ok(())
+}

@@ -80,7 +80,9 @@ pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
             return Ok(());
         }
         let children = place.children()?;
-        if pairing::holds_tests(&children) {
+        let is_problem = |child: &Place| MARKERS.iter().any(|marker| child.get(marker).is_some());
+        // A contest's folder may have a file such as `contest.yaml.in`.
+        if pairing::holds_tests(&children) && !children.iter().any(is_problem) {
             found.push(place.shown());
             return Ok(());
         }

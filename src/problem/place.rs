@@ -177,8 +177,12 @@ impl Place {
         text: &str,
     ) -> Result<T, ProblemError> {
         // The tools that packages are made with take the last of two keys, and so nobody notices them.
-        let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
-        match serde_saphyr::from_str_with_options::<Option<T>>(text, options) {
+        // A type with flattened fields would see both, so the text then goes through a plain value.
+        let last_wins = || {
+            let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
+            serde_json::from_value(serde_saphyr::from_str_with_options(text, options).ok()?).ok()
+        };
+        match serde_saphyr::from_str::<Option<T>>(text).or_else(|error| last_wins().ok_or(error)) {
             Ok(value) => Ok(value.unwrap_or_default()),
             Err(error) => Err(self.invalid(error.without_snippet().to_string())),
         }

@@ -126,13 +126,16 @@ fn objection(
     let run = input.and_then(|input| tool.run_beside(&test.files, args, &input));
     let reason = match run {
         Ok(run) if program::input_is_valid(validator.protocol, run.exit) => return None,
-        Ok(run) => run
-            .stderr
-            .trim()
-            .lines()
-            .last()
-            .unwrap_or("no reason given")
-            .to_owned(),
+        Ok(run) => {
+            // A program's last words are its reason; a grammar's reason precedes an excerpt.
+            let mut lines = run.stderr.trim().lines();
+            let reason = if is_grammar {
+                lines.next()
+            } else {
+                lines.next_back()
+            };
+            reason.unwrap_or("no reason given").to_owned()
+        }
         Err(ruling) => ruling.message,
     };
     Some(format!("{} is not legal: {reason}", test.name))

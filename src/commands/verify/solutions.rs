@@ -150,7 +150,13 @@ impl<'a> Verifier<'a> {
         let is_short = result
             .score
             .is_some_and(|it| it < result.max_score - SCORE_EPSILON);
-        if status == CheckStatus::Passed && has_maximum && is_short && example.is_accepted() {
+        let has_own_score = example.expectations.iter().any(|it| it.score.is_some());
+        if status == CheckStatus::Passed
+            && has_maximum
+            && is_short
+            && example.is_accepted()
+            && !has_own_score
+        {
             remarks.push("It does not earn all points.".to_owned());
         }
         VerifiedSolution {

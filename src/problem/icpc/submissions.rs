@@ -225,7 +225,10 @@ fn read_comments(source: &mut Source, folder: &str, expectations: &mut Vec<Expec
             source.language = Some("python2".into());
         }
         let after = |tag| Some(text.split_once(tag)?.1.lines().next()?.to_owned());
-        let results = after("@EXPECTED_RESULTS@:").unwrap_or_default();
+        // The second tag once meant the same as the first.
+        let results = after("@EXPECTED_RESULTS@:")
+            .or(after("@EXPECTED_SCORE@:"))
+            .unwrap_or_default();
         let score =
             after("@EXPECTED_SCORE@:").and_then(|it| it.split_whitespace().next()?.parse().ok());
         let overall: Vec<_> = results

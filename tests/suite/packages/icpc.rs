@@ -11,7 +11,7 @@ use super::*;
 use crate::support::{is_rerun_by, own_homes};
 
 /// A package with the sample 1, a stated time limit and the given files.
-fn package(metadata: &str, files: &[(&str, &str)]) -> Scratch {
+pub(super) fn package(metadata: &str, files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::with(files).tests("p/data/sample", &[1]);
     scratch.write("p/problem.yaml", metadata);
     scratch.write("p/.timelimit", "1\n");
@@ -199,16 +199,11 @@ fn a_derived_time_limit_is_measured_once() {
 #[test]
 fn what_would_change_a_verdict_is_refused_by_name() {
     for (metadata, file, reason) in [
-        ("type: multi-pass", None, "does not support multi-pass"),
+        ("type: multi-pass", None, "needs an output validator"),
         (
-            "validation: custom multi-pass",
+            "type: submit-answer interactive",
             None,
-            "does not support multi-pass",
-        ),
-        (
-            "type: submit-answer",
-            None,
-            "does not support submit-answer",
+            "cannot be interactive",
         ),
         ("problem_format_version: 2031-01", None, "2031-01"),
         ("limts: {}", None, "unknown key `limts`"),
@@ -217,19 +212,9 @@ fn what_would_change_a_verdict_is_refused_by_name() {
         ("validator_flags: fuzzy", None, "no flag `fuzzy`"),
         ("validation: custom", None, "has none"),
         (
-            "validation: custom",
-            Some(("output_validators/v/run", "")),
-            "`run` script",
-        ),
-        (
             "",
             Some(("data/testdata.yaml", "grading: custom")),
-            "custom graders",
-        ),
-        (
-            "",
-            Some(("data/testdata.yaml", "scoring: {score: 1}")),
-            "`scoring`",
+            "one program in graders/",
         ),
         ("", Some(("static_validator/v.py", "")), "static validators"),
         (
@@ -285,7 +270,7 @@ fn verify_heeds_every_kind_of_expectation() {
         ("p/submissions/odd/odd.c", &odd),
         ("p/submissions/accepted/disabled/odd.c", &odd),
         ("p/input_validators/positive.c", &is_positive),
-        ("p/input_validators/grammar.ctd", ""),
+        ("p/input_validators/grammar.viva", ""),
         ("p/data/invalid_input/zero.in", "0\n"),
         ("p/data/invalid_output/1.out", "2\n"),
     ];
@@ -295,7 +280,7 @@ fn verify_heeds_every_kind_of_expectation() {
     scratch.says(
         "verify p",
         0,
-        &["all refused", "grammar.ctd is not run", "0 failed"],
+        &["all refused", "grammar.viva is not run", "0 failed"],
     );
     scratch.write("p/submissions/odd/four.c", wrong_if("n % 2 || n == 4"));
     scratch.write("p/submissions/other/tagged.c", tagged);

@@ -8,6 +8,8 @@ mod code;
 mod dialogues;
 mod drivers;
 mod icpc;
+mod icpc_dialects;
+mod icpc_kinds;
 mod inline;
 mod leaks;
 mod manifest;

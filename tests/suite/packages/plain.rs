@@ -144,9 +144,13 @@ fn a_broken_folder_names_the_cause() {
         ("p/inner/problem.toml", "", "it holds problems"),
         (
             "p/config.yaml",
-            "subtasks: []",
-            "does not support the setting `subtasks`",
+            "langs: [cc]",
+            "does not support the setting `langs`",
         ),
+        ("p/init.yml", "", "packages for DMOJ"),
+        ("p/info.toml", "", "new DIR --tests"),
+        ("p/task.yaml", "", "packages for CMS"),
+        ("p/spj.cpp", "", "spj.cpp: a plain folder runs only"),
     ] {
         let scratch = sound();
         scratch.write(path, content);
@@ -195,4 +199,58 @@ fn other_tests_take_the_place_of_a_problems_own() {
         2,
         &["bad/1.in is not a legal input", "500"],
     );
+}
+
+#[test]
+fn tests_may_be_in_two_folders_or_have_only_numbers_for_names() {
+    for [input, answer] in [
+        ["input/input0#.txt", "output/output0#.txt"],
+        ["in/#.txt", "out/#.txt"],
+        ["in/a#.in", "out/a#.out"],
+        ["tests/Input/big/#", "tests/Output/big/#"],
+        ["tests/0#", "tests/0#.a"],
+    ] {
+        let scratch = Scratch::new();
+        let path = |pattern: &str, number: &str| format!("p/{}", pattern.replace('#', number));
+        for number in ["1", "2"] {
+            scratch.write(&path(input, number), number);
+            scratch.write(&path(answer, number), number);
+        }
+        assert_eq!(scratch.grade(&wrong_if("n == 2")), "WA 50", "{input}");
+        std::fs::remove_file(scratch.join(&path(answer, "2"))).unwrap();
+        scratch.refuses_problem(&["has no answer"]);
+    }
+}
+
+#[test]
+fn hydros_export_keeps_its_subtasks_and_checker() {
+    let settings = "time: 500ms\nchecker_type: testlib\nchecker: chk.c\nsubtasks:\n\
+        - {score: 30, cases: [{input: 1.in, output: 1.ans}, {input: 2.in, output: 2.ans}]}\n\
+        - {type: sum, if: [1], cases: [{input: 3.in, output: 3.ans}, {input: 4.in, output: 4.ans}]}";
+    let accepts_more = "#include <stdio.h>\nint main(int argc, char **argv) { int a, b; \
+        fscanf(fopen(argv[2], \"r\"), \"%d\", &a); fscanf(fopen(argv[3], \"r\"), \"%d\", &b); return a < b; }";
+    let files = [
+        ("p/problem.yaml", "title: Echo\npid: P1"),
+        ("p/testdata/config.yaml", settings),
+        ("p/testdata/chk.c", accepts_more),
+    ];
+    let scratch = Scratch::with(&files).tests("p/testdata", &[1, 2, 3, 4]);
+    assert_eq!(scratch.json("show p").1["title"], "Echo");
+    assert_eq!(scratch.grade(&wrong_if("1")), "AC 100");
+    let less_if = |number| program(&format!("n -= n == {number}; {ECHO}"));
+    assert_eq!(
+        [2, 4].map(|it| scratch.grade(&less_if(it))),
+        ["WA 0", "WA 65"]
+    );
+}
+
+#[test]
+fn verify_names_another_judges_package_and_does_not_look_into_it() {
+    let scratch = Scratch::with(&[
+        ("all/p/info.toml", ""),
+        ("all/p/gen/example_00.in", "1"),
+        ("all/contest.yaml.in", ""),
+    ]);
+    scratch.write("all/q/problem.toml", "");
+    scratch.says("verify all", 2, &["packages for Library Checker"]);
 }
