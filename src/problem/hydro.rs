@@ -1,20 +1,15 @@
-//! The settings that Hydro keeps beside its tests, and its export of a whole problem.
+//! The settings that Hydro keeps beside its tests.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::pairing::tests_below;
 use super::place::{Place, is_plain_name};
 use super::{
     Aggregate, Checker, DEFAULT_POINTS, Group, Problem, ProblemError, Protocol, Test, Validator,
-    parse_size, parse_time, plain,
+    parse_size, parse_time, plain_scoring,
 };
-use crate::model::MIB;
-
-/// The folder of an export that holds the tests.
-const TESTS: &str = "testdata";
 
 #[derive(Default, Deserialize)]
 struct Settings {
@@ -47,33 +42,6 @@ struct Subtask {
 struct Case {
     input: String,
     output: Option<String>,
-}
-
-/// The file of settings in a folder of tests. Luogu's has the same name, and is keyed by file.
-pub(super) fn settings(folder: &Place) -> Option<Place> {
-    folder
-        .get("config.yaml")
-        .or_else(|| folder.get("config.yml"))
-}
-
-/// Whether a folder that has a `problem.yaml` is Hydro's export, and not an ICPC package.
-pub(super) fn is_export(top: &Place) -> bool {
-    top.get(TESTS).is_some() && top.get("data").is_none()
-}
-
-pub(super) fn load_export(
-    top: &Place,
-    metadata: &Place,
-    problem: &mut Problem,
-) -> Result<(), ProblemError> {
-    let keys: BTreeMap<String, Value> = metadata.yaml(&metadata.text()?)?;
-    (problem.limits.time_ms, problem.limits.memory_bytes) = (1000, 256 * MIB);
-    plain::load(&top.require(TESTS)?, problem)?;
-    problem.title = keys.get("title").and_then(Value::as_str).map(String::from);
-    let statements = ["problem_en.md", "problem.md", "problem_zh.md"];
-    let statement = statements.into_iter().find_map(|name| top.get(name));
-    problem.statement = statement.map(|file| file.data()).transpose()?;
-    Ok(())
 }
 
 /// Gives `problem` the tests in `folder`, as the settings in `file` say.
@@ -125,7 +93,7 @@ pub(super) fn load(
         _ => return Err(unsupported("type")),
     }
     if given.subtasks.is_empty() {
-        (problem.tests, problem.scoring) = plain::score(folder, tests_below(folder, "", false)?);
+        (problem.tests, problem.scoring) = plain_scoring::scored_tests(folder)?;
         return Ok(());
     }
     add_subtasks(folder, file, &given.subtasks, problem)

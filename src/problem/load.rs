@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use super::markers::{DESCRIPTOR, MANIFEST, MARKERS, METADATA};
 use super::place::{Place, is_header};
-use super::{Origin, Problem, ProblemError, hydro, icpc, native, pairing, plain, polygon};
+use super::{
+    Origin, Problem, ProblemError, hydro_export, icpc, native, pairing, plain, plain_scoring,
+    polygon,
+};
 use crate::archive::{ArchiveLimits, Folder};
 
 /// The folder in which problems are found by name.
@@ -30,8 +33,8 @@ pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
                 .extend(reference.iter().map(Place::real));
             native::load(&top, reference.as_ref(), &mut problem)?;
         }
-        Some(METADATA) if hydro::is_export(&top) => {
-            hydro::load_export(&top, &top.require(METADATA)?, &mut problem)?
+        Some(METADATA) if hydro_export::is_export(&top) => {
+            hydro_export::load(&top, &top.require(METADATA)?, &mut problem)?
         }
         Some(marker) => {
             match marker {
@@ -71,7 +74,7 @@ pub fn replace_tests(problem: &mut Problem, path: &Path) -> Result<(), ProblemEr
 pub(crate) fn open_tests(path: &Path) -> Result<Problem, ProblemError> {
     let (top, folder) = unpack(path)?;
     let mut problem = Problem::new("", Origin::Path(path.to_owned()), Vec::new());
-    (problem.tests, problem.scoring) = plain::scored_tests(&top)?;
+    (problem.tests, problem.scoring) = plain_scoring::scored_tests(&top)?;
     problem.keep(path, &top, folder);
     match problem.tests.is_empty() {
         true => Err(ProblemError::NoTests(path.display().to_string())),

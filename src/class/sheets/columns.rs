@@ -1,23 +1,7 @@
 //! Finds an assignment's column in the gradebook of Canvas, Blackboard or Brightspace.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::table::{Row, SheetError, Table, fold, number};
-
-/// `HW 1 [Total Pts: 10 Score] |1234`. A total has words before its number, and takes no marks.
-static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"^(?<name>.*?) ?\[[^\]:]*: ?(?<points>\d[\d.,]*) ?(?<display>[^\]]*)\] ?\|(?<id>\d+)$",
-    )
-    .expect("the pattern is valid")
-});
-/// `HW 1 Points Grade <Numeric MaxPoints:10 Weight:5>`.
-static BRIGHTSPACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?<name>.*?)(?: Points Grade)? ?<[^>]*?MaxPoints: ?(?<points>\d[\d.,]*)[^>]*>$")
-        .expect("the pattern is valid")
-});
+use super::titles::{BLACKBOARD, BRIGHTSPACE};
 
 /// A column that takes marks.
 pub(super) struct Assignment<'a> {
@@ -26,14 +10,6 @@ pub(super) struct Assignment<'a> {
     id: Option<&'a str>,
     /// What a full score is worth; empty if the sheet does not say.
     pub points: &'a str,
-}
-
-pub(super) fn is_blackboards(title: &str) -> bool {
-    title.contains('|') && BLACKBOARD.is_match(title.trim())
-}
-
-pub(super) fn is_brightspaces(title: &str) -> bool {
-    title.contains('<') && BRIGHTSPACE.is_match(title.trim())
 }
 
 /// The columns of Blackboard or Brightspace, whose titles hold their maximum.

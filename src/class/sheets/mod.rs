@@ -8,6 +8,7 @@ mod roster;
 mod table;
 #[cfg(test)]
 mod tests;
+mod titles;
 mod worksheet;
 
 pub(crate) use gradebook::{Gradebook, History};

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::{is_blackboards, is_brightspaces, is_points_row, numbered};
+use super::columns::{is_points_row, numbered};
 use super::matching::Person;
 use super::table::{self, HEADER_WITHIN, Row, SheetError, Table, fold};
+use super::titles::{is_blackboards, is_brightspaces};
 use super::worksheet::{self, Times, Worksheet, participant_id};
 
 /// The titles of the columns that identify a student, best first.

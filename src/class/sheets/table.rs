@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::is_blackboards;
+use super::titles::is_blackboards;
 use crate::archive::text;
 use crate::model::{Data, MIB};
 

@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use super::{batch, fill_folder, interactive};
+use super::{batch, interactive, working_folder};
 use crate::check::program::{FEEDBACK, INPUT, NEXT_PASS};
 use crate::judge::checker;
 use crate::judge::executor::{Executor, Outcome};
@@ -48,7 +48,7 @@ fn run_all(
         test.input = input.into();
         // A new sandbox keeps one pass from leaving anything for the next.
         slot.reset();
-        fill_folder(executor, slot, &test)?;
+        working_folder::fill(executor, slot, &test)?;
         let earlier = outcome.facts;
         outcome = run_one(validator, executor, slot, &test)?;
         outcome.facts.cpu = outcome.facts.cpu.max(earlier.cpu);

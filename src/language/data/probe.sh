@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Functions for the `probe` of a language, which describes a toolchain as `key=value` lines.
 # It runs unconfined and from `/`, with the command that was found on PATH as $1, the language's
 # `flags` in $FLAGS, and an empty folder in $TMPDIR.
@@ -343,6 +344,7 @@ ruby_interpreter() {
     ruby=$("$1" -e 'print RbConfig.ruby') || exit
     tool "$ruby"
     say version "Ruby $("$ruby" -e 'print RUBY_VERSION')"
+    # shellcheck disable=SC2016
     "$ruby" -e 'puts $LOAD_PATH, (defined?(Gem) ? Gem.default_path - [Gem.user_dir] : [])' | sed 's/^/readable=/'
 }
 

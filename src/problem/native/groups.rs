@@ -7,7 +7,7 @@ use super::loader::Loader;
 use super::manifest::{GroupTable, Manifest, Scoring};
 use crate::problem::pairing::SAMPLE;
 use crate::problem::place::{Place, is_plain_name};
-use crate::problem::plain;
+use crate::problem::plain_scoring;
 use crate::problem::{Aggregate, Group, Member, Problem, ProblemError, Test, pairing};
 
 /// The number of each `[[test]]`, by its name.
@@ -35,7 +35,7 @@ impl Loader<'_> {
             let place = folder.as_ref().unwrap_or(self.top);
             let mut tests = pairing::tests_below(place, "", folder.is_some())?;
             tests.extend(inline.into_iter().map(|(_, test)| test));
-            (problem.tests, problem.scoring) = plain::score(place, tests);
+            (problem.tests, problem.scoring) = plain_scoring::score(place, tests);
             for test in &mut problem.tests {
                 test.hidden &= manifest.hidden.unwrap_or(true);
             }

@@ -10,6 +10,7 @@ mod interface;
 mod leftovers;
 mod libraries;
 mod limits;
+mod more_languages;
 mod processes;
 mod runtimes;
 mod warm;
