@@ -51,10 +51,9 @@ pub(super) fn load(
     problem: &mut Problem,
 ) -> Result<(), ProblemError> {
     let given: Settings = file.yaml(&file.text()?)?;
-    let unsupported =
-        |key: &str| file.unsupported(format!("the setting `{key}`; use a problem.toml"));
+    let unsupported = |what: &str| file.unsupported(format!("{what}; use a problem.toml"));
     if let Some(key) = given.others.keys().next() {
-        return Err(unsupported(key));
+        return Err(unsupported(&format!("the setting `{key}`")));
     }
     if let Some(time) = &given.time {
         let time =
@@ -83,14 +82,22 @@ pub(super) fn load(
     match (given.checker_type.as_deref(), &given.checker) {
         (None | Some("default"), _) => {}
         (Some("testlib"), Some(name)) => problem.checker = Checker::Programs(vec![program(name)?]),
-        _ => return Err(unsupported("checker_type")),
+        _ => {
+            return Err(unsupported(
+                "a `checker_type` other than `default`, or `testlib` with a `checker`",
+            ));
+        }
     }
     match (given.r#type.as_deref(), &given.interactor) {
         (None | Some("default"), _) => {}
         (Some("interactive"), Some(name)) => {
             (problem.interactor, problem.checker) = (Some(program(name)?), Checker::Interactor);
         }
-        _ => return Err(unsupported("type")),
+        _ => {
+            return Err(unsupported(
+                "a `type` other than `default`, or `interactive` with an `interactor`",
+            ));
+        }
     }
     if given.subtasks.is_empty() {
         (problem.tests, problem.scoring) = plain_scoring::scored_tests(folder)?;

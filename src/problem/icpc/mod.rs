@@ -45,6 +45,12 @@ pub(super) fn load(top: &Place, problem: &mut Problem) -> Result<(), ProblemErro
         data.items
             .retain(|it| !matches!(it, Item::Folder(folder) if folder.name == "sample"));
     }
+    if let Some(file) = &data.unused_settings
+        && package.kind.scoring
+        && !data.items.is_empty()
+    {
+        return Err(file.invalid("this group has no tests, so nobody could earn its points"));
+    }
     let uses_legacy_groups = match [tree::LEGACY_SETTINGS, tree::CURRENT_SETTINGS]
         .map(|it| data.uses(it))
     {

@@ -17,6 +17,8 @@ pub(super) struct Tree {
     pub settings: Option<Place>,
     /// Its tests and the folders that hold any, in judging order.
     pub items: Vec<Item>,
+    /// The settings of a secret folder below it that has no tests.
+    pub unused_settings: Option<Place>,
 }
 
 pub(super) enum Item {
@@ -46,7 +48,7 @@ impl Tree {
         let mut tree = Self {
             name: name.to_owned(),
             settings: settings(folder),
-            items: Vec::new(),
+            ..Self::default()
         };
         let children = folder.children()?;
         let by_name: BTreeMap<_, _> = children.iter().map(|it| (it.name(), it)).collect();
@@ -97,6 +99,11 @@ impl Tree {
     }
 
     fn add_folder(&mut self, folder: Self) {
+        let is_unused = folder.items.is_empty() && folder.name.starts_with("secret");
+        let own = folder.settings.as_ref().filter(|_| is_unused);
+        if let Some(file) = own.or(folder.unused_settings.as_ref()) {
+            self.unused_settings = Some(file.clone());
+        }
         if !folder.items.is_empty() {
             self.items.push(Item::Folder(folder));
         }

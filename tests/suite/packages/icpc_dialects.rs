@@ -173,3 +173,17 @@ fn python_runs_on_pypy_unless_it_needs_numpy() {
         ["pypy", "python"]
     );
 }
+
+#[test]
+fn a_scored_group_that_has_lost_its_tests_is_refused() {
+    let files = [
+        ("p/data/sample/testdata.yaml", "accept_score: 0"),
+        ("p/data/secret/large/testdata.yaml", "accept_score: 7"),
+        ("a.c", &program(ECHO)),
+    ];
+    let scratch = package("type: scoring", &files).tests("p/data/secret/small", &[2]);
+    scratch.says("run p a.c", 2, &["large/testdata.yaml", "has no tests"]);
+    scratch
+        .tests("p/data/secret/large", &[3])
+        .says("run p a.c", 0, &["8/8"]);
+}
