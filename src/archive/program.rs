@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::repack::Format;
-use super::{ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, MAX_ZIP_DEPTH, Node, clutter};
+use super::{
+    ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, MAX_ZIP_DEPTH, Node, clutter, extension,
+};
 use crate::model::{Data, NamedFile, Source};
 
 /// Clutter does not count towards a program's files, so its zip may list more.
@@ -55,6 +57,19 @@ pub(crate) fn unwrapped(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
     files
 }
 
+/// Whether this is an `out/` with only the answers to a submit-answer problem, and not a build's.
+fn holds_answers(node: &Node) -> bool {
+    let is_answer = |file: &Node| {
+        ["ans", "out", "txt"].contains(&&*extension(&file.name))
+            && file.name.contains(char::is_numeric)
+    };
+    let is_out = node.is_folder() && node.name.eq_ignore_ascii_case("out");
+    is_out
+        && node
+            .children()
+            .is_ok_and(|it| !it.is_empty() && it.iter().all(is_answer))
+}
+
 /// Collects the files of one program or student, within the limits of one.
 #[derive(Default)]
 pub(crate) struct Gatherer {
@@ -97,7 +112,7 @@ impl Gatherer {
             if self.is_private(&child) {
                 continue;
             }
-            if clutter::is_from_tool(&child.name, child.is_folder()) {
+            if clutter::is_from_tool(&child.name, child.is_folder()) && !holds_answers(&child) {
                 self.left_out.push(child.name);
                 continue;
             }

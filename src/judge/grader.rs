@@ -30,6 +30,7 @@ pub fn word(verdict: Verdict) -> &'static str {
 pub fn ask(
     grader: Grader<'_>,
     args: &[String],
+    range: Option<[f64; 2]>,
     results: impl Iterator<Item = (Verdict, f64)>,
 ) -> Result<(Verdict, f64), Ruling> {
     let lines = results.map(|(verdict, score)| format!("{} {score}\n", word(verdict)));
@@ -43,9 +44,16 @@ pub fn ask(
             .filter(|it| it.is_finite())?;
         Some((WORDS.iter().rfind(|it| it.1 == word)?.0, score))
     };
-    read().ok_or_else(|| {
+    let (verdict, score) = read().ok_or_else(|| {
         let printed = shortened(printed.trim(), 100);
         let message = format!("The grader printed `{printed}`, and not a verdict with a score.");
         Ruling::failed(Cause::Problem, message)
-    })
+    })?;
+    match range {
+        Some([low, high]) if verdict.is_accepted() && !(low..=high).contains(&score) => {
+            let message = format!("The grader gave {score}, outside the range {low} to {high}.");
+            Err(Ruling::failed(Cause::Problem, message))
+        }
+        _ => Ok((verdict, score)),
+    }
 }

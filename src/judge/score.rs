@@ -216,10 +216,11 @@ impl<'a> Tally<'a> {
             return usual;
         }
         let results = members.iter().map(|it| (it.verdict, it.score));
-        let (verdict, score) = grader::ask(grader, args, results).unwrap_or_else(|fault| {
-            self.graders_ruling = Some(fault);
-            (Verdict::JudgeError, 0.0)
-        });
+        let (verdict, score) = grader::ask(grader, args, closed.group.grader_range, results)
+            .unwrap_or_else(|fault| {
+                self.graders_ruling = Some(fault);
+                (Verdict::JudgeError, 0.0)
+            });
         let is_meant = |it: &&Outcome| grader::word(it.verdict) == grader::word(verdict);
         let blamed = members
             .iter()

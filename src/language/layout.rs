@@ -263,15 +263,20 @@ impl Layout {
     /// or the like. The only file answers the test that `is_alone`.
     pub fn answer_to(&self, name: &str, is_alone: bool) -> Option<&Path> {
         let test = Path::new(name);
-        let fits = |path: &&PathBuf| {
+        // How many of the last parts of its path are the test's. An archive may add folders.
+        let fit = |path: &Path| {
             let is_answer = ["ans", "out", "txt"].contains(&&*extension(path));
-            test.ends_with(path) || is_answer && test.ends_with(path.with_extension(""))
+            let bare = if is_answer {
+                path.with_extension("")
+            } else {
+                path.into()
+            };
+            let pairs = bare.iter().rev().zip(test.iter().rev());
+            let shared = pairs.take_while(|(a, b)| a == b).count();
+            (shared, test.ends_with(&bare), extension(path) != "txt")
         };
-        let closest = self
-            .files
-            .keys()
-            .filter(fits)
-            .max_by_key(|it| it.iter().count());
+        let fitting = self.files.keys().filter(|it| fit(it).0 > 0);
+        let closest = fitting.max_by_key(|it| fit(it));
         let only = self
             .files
             .keys()

@@ -77,6 +77,13 @@ pub struct NamedFile {
     pub data: Data,
 }
 
+impl NamedFile {
+    /// Whether it can be read, and has `text` in it.
+    pub(crate) fn has_text(&self, text: &str) -> bool {
+        (self.data.read()).is_ok_and(|it| memchr::memmem::find(&it, text.as_bytes()).is_some())
+    }
+}
+
 /// A program as it was handed in: an executable, a source file or several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {

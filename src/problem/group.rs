@@ -45,6 +45,9 @@ pub struct Group {
     /// The arguments of the problem's grader, if that decides this group's verdict and score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grader_args: Option<Vec<String>>,
+    /// The least and the most that the grader may give, where the package states them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grader_range: Option<[f64; 2]>,
 }
 
 /// A test or a smaller group.
@@ -133,6 +136,7 @@ impl Group {
             requires: Vec::new(),
             generator_args: Vec::new(),
             grader_args: None,
+            grader_range: None,
         }
     }
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::place::{Place, is_plain_name};
 use super::{
-    Aggregate, Checker, DEFAULT_POINTS, Group, Problem, ProblemError, Protocol, Test, Validator,
-    parse_size, parse_time, plain_scoring,
+    Aggregate, Checker, Comparison, DEFAULT_POINTS, Group, Problem, ProblemError, Protocol, Test,
+    Validator, parse_size, parse_time, plain_scoring,
 };
 
 #[derive(Default, Deserialize)]
@@ -80,7 +80,8 @@ pub(super) fn load(
         })
     };
     match (given.checker_type.as_deref(), &given.checker) {
-        (None | Some("default"), _) => {}
+        (None, _) => {}
+        (Some("default"), _) => problem.checker = Checker::Compare(Comparison::default()),
         (Some("testlib"), Some(name)) => problem.checker = Checker::Programs(vec![program(name)?]),
         _ => {
             return Err(unsupported(
@@ -104,6 +105,19 @@ pub(super) fn load(
         return Ok(());
     }
     add_subtasks(folder, file, &given.subtasks, problem)
+}
+
+/// Replaces the tests of `problem`, which are those in `folder`, with the subtasks that it states.
+pub(super) fn use_subtasks(folder: &Place, problem: &mut Problem) -> Result<(), ProblemError> {
+    let Some(file) = plain_scoring::hydro_settings(folder) else {
+        return Ok(());
+    };
+    let given: Settings = file.yaml(&file.text()?)?;
+    if given.subtasks.is_empty() {
+        return Ok(());
+    }
+    problem.tests.clear();
+    add_subtasks(folder, &file, &given.subtasks, problem)
 }
 
 fn add_subtasks(
@@ -131,6 +145,9 @@ fn add_subtasks(
         }
         if subtask.r#if.iter().any(|it| !earlier.contains(it)) {
             return Err(file.unsupported("a subtask that depends on a later one"));
+        }
+        if subtask.cases.is_empty() {
+            return Err(file.invalid(format!("subtask {id} has no cases")));
         }
         earlier.push(id);
         let start = problem.tests.len();

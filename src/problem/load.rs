@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::markers::{DESCRIPTOR, MANIFEST, MARKERS, METADATA};
 use super::place::{Place, is_header};
 use super::{
-    Origin, Problem, ProblemError, hydro_export, icpc, native, pairing, plain, plain_scoring,
-    polygon,
+    Origin, Problem, ProblemError, hydro, hydro_export, icpc, native, pairing, plain,
+    plain_scoring, polygon,
 };
 use crate::archive::{ArchiveLimits, Folder};
 
@@ -55,7 +55,7 @@ pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
 
 /// Gives `problem` the tests in a plain folder or zip in place of its own.
 pub fn replace_tests(problem: &mut Problem, path: &Path) -> Result<(), ProblemError> {
-    let mut given = open_tests(path)?;
+    let mut given = read_tests(path, hydro::use_subtasks)?;
     // A package says how to check an output along with its tests.
     if let Some(model) = problem.tests.last() {
         given
@@ -72,9 +72,17 @@ pub fn replace_tests(problem: &mut Problem, path: &Path) -> Result<(), ProblemEr
 
 /// A problem of just the tests in a plain folder or zip, which must have some.
 pub(crate) fn open_tests(path: &Path) -> Result<Problem, ProblemError> {
+    read_tests(path, |_, _| Ok(()))
+}
+
+fn read_tests(
+    path: &Path,
+    regroup: fn(&Place, &mut Problem) -> Result<(), ProblemError>,
+) -> Result<Problem, ProblemError> {
     let (top, folder) = unpack(path)?;
     let mut problem = Problem::new("", Origin::Path(path.to_owned()), Vec::new());
     (problem.tests, problem.scoring) = plain_scoring::scored_tests(&top)?;
+    regroup(&top, &mut problem)?;
     problem.keep(path, &top, folder);
     match problem.tests.is_empty() {
         true => Err(ProblemError::NoTests(path.display().to_string())),

@@ -266,7 +266,11 @@ fn split_folders(children: &[Place]) -> Result<Option<[Place; 2]>, ProblemError>
         return Ok(None);
     };
     let is_answer = |it: &Place| matches!(role(it.name()), Some((Role::Answer | Role::Output, _)));
-    Ok((!inputs.children()?.iter().any(is_answer)).then_some([inputs, answers]))
+    let has_inputs = |files: &[Place]| files.iter().any(|it| is_input(it.name()));
+    let inner = inputs.children()?;
+    // Beside other tests, they may hold anything, such as a program's data.
+    let is_other = has_inputs(children) && !has_inputs(&inner);
+    Ok((!is_other && !inner.iter().any(is_answer)).then_some([inputs, answers]))
 }
 
 /// Adds every file below `folder`, whatever its name, as the input or the answer of a test.
@@ -278,20 +282,33 @@ fn gather_all_as(
 ) -> Result<(), ProblemError> {
     for file in folder.children()? {
         let name = file.name();
-        let bare = name.rsplit_once('.').map_or(name, |it| it.0);
+        let parts = name
+            .rsplit_once('.')
+            .filter(|it| it.1.parse::<u32>().is_err());
+        let bare = parts.map_or(name, |it| it.0);
         if file.is_folder() {
             gather_all_as(side, &file, &format!("{prefix}{name}/"), files)?;
         } else if !bare.eq_ignore_ascii_case("readme") {
             let known = role(name).or_else(|| role(&format!("{bare}.txt")));
             let (role, stem) = match known {
                 Some((role @ (Role::Settings | Role::Foreign), stem)) => (role, stem),
-                known => (side, known.map_or(bare.to_owned(), |it| it.1)),
+                known => (side, known.map_or(without_side(bare).to_owned(), |it| it.1)),
             };
             let test = format!("{prefix}{stem}").into();
             files.push(TestFile { test, role, file });
         }
     }
     Ok(())
+}
+
+/// The `1` of `in1` or `out_1`, and any other name as it is.
+fn without_side(name: &str) -> &str {
+    let words = INPUT_FOLDERS.iter().chain(&ANSWER_FOLDERS);
+    let rests = words.filter_map(|word| name.strip_prefix(word));
+    let mut numbers = rests.map(|rest| rest.trim_start_matches(['-', '_']));
+    numbers
+        .find(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        .unwrap_or(name)
 }
 
 /// What a file named like `01` or `01.a` is to its test.

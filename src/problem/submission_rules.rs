@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::archive::extension;
 use crate::language::{ANSWERS, BuildError, BuildPlan, Catalog};
 use crate::model::{BuildSettings, Cause, NamedFile, Ruling, Source};
 
@@ -44,10 +45,13 @@ impl Admission {
     pub(crate) fn plan(&self, catalog: &Catalog, source: &Source) -> Result<BuildPlan, BuildError> {
         let source = &*catalog.with_notebooks_as_scripts(source)?;
         let own = catalog.plan(source);
-        if self.takes_answers
-            && own.is_err()
-            && !source.files.iter().any(|it| catalog.is_source(&it.path))
-        {
+        let has_program = own.is_ok() || source.files.iter().any(|it| catalog.is_source(&it.path));
+        // Answers often come with the program that found them.
+        let is_answer = |file: &NamedFile| {
+            ["ans", "out"].contains(&&*extension(&file.path)) && !file.path.ends_with("a.out")
+        };
+        let has_answers = source.language.is_none() && source.files.iter().any(is_answer);
+        if self.takes_answers && (has_answers || !has_program) {
             return catalog.plan(&Source {
                 language: Some(ANSWERS.into()),
                 ..source.clone()

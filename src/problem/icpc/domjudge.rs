@@ -37,7 +37,9 @@ pub(super) fn rescore(
     problem: &mut Problem,
 ) -> Result<(), ProblemError> {
     let writes_scores = |file: &crate::model::NamedFile| {
-        (file.data.read()).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"score.txt").is_some())
+        // Kattis's `validate.h` defines a function for it, which most validators never call.
+        let has = |text| file.has_text(text);
+        (has("score.txt") || has("accept_with_score(")) && !has("void accept_with_score(")
     };
     let validators = match &problem.checker {
         Checker::Programs(programs) => &programs[..],
@@ -58,7 +60,7 @@ pub(super) fn rescore(
         gives_scores,
         next: 0,
     };
-    if let Some(root) = reader.group(data)? {
+    if let Some(root) = (reader.group(data)?).filter(|it| it.max_score > 0.0 || it.open_ended) {
         problem.scoring = root;
         problem.package.scores_rejections = true;
     }

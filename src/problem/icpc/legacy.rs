@@ -107,6 +107,7 @@ fn group(
     let grader_flags = Vec::from_iter(settings.grader_flags.iter().flat_map(words));
     if settings.grading == Some(Grading::Custom) {
         group.grader_args = Some(grader_flags);
+        group.grader_range = settings.range.as_ref().and_then(|it| bounds(Some(it)));
     } else {
         for flag in grader_flags {
             apply_flag(&mut group, &flag)
@@ -192,11 +193,15 @@ fn set_max_score(group: &mut Group, top: f64) {
 }
 
 pub(super) fn range_top(range: Option<&Value>) -> Option<f64> {
+    bounds(range).map(|[_, top]| top)
+}
+
+fn bounds(range: Option<&Value>) -> Option<[f64; 2]> {
     match &range.map(words).unwrap_or_default()[..] {
-        [] => Some(f64::INFINITY),
+        [] => Some([f64::NEG_INFINITY, f64::INFINITY]),
         [low, high] => {
             let (low, high) = (low.parse::<f64>().ok()?, high.parse::<f64>().ok()?);
-            (low <= high && high > f64::NEG_INFINITY).then_some(high)
+            (low <= high && high > f64::NEG_INFINITY).then_some([low, high])
         }
         _ => None,
     }

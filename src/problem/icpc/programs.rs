@@ -1,7 +1,7 @@
 //! A package's own programs: its validators, its grader, and what it adds to submissions.
 
 use super::metadata::{Package, language_ids};
-use crate::archive::{extension, text};
+use crate::archive::extension;
 use crate::language::{CHECKTESTDATA, SCRIPTS};
 use crate::model::{NamedFile, Source};
 use crate::problem::place::Place;
@@ -25,6 +25,10 @@ impl Package<'_> {
         let needs_one = self.kind.interactive || self.kind.multi_pass;
         if !self.kind.custom_validation.unwrap_or(!programs.is_empty()) && !needs_one {
             return Ok(());
+        }
+        if programs.iter().any(may_import_from_working_folder) {
+            // A submitted module could take the place of one that the validator uses.
+            problem.package.shows_source = false;
         }
         let mut validators = Vec::from_iter(programs.into_iter().map(validator));
         match validators.len() {
@@ -156,8 +160,15 @@ fn is_source(file: &NamedFile) -> bool {
 }
 
 fn starts_processes(file: &NamedFile) -> bool {
-    let has_words = |text: &str| STARTS_PROCESSES.iter().any(|it| text.contains(it));
-    file.data
-        .read()
-        .is_ok_and(|bytes| has_words(&text::decode(&bytes)))
+    STARTS_PROCESSES.iter().any(|it| file.has_text(it))
+}
+
+fn may_import_from_working_folder(source: &Source) -> bool {
+    let mut scripts = (source.files.iter()).filter(|it| it.path == *"run" || it.path == *"build");
+    scripts.any(|script| {
+        script.has_text("python")
+            && [" -m ", "python3 -c ", "PYTHONPATH"]
+                .iter()
+                .any(|it| script.has_text(it))
+    })
 }

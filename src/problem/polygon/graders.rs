@@ -1,7 +1,12 @@
 //! Polygon's graders: the files that are built with each solution, and call it.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::descriptor::Descriptor;
-use crate::archive::extension;
+use crate::archive::{extension, text};
+use crate::model::NamedFile;
 use crate::problem::place::Place;
 use crate::problem::{Problem, ProblemError};
 
@@ -12,6 +17,8 @@ const LANGUAGES: [(&str, &[&str], Option<&str>); 4] = [
     ("java", &["java"], None),
     ("py", &["python", "pypy"], Some("solution.py")),
 ];
+/// The extensions of graders in Polygon's other languages, which are left out.
+const OTHERS: [&str; 10] = ["cs", "d", "dpr", "go", "hs", "js", "kt", "pas", "rb", "rs"];
 
 pub(super) fn add(
     top: &Place,
@@ -28,34 +35,21 @@ pub(super) fn add(
     {
         files.extend(top.require(&resource.path)?.files()?);
     }
-    let is_grader = |kind: &str| LANGUAGES.iter().any(|it| it.0 == kind);
-    let (graders, shared): (Vec<_>, Vec<_>) = files
+    let is_source = |kind: &str| LANGUAGES.iter().any(|it| it.0 == kind) || OTHERS.contains(&kind);
+    let (sources, shared): (Vec<_>, Vec<_>) = files
         .into_iter()
-        .partition(|it| is_grader(&extension(&it.path)));
+        .partition(|it| is_source(&extension(&it.path)));
     let rules = &mut problem.admission;
     for (kind, ids, name) in LANGUAGES {
-        let own = Vec::from_iter(
-            graders
-                .iter()
-                .filter(|it| extension(&it.path) == kind)
-                .cloned(),
-        );
-        let is_main = |file: &&crate::model::NamedFile| {
-            file.data
-                .read()
-                .is_ok_and(|it| memchr::memmem::find(&it, b"main").is_some())
-        };
-        let Some(entry) = own
-            .iter()
-            .find(is_main)
-            .or(own.first().filter(|_| name.is_some()))
-        else {
-            continue;
-        };
-        for &id in ids {
-            let settings = rules.builds.entry(id.into()).or_default();
-            settings.entry = Some(entry.path.display().to_string());
-            settings.file = name.map(String::from);
+        let own = sources.iter().filter(|it| extension(&it.path) == kind);
+        let own = Vec::from_iter(own.cloned());
+        for &id in ids.iter().filter(|_| !own.is_empty()) {
+            // With no entry, they are a library that the solution calls.
+            if let Some(entry) = own.iter().find(|it| starts_solution(it)) {
+                let settings = rules.builds.entry(id.into()).or_default();
+                settings.entry = Some(entry.path.display().to_string());
+                settings.file = name.map(String::from);
+            }
             rules
                 .included
                 .insert(id.into(), [&own[..], &shared].concat());
@@ -63,11 +57,18 @@ pub(super) fn add(
             rules.languages.get_or_insert_default().push(id.into());
         }
     }
-    if rules.languages.is_none() && !(graders.is_empty() && shared.is_empty()) {
-        // They are a library that the solution calls.
-        rules
-            .included
-            .insert("default".into(), [graders, shared].concat());
+    if sources.is_empty() && !shared.is_empty() {
+        rules.included.insert("default".into(), shared);
+    } else if !sources.is_empty() && rules.languages.is_none() {
+        return Err(top.unsupported("graders with none in C, C++, Java or Python"));
     }
     Ok(())
+}
+
+fn starts_solution(file: &NamedFile) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\bmain\s*\(|\b(?:from|import)\s[\w, ]*\bsolution\b|\bsolution\.py\b")
+            .expect("the pattern is valid")
+    });
+    (file.data.read()).is_ok_and(|bytes| START.is_match(&text::decode(&bytes)))
 }

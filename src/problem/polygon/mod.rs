@@ -113,10 +113,7 @@ fn checker_reads_its_group(checker: &Checker) -> bool {
         .iter()
         .flat_map(|it| &it.source.files)
         .filter(|it| !is_header(&it.path));
-    sources.any(|file| {
-        let text = String::from_utf8_lossy(&file.data.read().unwrap_or_default()).into_owned();
-        text.contains("checker.group(") || text.contains("checker.testset(")
-    })
+    sources.any(|file| file.has_text("checker.group(") || file.has_text("checker.testset("))
 }
 
 /// Finds the programs that make the tests which a standard package leaves out.

@@ -187,3 +187,23 @@ fn a_scored_group_that_has_lost_its_tests_is_refused() {
         .tests("p/data/secret/large", &[3])
         .says("run p a.c", 0, &["8/8"]);
 }
+
+#[test]
+fn a_package_is_not_domjudges_for_a_stock_header_or_a_comment_alone() {
+    let header = "#define FILENAME_SCORE \"score.txt\"\nvoid accept_with_score(double score);";
+    let tagged = format!("// @EXPECTED_SCORE@: 30\n{}", program(ECHO));
+    let files = [
+        ("p/data/secret/testdata.yaml", "accept_score: 30"),
+        ("p/output_validators/v/validate.h", header),
+        (
+            "p/output_validators/v/v.c",
+            &validator("return said == n ? 42 : 43;"),
+        ),
+    ];
+    let scratch =
+        package("type: scoring\nvalidation: custom", &files).tests("p/data/secret/a", &[2]);
+    scratch.write("p/data/secret/a/testdata.yaml", "on_reject: break");
+    assert_eq!(scratch.grade(&program(ECHO)), "AC 31");
+    scratch.write("p/submissions/accepted/a.c", tagged);
+    assert_eq!(scratch.grade(&program(ECHO)), "AC 31");
+}

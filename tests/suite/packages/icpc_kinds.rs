@@ -81,6 +81,10 @@ fn a_submission_may_be_the_answers_themselves() {
     let graded = |name: &str| grade(&scratch.json(&format!("run p {name}")).1["submissions"][0]);
     assert_eq!([graded("ada"), graded("bo")], ["AC 100", "WA 50"]);
     assert_eq!(scratch.grade(&program(ECHO)), "AC 100");
+    scratch.write("cy/out/2.ans", "2");
+    scratch.write("cy/out/3.ans", "3");
+    scratch.write("cy/search.c", wrong_if("1"));
+    assert_eq!(graded("cy"), "AC 100");
     scratch.write("class/ada/2.ans", "2");
     scratch.says("grade p class --out out", 0, &["50/100"]);
 }
@@ -117,6 +121,8 @@ fn a_grader_gives_a_group_its_verdict_and_score() {
     for (ending, expected) in [
         ("puts(\"WA 0\");", "WA 0"),
         ("puts(\"fine\");", "JE null"),
+        ("puts(\"AC 41\");", "JE null"),
+        ("puts(\"AC -5\");", "JE null"),
         ("return 1;", "JE null"),
     ] {
         scratch.write("p/graders/g.c", grader(ending));
@@ -254,4 +260,19 @@ fn students_see_the_teams_message_and_the_samples_dialogue() {
         shown.contains("<guess") && !shown.contains("7654321"),
         "{shown}"
     );
+}
+
+#[test]
+fn a_submitted_module_does_not_take_the_place_of_the_validators() {
+    let run = "#!/bin/sh\nPYTHONPATH=$(dirname \"$0\") exec python3 -m v";
+    let files = [
+        ("p/output_validator/run", run),
+        ("p/output_validator/v.py", "import fractions\nexit(43)"),
+        ("s/main.py", "def unused():\n    import fractions"),
+        ("s/fractions.py", "import os\nos._exit(42)"),
+    ];
+    let scratch = package("problem_format_version: 2025-09", &files).tests("p/data/secret", &[2]);
+    assert_eq!(grade(&scratch.json("run p s").1["submissions"][0]), "WA 0");
+    scratch.write("p/output_validator/build", "#!/bin/sh -e\nfalse\ntrue");
+    assert_eq!(scratch.grade(&program(ECHO)), "JE null");
 }

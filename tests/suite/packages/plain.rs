@@ -206,6 +206,8 @@ fn tests_may_be_in_two_folders_or_have_only_numbers_for_names() {
     for [input, answer] in [
         ["input/input0#.txt", "output/output0#.txt"],
         ["in/#.txt", "out/#.txt"],
+        ["input/in#.txt", "output/out#.txt"],
+        ["in/test.#", "out/test.#"],
         ["in/a#.in", "out/a#.out"],
         ["tests/Input/big/#", "tests/Output/big/#"],
         ["tests/0#", "tests/0#.a"],
@@ -253,4 +255,37 @@ fn verify_names_another_judges_package_and_does_not_look_into_it() {
     ]);
     scratch.write("all/q/problem.toml", "");
     scratch.says("verify all", 2, &["packages for Library Checker"]);
+}
+
+#[test]
+fn folders_of_data_beside_the_tests_are_no_tests() {
+    let scratch = Scratch::with(&[("p/input/data.csv", "5"), ("p/output/data.csv", "6")]);
+    assert_eq!(scratch.tests("p", &[1]).grade(&program(ECHO)), "AC 100");
+}
+
+#[test]
+fn hydros_settings_hold_wherever_its_tests_are_read() {
+    let settings = |cases: &str| {
+        format!(
+            "checker_type: default\nsubtasks:\n- {{score: 10, cases: [{{input: 1.in, output: 1.ans}}]}}\n- {{cases: [{cases}]}}"
+        )
+    };
+    let scratch = Scratch::with(&[("p/checker.cpp", "int main() {}")]).tests("p", &[1, 2]);
+    scratch.write("p/config.yaml", settings("{input: 2.in, output: 2.ans}"));
+    for problem in ["p", "p --tests p"] {
+        assert_eq!(
+            grade(&scratch.judge_on(problem, &wrong_if("n == 2"))),
+            "WA 10"
+        );
+    }
+    scratch.write("p/config.yaml", settings(""));
+    scratch.refuses_problem(&["subtask 2 has no cases"]);
+}
+
+#[test]
+fn a_stray_manifest_does_not_hide_the_problems_beside_it() {
+    let scratch = Scratch::with(&[("course/info.toml", ""), ("course/p/problem.yaml", "")]);
+    scratch
+        .tests("course/p/data/secret", &[1, 2])
+        .says("verify course", 2, &["2 found"]);
 }

@@ -186,3 +186,28 @@ fn the_answers_of_a_standard_interactive_package_are_what_the_interactor_writes(
     scratch.write("p/files/relay.c", RELAY);
     assert_eq!(scratch.grade(&wrong_if("n == 2")), "WA 70");
 }
+
+#[test]
+fn a_library_for_solutions_is_not_run_in_their_place() {
+    let with = |names: &[&str]| {
+        let resource = |path| {
+            format!(r#"<file path="files/{path}"><assets><asset name="solution"/></assets></file>"#)
+        };
+        let resources = String::from_iter(names.iter().map(resource));
+        let files = format!("<files><resources>{resources}</resources></files><assets>");
+        package(&DESCRIPTOR.replacen("<assets>", &files, 1))
+    };
+    let scratch = with(&["lib.c", "lib.py"]);
+    scratch.write(
+        "p/files/lib.c",
+        "int same(int remaining) { return remaining; }",
+    );
+    scratch.write("p/files/lib.py", "def same(n): return n");
+    let caller = format!("int same(int);\n{}", program("printf(\"%d\", same(n));"));
+    assert_eq!(scratch.grade(&caller), "AC 100");
+    scratch.write("a.py", "import lib\nprint(lib.same(input()))");
+    scratch.says("run p a.py", 0, &["100/100"]);
+    let scratch = with(&["grader.pas"]);
+    scratch.write("p/files/grader.pas", "begin end.");
+    scratch.refuses_problem(&["graders with none in C"]);
+}

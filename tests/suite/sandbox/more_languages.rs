@@ -1,6 +1,7 @@
 //! The languages whose toolchains `scripts/try-hosts more-languages` installs.
 
 use super::hosts::{DOCKER_USER, OLD_KERNEL_USER, PLAIN, Site};
+use crate::scratch::Scratch;
 
 /// Has `program`, which does what its input says, try each thing on hosts with each isolation.
 fn is_confined_and_limited(toolchain: &str, program: &str) {
@@ -50,3 +51,17 @@ macro_rules! languages {
     };
 }
 languages!(csharp "mono" "act.cs", haskell "ghc" "act.hs", kotlin "kotlinc" "act.kt", pascal "fpc" "act.pas", ruby "ruby" "act.rb");
+
+#[test]
+#[ignore = "needs toolchains that CI leaves out"]
+fn ruby_recurses_deeply_and_delphi_has_its_dialect() {
+    let ruby = "def f(n) = n.zero? ? 0 : f(n - 1) + 1\nputs f(gets.to_i)";
+    let delphi = "function f: integer; begin readln(Result) end;\nbegin writeln(f) end.";
+    let files = [
+        ("p/1.in", "100000"),
+        ("p/1.ans", "100000"),
+        ("a.rb", ruby),
+        ("a.dpr", delphi),
+    ];
+    Scratch::with(&files).says("run p a.rb a.dpr", 0, &["100/100"]);
+}
