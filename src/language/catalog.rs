@@ -237,7 +237,7 @@ mod tests {
         for (changes, expected) in [
             ("[cpp]\n\nflagz = []", "line 3"),
             ("[cpp]\nmain = '('", "line 2"),
-            ("[ruby]\nextensions = ['rb']", "[ruby] needs `commands`"),
+            ("[raku]\nextensions = ['rb']", "[raku] needs `commands`"),
             ("[cpp]\nextensions = ['.cpp']", "write it like `cpp`"),
             ("[a]\nlike = 'b'", "`b`, which is not a language"),
             ("[c]\nlike = 'cpp'", "circle"),
