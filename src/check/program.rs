@@ -81,8 +81,7 @@ pub(crate) fn ruling(
 /// Whether a testlib checker has the words for a partial score. If not, any in its message are
 /// quoted from the output.
 pub fn can_give_shares(checker: &Source) -> bool {
-    let has_words = |bytes: &[u8]| memchr::memmem::find(bytes, PARTIAL_WORDS.as_bytes()).is_some();
-    (checker.files.iter()).any(|file| file.data.read().is_ok_and(|bytes| has_words(&bytes)))
+    checker.files.iter().any(|it| it.has_text(PARTIAL_WORDS))
 }
 
 /// Whether an input validator that ended so found its input legal.

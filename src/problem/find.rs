@@ -74,12 +74,12 @@ pub fn names() -> BTreeSet<String> {
 /// The problems in the tree at `path`, in order; `path` itself if nothing in it is marked as one.
 pub(crate) fn discover(path: &Path) -> Result<Vec<PathBuf>, ProblemError> {
     fn walk(place: &Place, found: &mut Vec<PathBuf>) -> Result<(), ProblemError> {
-        if MARKERS.iter().any(|marker| place.get(marker).is_some()) {
+        let is_problem = |it: &Place| MARKERS.iter().any(|marker| it.get(marker).is_some());
+        if is_problem(place) {
             found.push(place.shown());
             return Ok(());
         }
         let children = place.children()?;
-        let is_problem = |child: &Place| MARKERS.iter().any(|marker| child.get(marker).is_some());
         // A contest's folder may have a file such as `contest.yaml.in`.
         let is_unmarked = pairing::holds_tests(&children) || foreign::judge_of(place).is_some();
         if is_unmarked && !children.iter().any(is_problem) {

@@ -45,13 +45,15 @@ impl Admission {
     pub(crate) fn plan(&self, catalog: &Catalog, source: &Source) -> Result<BuildPlan, BuildError> {
         let source = &*catalog.with_notebooks_as_scripts(source)?;
         let own = catalog.plan(source);
-        let has_program = own.is_ok() || source.files.iter().any(|it| catalog.is_source(&it.path));
         // Answers often come with the program that found them.
         let is_answer = |file: &NamedFile| {
             ["ans", "out"].contains(&&*extension(&file.path)) && !file.path.ends_with("a.out")
         };
-        let has_answers = source.language.is_none() && source.files.iter().any(is_answer);
-        if self.takes_answers && (has_answers || !has_program) {
+        let is_source = |file: &NamedFile| catalog.is_source(&file.path);
+        if self.takes_answers
+            && (source.language.is_none() && source.files.iter().any(is_answer)
+                || own.is_err() && !source.files.iter().any(is_source))
+        {
             return catalog.plan(&Source {
                 language: Some(ANSWERS.into()),
                 ..source.clone()

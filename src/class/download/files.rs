@@ -148,10 +148,7 @@ impl AttemptFiles {
         for (unmarked, marked) in by_unmarked {
             let [marked] = marked[..] else { continue };
             let quoted = format!("{marked}\"");
-            let refers = |file: &NamedFile| {
-                let content = file.data.read().unwrap_or_default();
-                memchr::memmem::find(&content, quoted.as_bytes()).is_some()
-            };
+            let refers = |file: &NamedFile| file.has_text(&quoted);
             if !self.files.iter().any(refers)
                 && let Some(file) = self.files.iter_mut().find(|file| file.path == *marked)
             {

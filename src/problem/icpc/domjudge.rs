@@ -10,6 +10,7 @@ use super::constants::{text, words};
 use super::legacy::range_top;
 use super::metadata::Package;
 use super::tree::{Item, Tree};
+use crate::model::NamedFile;
 use crate::problem::{Aggregate, Checker, CheckerScores, Group, Member, Problem, ProblemError};
 
 #[derive(Default, Deserialize)]
@@ -36,7 +37,11 @@ pub(super) fn rescore(
     data: &Tree,
     problem: &mut Problem,
 ) -> Result<(), ProblemError> {
-    let writes_scores = |file: &crate::model::NamedFile| {
+    let kind = &package.kind;
+    if !kind.scoring || !kind.is_legacy || kind.custom_scores {
+        return Ok(());
+    }
+    let writes_scores = |file: &NamedFile| {
         // Kattis's `validate.h` defines a function for it, which most validators never call.
         let has = |text| file.has_text(text);
         (has("score.txt") || has("accept_with_score(")) && !has("void accept_with_score(")
@@ -50,9 +55,7 @@ pub(super) fn rescore(
         .flat_map(|it| &it.source.files)
         .any(writes_scores);
     let mut expectations = problem.examples.iter().flat_map(|it| &it.expectations);
-    let is_shown = gives_scores || expectations.any(|it| it.score.is_some());
-    let kind = &package.kind;
-    if !(kind.scoring && kind.is_legacy && !kind.custom_scores && is_shown) {
+    if !gives_scores && !expectations.any(|it| it.score.is_some()) {
         return Ok(());
     }
     let mut reader = Reader {
