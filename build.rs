@@ -4,11 +4,11 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
-const SOURCE: &str = "src/sandbox/fork_server.rs";
+const SOURCE: &str = "src/sandbox/fork_server/lib.rs";
 
 fn main() {
     // `include_dir!` does not tell Cargo what it read.
-    for path in [SOURCE, "problems", "reference"] {
+    for path in ["src/sandbox/fork_server", "problems", "reference"] {
         println!("cargo::rerun-if-changed={path}");
     }
     compile("fork_server.o", &["--crate-type=lib", "--emit=obj"]);
@@ -18,6 +18,8 @@ fn main() {
             "--crate-type=cdylib",
             "--cfg=library",
             "-Clink-arg=-nostdlib",
+            // A runtime may unload it while a resumed thread has yet to leave its code.
+            "-Clink-arg=-Wl,-z,nodelete",
             "-Cstrip=symbols",
         ],
     );
@@ -27,7 +29,13 @@ fn compile(output: &str, flags: &[&str]) {
     let variable = |name| env::var(name).expect("Cargo sets it");
     let mut rustc = Command::new(variable("RUSTC"));
     rustc
-        .args([SOURCE, "--edition=2024", "--target", &variable("TARGET")])
+        .args([
+            SOURCE,
+            "--crate-name=fork_server",
+            "--edition=2024",
+            "--target",
+            &variable("TARGET"),
+        ])
         .args(["-Copt-level=3", "-Cpanic=abort", "-Ccodegen-units=1"])
         .args(flags)
         .arg("-o")

@@ -24,8 +24,8 @@ use crate::model::MIB;
 pub(crate) use clutter::{is_document, is_leftover};
 pub use folder::Folder;
 pub(crate) use node::Node;
-pub use program::read_program;
-pub(crate) use program::{Gatherer, read_program_without, unwrapped};
+pub(crate) use program::{Gatherer, is_answer_file, read_program_without, unwrapped};
+pub use program::{read_program, refuse_links};
 pub(crate) use stamp::FileStamp;
 
 /// The deepest nesting of folders.

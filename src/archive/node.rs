@@ -1,5 +1,6 @@
-//! A file or folder, on disk, inside a zip or inside the binary.
+//! A file or folder, on disk, inside a zip, inside the binary or in memory.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use include_dir::{Dir, DirEntry};
 
 use super::repack::Format;
 use super::zipped::{Kind, Zip};
-use super::{ArchiveError, ArchiveLimits, Budget, clutter, extension, names, text};
+use super::{ArchiveError, ArchiveLimits, Budget, MAX_DEPTH, clutter, extension, names, text};
 use crate::model::{Data, NamedFile};
 
 /// A file, folder or link. Nothing is read until it is asked for.
@@ -24,6 +25,8 @@ pub(super) enum Location {
     Zipped(Arc<Zip>, usize),
     BundledFolder(&'static Dir<'static>),
     BundledFile(&'static [u8]),
+    MemoryFolder(Arc<BTreeMap<String, Node>>),
+    MemoryFile(Data),
 }
 
 impl Node {
@@ -52,6 +55,43 @@ impl Node {
         Self::named(folder.path(), Location::BundledFolder(folder))
     }
 
+    /// A folder that holds `files`, whose paths have `/` between their names.
+    pub fn in_memory(
+        files: impl IntoIterator<Item = (String, Data)>,
+    ) -> Result<Self, ArchiveError> {
+        let folder =
+            |name: &str| Self::named(name.as_ref(), Location::MemoryFolder(Arc::default()));
+        let (mut top, mut budget) = (folder(""), Budget::new(ArchiveLimits::PACKAGE));
+        for (path, data) in files {
+            budget.count_file()?;
+            let names = Vec::from_iter(path.split('/').filter(|it| *it != "."));
+            if names.len() > MAX_DEPTH {
+                return Err(ArchiveError::TooDeep(path));
+            } else if names
+                .iter()
+                .any(|it| ["", ".."].contains(it) || it.contains('\0'))
+            {
+                return Err(ArchiveError::PathOutside(path));
+            }
+            let mut node = &mut top;
+            for name in &names {
+                let Location::MemoryFolder(nodes) = &mut node.location else {
+                    return Err(ArchiveError::Clash(node.name.clone()));
+                };
+                node = Arc::make_mut(nodes)
+                    .entry((*name).to_owned())
+                    .or_insert_with(|| folder(name));
+            }
+            if names.is_empty()
+                || !matches!(&node.location, Location::MemoryFolder(it) if it.is_empty())
+            {
+                return Err(ArchiveError::Clash(path));
+            }
+            node.location = Location::MemoryFile(data);
+        }
+        Ok(top)
+    }
+
     fn named(path: &Path, location: Location) -> Self {
         let name = names::decode(path.file_name().unwrap_or_default());
         Self { name, location }
@@ -72,8 +112,8 @@ impl Node {
         match &self.location {
             Location::Disk(_, kind) => kind.is_dir(),
             Location::Zipped(zip, member) => matches!(zip.members[*member].kind, Kind::Folder(_)),
-            Location::BundledFolder(_) => true,
-            Location::BundledFile(_) => false,
+            Location::BundledFolder(_) | Location::MemoryFolder(_) => true,
+            Location::BundledFile(_) | Location::MemoryFile(_) => false,
         }
     }
 
@@ -131,6 +171,7 @@ impl Node {
                     }
                 }));
             }
+            Location::MemoryFolder(nodes) => children.extend(nodes.values().cloned()),
             _ => {}
         }
         children.sort_unstable_by(|left, right| left.name.cmp(&right.name));
@@ -140,8 +181,10 @@ impl Node {
 
     /// What this folder holds under `name`, hidden or not.
     pub fn child(&self, name: &str) -> Option<Self> {
-        let Location::Disk(folder, _) = &self.location else {
-            return self.children().ok()?.into_iter().find(|it| it.name == name);
+        let folder = match &self.location {
+            Location::Disk(folder, _) => folder,
+            Location::MemoryFolder(nodes) => return nodes.get(name).cloned(),
+            _ => return self.children().ok()?.into_iter().find(|it| it.name == name),
         };
         let path = folder.join(name);
         let kind = path.symlink_metadata().ok()?.file_type();
@@ -163,6 +206,7 @@ impl Node {
         match &self.location {
             Location::Disk(path, kind) if kind.is_file() => Some(Data::File(path.clone())),
             Location::BundledFile(bytes) => Some(Data::Bytes((*bytes).into())),
+            Location::MemoryFile(data) => Some(data.clone()),
             _ => None,
         }
     }

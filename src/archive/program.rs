@@ -57,12 +57,34 @@ pub(crate) fn unwrapped(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
     files
 }
 
+/// Fails if `path` is a link, or leads through one below the working folder. A student who made
+/// such a link could have any of the user's files quoted back to them.
+#[doc(hidden)]
+pub fn refuse_links(path: &Path) -> Result<(), ArchiveError> {
+    let (path, here) = (
+        path.components().as_path(),
+        std::env::current_dir().unwrap_or_default(),
+    );
+    let is_below = |part: &&Path| *part == path || part.is_relative() || part.starts_with(&here);
+    match path
+        .ancestors()
+        .filter(is_below)
+        .find(|part| part.is_symlink())
+    {
+        Some(link) => Err(ArchiveError::NamedLink(link.display().to_string())),
+        None => Ok(()),
+    }
+}
+
+/// Whether a file of this name may be an answer that is handed in.
+pub(crate) fn is_answer_file(name: impl AsRef<Path>) -> bool {
+    ["ans", "out", "txt"].contains(&&*extension(name))
+}
+
 /// Whether this is an `out/` with only the answers to a submit-answer problem, and not a build's.
 fn holds_answers(node: &Node) -> bool {
-    let is_answer = |file: &Node| {
-        ["ans", "out", "txt"].contains(&&*extension(&file.name))
-            && file.name.contains(char::is_numeric)
-    };
+    let is_answer =
+        |file: &Node| is_answer_file(&file.name) && file.name.contains(char::is_numeric);
     let is_out = node.is_folder() && node.name.eq_ignore_ascii_case("out");
     is_out
         && node

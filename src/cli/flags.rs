@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pourjudge::archive::ArchiveError;
+use pourjudge::archive::{self, ArchiveError};
 use pourjudge::judge::{Judge, JudgeError, Settings};
 use pourjudge::language::Catalog;
 use pourjudge::model::Source;
@@ -129,15 +129,6 @@ fn language(id: &str) -> Result<String, pourjudge::language::LanguageError> {
     Catalog::load()?.get(id).map(|_| id.to_owned())
 }
 
-/// `path` if it is a link, or a link that it leads through below the working folder.
-fn link_on_the_way(path: &Path) -> Option<&Path> {
-    let (path, here) = (path.components().as_path(), std::env::current_dir().ok()?);
-    let is_below = |part: &&Path| *part == path || part.is_relative() || part.starts_with(&here);
-    path.ancestors()
-        .filter(is_below)
-        .find(|part| part.is_symlink())
-}
-
 impl ProgramFlags {
     /// The program in the file, folder or zip at `path`.
     pub fn read(
@@ -146,11 +137,8 @@ impl ProgramFlags {
         problem: &Problem,
         output: &OutputFlags,
     ) -> Result<Source, ArchiveError> {
-        // A student who made this link could have any of the user's files quoted back to them.
-        if output.is_for_students()
-            && let Some(link) = link_on_the_way(path)
-        {
-            return Err(ArchiveError::NamedLink(link.display().to_string()));
+        if output.is_for_students() {
+            archive::refuse_links(path)?;
         }
         Ok(Source {
             language: self.language.clone(),

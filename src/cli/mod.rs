@@ -1,5 +1,6 @@
 //! Arguments to library calls to an exit code.
 
+mod batch;
 mod check;
 mod doctor;
 mod exhaust;
@@ -53,6 +54,7 @@ enum Command {
     List(list::Args),
     Show(show::Args),
     Grade(grade::Args),
+    Batch(batch::Args),
     Exhaust(exhaust::Args),
     Stress(stress::Args),
     New(new::Args),
@@ -72,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::List(args) => list::run(args),
         Command::Show(args) => show::run(args),
         Command::Grade(args) => grade::run(args),
+        Command::Batch(args) => batch::run(args),
         Command::Exhaust(args) => exhaust::run(args),
         Command::Stress(args) => stress::run(args),
         Command::New(args) => new::run(args),

@@ -1,5 +1,6 @@
 //! A file or folder for each command: the other modules, composed.
 
+pub mod batch;
 pub mod check;
 pub mod doctor;
 mod error;

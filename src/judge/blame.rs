@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::context::Context;
 use super::executor::{Executor, Outcome, Purpose};
-use super::slot::Slot;
 use super::verdict::size;
 use crate::model::{Cause, MIB, Ruling, Verdict};
 use crate::problem::Test;
+use crate::sandbox::Slot;
 use crate::{check, sandbox};
 
 /// The judge error to give in place of a failed run's verdict, if the facts show another cause.

@@ -4,18 +4,19 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Seek};
 
 use super::context::Context;
+use super::error::RunError;
 use super::pool::Reusable;
-use super::slot::{self, Slot, SlotError};
 use super::tool::Tool;
 use crate::check::{self, program};
 use crate::language::Profile;
 use crate::model::{Cause, NamedFile, Ruling, excerpt};
 use crate::problem::{Checker, Problem, Protocol, Test, Validator};
-use crate::sandbox::Exit;
+use crate::sandbox::{Exit, Slot, input_file};
 
 const READ_BUFFER: usize = 64 << 10;
 
 /// A problem's checker programs, interactor and grader. Their sandboxes outlast any one submission.
+#[derive(Default)]
 pub struct Checkers {
     programs: Reusable<Vec<Tool>>,
     /// The programs that stay with a run until its test ends: interactors, and validators of several passes.
@@ -24,14 +25,6 @@ pub struct Checkers {
 }
 
 impl Checkers {
-    pub fn new() -> Self {
-        Self {
-            programs: Reusable::new(),
-            partners: Reusable::new(),
-            graders: Reusable::new(),
-        }
-    }
-
     /// Checks the `output` of a program whose files are `shown` to a checker program.
     pub fn check(
         &self,
@@ -48,7 +41,7 @@ impl Checkers {
             ),
             _ => from_start(output)
                 .map(|output| check::output(problem, test, output))
-                .map_err(|error| SlotError::from(error).into()),
+                .map_err(|error| RunError::from(error).into()),
         };
         ruling.unwrap_or_else(|fault| fault)
     }
@@ -116,10 +109,10 @@ pub fn ask(
     let run = tool.run_with(&program::arguments(protocol, test), |slot| {
         prepare(slot)?;
         match protocol {
-            Protocol::Icpc => slot::input_file(from_start(output)?),
+            Protocol::Icpc => input_file(from_start(output)?),
             Protocol::Testlib => {
                 slot.place(program::OUTPUT, from_start(output)?)?;
-                slot::input_file(io::empty())
+                input_file(io::empty())
             }
         }
     })?;
@@ -162,7 +155,7 @@ pub fn read_ruling(
 ) -> Ruling {
     let gives_shares = tool.gives_shares;
     let feedback = tool
-        .slot
+        .slot()
         .folder()
         .map(|folder| folder.join(program::FEEDBACK));
     program::ruling(

@@ -1,14 +1,17 @@
 //! What all runs on one problem have in common, and how a submission to it is planned and built.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::host::Judge;
-use super::slot::SlotConfig;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
 use crate::model::{BuildSettings, Cause, Limits, Provenance, Ruling, Source};
 use crate::problem::Problem;
-use crate::sandbox::{Bounds, Role, Spec};
+use crate::sandbox::{Bounds, Role, SlotConfig, Spec};
+
+/// For each dialect in which a problem's Python code was checked, the modules that it needs from a
+/// submission.
+pub type NeededModules = Mutex<HashMap<String, Result<Vec<String>, Ruling>>>;
 
 pub struct Context<'a> {
     pub judge: &'a Judge,
@@ -23,9 +26,9 @@ pub struct Context<'a> {
     pub profile: Profile,
     /// Why no submission can be judged, if its tests or its time limit are not ready.
     pub fault: Option<Ruling>,
-    /// For each dialect in which the problem's Python code was checked, the modules that it needs
-    /// from a submission.
-    pub needed_modules: Mutex<HashMap<String, Result<Vec<String>, Ruling>>>,
+    /// Whether the builds of submissions stay out of the cache.
+    pub builds_are_transient: bool,
+    pub needed_modules: Arc<NeededModules>,
 }
 
 /// A source whose program has been found, or found to be unusable.
@@ -66,7 +69,8 @@ impl<'a> Context<'a> {
                     "The package's tests have not been made yet.",
                 )
             }),
-            needed_modules: Mutex::default(),
+            builds_are_transient: false,
+            needed_modules: Arc::default(),
         }
     }
 
@@ -146,7 +150,7 @@ impl<'a> Context<'a> {
         let included = rules.included_for(language.as_deref());
         plan.apply(settings.unwrap_or(&usual), included);
         plan.mark_submitted(&source.files, included);
-        plan.profile = self.profile;
+        (plan.profile, plan.is_transient) = (self.profile, self.builds_are_transient);
         Ok(plan)
     }
 
@@ -164,14 +168,10 @@ impl<'a> Context<'a> {
             isolation: self.judge.isolation(),
             argv: launch.argv,
             spec: Spec {
-                role: Role::Run,
                 readable: launch.readable,
                 private: self.problem.private_paths.clone(),
-                workspace: None,
                 env: launch.env,
-                bounds,
-                core: None,
-                fixed_addresses: false,
+                ..Spec::new(Role::Run, bounds)
             },
         }
     }

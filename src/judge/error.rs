@@ -1,8 +1,9 @@
-//! Why a problem cannot be got ready for judging.
+//! Why a problem cannot be got ready for judging, or a program cannot be run.
 
 use std::io;
 
-use crate::model::Ruling;
+use crate::model::{Cause, Ruling};
+use crate::sandbox::SandboxError;
 
 /// Why a problem's time limit or generated tests cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -33,4 +34,24 @@ pub enum PrepareError {
     /// A test or the cache could not be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// Why a run has no facts. It is never the program's fault.
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    #[error("cannot pass on the test's files: {0}")]
+    Files(#[from] io::Error),
+    #[error("{}", .0.message)]
+    Tool(Ruling),
+}
+
+impl From<RunError> for Ruling {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Tool(fault) => fault,
+            error => Self::failed(Cause::Host, format!("The judge failed: {error}.")),
+        }
+    }
 }

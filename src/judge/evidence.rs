@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io;
 
 use super::executor::{Executor, Purpose};
-use super::slot::Run;
 use crate::check;
-use crate::language::{ANSWERS, Symptoms};
+use crate::language::Symptoms;
 use crate::model::{Cause, Detail, NamedFile, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
-use crate::sandbox::Exit;
+use crate::sandbox::{Exit, Run};
 
 /// How many of a test's files a failure shows.
 const SHOWN_FILES: usize = 4;
@@ -45,7 +44,10 @@ impl Executor<'_> {
             output: output.as_deref(),
             has_files: Some(self.uses_files()),
         };
-        if let Some(hint) = self.unused_file().or_else(|| self.program.hint(symptoms)) {
+        if let Some(hint) = self
+            .unused_file(test)
+            .or_else(|| self.program.hint(symptoms))
+        {
             ruling.advise(hint);
         }
 
@@ -57,11 +59,13 @@ impl Executor<'_> {
     }
 
     /// The hint for a program that does not name a file which stands in for a standard stream.
-    fn unused_file(&self) -> Option<String> {
-        if self.program.identity.language.as_deref() == Some(ANSWERS) {
-            return Some(
-                "Name each answer after its test, as in `1.ans` for `secret/1`.".to_owned(),
-            );
+    fn unused_file(&self, test: &Test) -> Option<String> {
+        if let Some(file) = self
+            .program
+            .answer_to(&test.name, self.context.problem.tests.len() == 1)
+        {
+            let hint = "Name each answer after its test, as in `1.ans` for `secret/1`.";
+            return file.is_none().then(|| hint.to_owned());
         }
         let io = &self.context.problem.io;
         let streams = [

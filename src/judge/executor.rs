@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::checker::Checkers;
 use super::context::Context;
-use super::slot::{Run, SlotConfig};
 use super::verdict::{Allowed, RetryReason};
+use super::warm::{Ending, WarmRuns};
 use crate::language::{Launch, Profile, Program};
 use crate::model::{Cause, Ruling, excerpt};
 use crate::problem::{ExitCode, Test};
-use crate::sandbox::{Bounds, Exceeded, Exit, Facts, Role, WarmStart};
+use crate::sandbox::{Bounds, Exceeded, Exit, Facts, Run, SlotConfig, WarmStart};
 
 /// What runs are for, which decides who may start warm and whether outputs are checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,17 +21,13 @@ pub enum Purpose {
     Search,
     /// Every run is cold.
     Confirm,
-    /// Every run is cold, and its output is wanted as it is.
+    /// Interpreters start warm, and the output is wanted as it is.
     Answer,
     /// Every run is cold, and only what a sanitizer says of it is wanted.
     Explain,
 }
 
 impl Purpose {
-    pub fn allows(self, start: WarmStart) -> bool {
-        self == Self::Search || self == Self::Grade && start == WarmStart::Interpreter
-    }
-
     pub fn checks_outputs(self) -> bool {
         !matches!(self, Self::Answer | Self::Explain)
     }
@@ -59,6 +55,16 @@ pub struct Outcome {
     pub lost_dialogue: bool,
 }
 
+impl Outcome {
+    pub fn ending(&self) -> Ending {
+        let fault = self.ruling.detail.as_ref().and_then(|it| it.fault.clone());
+        Ending {
+            exit: self.facts.exit,
+            fault,
+        }
+    }
+}
+
 impl Executor<'_> {
     /// Whether its runs get a working folder.
     pub fn uses_files(&self) -> bool {
@@ -73,15 +79,25 @@ impl Executor<'_> {
         )
     }
 
-    /// How its warm runs are, if it can have any.
-    pub fn warm_config(&self) -> Option<SlotConfig> {
-        let context = self.context;
-        let (start, launch) = (self.program.warm(&context.limits))
-            .filter(|(start, _)| context.judge.warm_starts && self.purpose.allows(*start))?;
-        let mut config = self.config(launch, self.allowed.warm_bounds());
-        config.spec.role = Role::Warm(start);
-        // A native server may be the submission's own code, which would outlive a test's files.
-        (start == WarmStart::Interpreter || !self.uses_files()).then_some(config)
+    /// Its warm runs, if it can have any.
+    pub fn warm_runs(&self) -> Option<WarmRuns> {
+        let permitted = |start| match start {
+            WarmStart::Interpreter => true,
+            // It may be the submission's own code, which would outlive a test's files.
+            WarmStart::Native => self.purpose == Purpose::Search && !self.uses_files(),
+        };
+        let configure = |launch| self.config(launch, self.allowed.bounds(1));
+        let is_cold = matches!(self.purpose, Purpose::Confirm | Purpose::Explain)
+            || self.context.problem.is_dialogue();
+        (!is_cold).then(|| {
+            WarmRuns::new(
+                self.context,
+                &self.program,
+                self.allowed,
+                permitted,
+                configure,
+            )
+        })?
     }
 
     fn config(&self, launch: Launch, bounds: Bounds) -> SlotConfig {

@@ -5,10 +5,10 @@
 use super::executor::{Outcome, Purpose};
 use super::run::TestRun;
 use super::session::Session;
-use super::slot::Slot;
 use crate::language::{BuildPlan, Profile, Program};
 use crate::model::{Cause, MIB, Ruling, Source, SubmissionResult, TestResult, Verdict};
 use crate::problem::Test;
+use crate::sandbox::Slot;
 
 /// The CPU time of a repeated run, in which the sanitizer also has to write its report.
 const CHECK_MS: f64 = 150.0;

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use super::error::PrepareError;
+use super::error::{PrepareError, RunError};
 use super::session::Session;
-use super::slot::SlotError;
 use super::tool::Tool;
 use crate::archive::text;
 use crate::check::program::input_is_valid;
@@ -89,7 +88,7 @@ impl<'a> Generator<'a> {
     /// Why the input of `test` is not legal, if it is not.
     pub fn objection(&mut self, test: &Test) -> Result<Option<String>, Ruling> {
         if let Some(rules) = self.problem.jug_rules()
-            && let Err(error) = rules.parse(&test.input.read().map_err(SlotError::from)?)
+            && let Err(error) = rules.parse(&test.input.read().map_err(RunError::from)?)
         {
             return Ok(Some(error.to_string()));
         }
@@ -113,7 +112,7 @@ impl<'a> Generator<'a> {
             .transpose()?
             .map(Data::from);
         if let (true, Some(answer)) = (self.problem.has_patterns(), &mut test.answer) {
-            let printed = text::decode_lines(&answer.read().map_err(SlotError::from)?);
+            let printed = text::decode_lines(&answer.read().map_err(RunError::from)?);
             *answer = regex::escape(printed.trim()).as_str().into();
         }
         Ok(test)

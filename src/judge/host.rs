@@ -1,13 +1,18 @@
 //! What this host offers to all problems: isolation, toolchains and workers.
 
+use std::collections::HashMap;
 use std::num::NonZero;
+use std::sync::Mutex;
 
 use super::pool::Pool;
 use super::verdict::Allowed;
 use crate::language::{Builder, Catalog, LanguageError};
 use crate::model::{Isolation, Limits};
 use crate::sandbox::hard_limits::LowLimit;
-use crate::sandbox::{Probe, SandboxError};
+use crate::sandbox::{Probe, SandboxError, Servers};
+
+/// How many fork servers may wait, for each worker. They differ in language, limits and modules.
+const SERVERS_EACH: usize = 8;
 
 /// How a judge uses the host. By default it confines every program and uses every core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,10 +48,19 @@ pub enum JudgeError {
 
 /// The means to build and run programs on this host.
 pub struct Judge {
-    pub(super) warm_starts: bool,
     pub(crate) pool: Pool,
+    /// For each language that has been tried, how a small correct program did.
+    pub(super) sample_runs: Mutex<HashMap<String, Option<SampleRun>>>,
     isolation: Isolation,
     builder: Builder,
+}
+
+#[derive(Clone)]
+pub(super) struct SampleRun {
+    /// Its standard error, if it crashed.
+    pub crash: Option<String>,
+    /// The memory that it took beyond the language's allowance.
+    pub overhead: u64,
 }
 
 impl Judge {
@@ -59,11 +73,12 @@ impl Judge {
         let probe = settings.sandbox.then(Probe::start);
         let catalog = Catalog::load()?;
         let isolation = probe.map_or(Ok(Isolation::None), |probe| probe.finish().isolation())?;
+        let servers = (settings.warm_starts).then(|| Servers::new(SERVERS_EACH * pool.count()));
         Ok(Self {
-            warm_starts: settings.warm_starts,
+            sample_runs: Mutex::default(),
             pool,
             isolation,
-            builder: Builder::new(catalog, isolation),
+            builder: Builder::new(catalog, isolation, servers),
         })
     }
 

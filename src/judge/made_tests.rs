@@ -8,11 +8,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::error::PrepareError;
+use super::error::{PrepareError, RunError};
 use super::host::Judge;
 use super::pool::Reusable;
 use super::session::Session;
-use super::slot::SlotError;
 use super::tool::Tool;
 use crate::model::{Cause, Data, Ruling, hash};
 use crate::problem::{Problem, Recipe, Recipes};
@@ -95,7 +94,7 @@ fn make_inputs(
             for (index, Recipe { file, .. }) in tests {
                 let written = file
                     .as_ref()
-                    .map(|name| fs::read(tool.slot.folder()?.join(name)));
+                    .map(|name| fs::read(tool.slot().folder()?.join(name)));
                 let missing = |_| {
                     Ruling::failed(
                         Cause::Problem,
@@ -107,7 +106,7 @@ fn make_inputs(
                     folder.join(format!("{index}.in")),
                     input.as_ref().unwrap_or(&printed),
                 )
-                .map_err(SlotError::from)?;
+                .map_err(RunError::from)?;
             }
             Ok(())
         };
@@ -144,11 +143,10 @@ fn make_answers(
     let answer = |&(index, _): &(usize, _)| {
         let test = &problem.tests[index];
         // An interactor is given the answer, which is empty until the run has ended.
-        let mut file =
-            File::create(folder.join(format!("{index}.ans"))).map_err(SlotError::from)?;
+        let mut file = File::create(folder.join(format!("{index}.ans"))).map_err(RunError::from)?;
         let output = solvers.lend(|| Ok(session.solver(&program)), |it| it.output(test));
         let mut output = output.map_err(|it| blame(&format!("fails on {}", test.name), it))?;
-        io::copy(&mut output, &mut file).map_err(SlotError::from)?;
+        io::copy(&mut output, &mut file).map_err(RunError::from)?;
         Ok::<_, Ruling>(())
     };
     judge.pool.try_map(&unanswered, answer).map(drop)

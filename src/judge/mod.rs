@@ -26,12 +26,12 @@ mod runtimes;
 mod schedule;
 pub mod score;
 mod session;
-mod slot;
 #[cfg(test)]
 mod tests;
 mod time_limit;
 mod tool;
 mod verdict;
+mod warm;
 
 pub(crate) use context::Detected;
 pub use error::PrepareError;
@@ -41,6 +41,7 @@ pub(crate) use pool::{Reusable, lock};
 pub use random_tests::RandomTests;
 pub use runner::{AsTest, Runner, Solver};
 pub use schedule::{Entry, Event};
+pub(crate) use session::Helpers;
 pub use session::Session;
 pub use time_limit::Timings;
 pub(crate) use time_limit::{slowest_bound, time_limit_key};

@@ -165,6 +165,12 @@ fn next_job<I: Iterator, J>(
 /// Things that are costly to set up, such as a checker's sandbox. Each serves one worker at a time.
 pub struct Reusable<T>(Mutex<Vec<T>>);
 
+impl<T> Default for Reusable<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<T> Reusable<T> {
     pub fn new() -> Self {
         Self(Mutex::default())

@@ -1,8 +1,8 @@
 //! Checks the Python code of a problem's tests, so that no student gets the blame for it.
 
 use super::context::Context;
+use super::error::RunError;
 use super::pool::lock;
-use super::slot::SlotError;
 use super::tool::Tool;
 use crate::language::{BuildPlan, Profile};
 use crate::model::{Cause, Data, Ruling, Source};
@@ -62,7 +62,7 @@ fn check(context: &Context<'_>, harness: &Harness, language: &str) -> Result<Vec
     }
     let mut input = Vec::new();
     for (mode, _, text) in &code {
-        let text = text.read().map_err(SlotError::from)?;
+        let text = text.read().map_err(RunError::from)?;
         // A NUL would shift all later checks.
         let text = String::from_utf8_lossy(&text).replace('\0', "\u{1}");
         input.extend(format!("{mode}\0{text}\0").bytes());

@@ -1,14 +1,14 @@
 //! The rules for repeating a cold run. No run is repeated because its output was wrong, which would
 //! give the program a second guess.
 
+use super::error::RunError;
 use super::executor::{Executor, Outcome};
 use super::run::TestRun;
-use super::slot::{Slot, SlotError};
 use super::verdict::RetryReason;
 use crate::language::BuildError;
 use crate::model::{Cause, Ruling};
 use crate::problem::Test;
-use crate::sandbox::{self, Exit};
+use crate::sandbox::{self, Exit, Slot};
 
 /// How often a cold run is repeated for each reason.
 const RETRIES: u32 = 2;
@@ -36,7 +36,7 @@ impl<'a> Retrier<'a> {
     }
 
     /// Runs `test` afresh, and again if there is a reason to.
-    pub fn run_cold(&mut self, test: &Test) -> Result<Outcome, SlotError> {
+    pub fn run_cold(&mut self, test: &Test) -> Result<Outcome, RunError> {
         let first = self.repeat(test, 1);
         self.conclude(test, first)
     }
@@ -45,8 +45,8 @@ impl<'a> Retrier<'a> {
     pub fn conclude(
         &mut self,
         test: &Test,
-        first: Result<Outcome, SlotError>,
-    ) -> Result<Outcome, SlotError> {
+        first: Result<Outcome, RunError>,
+    ) -> Result<Outcome, RunError> {
         let outcome = self.retry(test, first)?;
         // Filling a large local array takes time and memory that the program did not ask for.
         let may_be_filling = matches!(outcome.ruling.cause, Some(Cause::CpuTime | Cause::Memory));
@@ -57,7 +57,7 @@ impl<'a> Retrier<'a> {
     }
 
     /// The same for the program's plain build, if that differs.
-    fn plain(&mut self) -> Result<Option<&mut Self>, SlotError> {
+    fn plain(&mut self) -> Result<Option<&mut Self>, RunError> {
         if self.plain.is_none() {
             let Executor {
                 context, program, ..
@@ -65,7 +65,7 @@ impl<'a> Retrier<'a> {
             let builder = &context.judge.builder();
             let program = match builder.build_plain(program, &context.problem.private_paths) {
                 None | Some(Err(BuildError::Compile { .. })) => return Ok(None),
-                Some(built) => built.map_err(|error| SlotError::Tool(error.ruling()))?,
+                Some(built) => built.map_err(|error| RunError::Tool(error.ruling()))?,
             };
             self.plain = Some(Box::new(Self::new(Executor {
                 program,
@@ -92,8 +92,8 @@ impl<'a> Retrier<'a> {
     fn retry(
         &mut self,
         test: &Test,
-        first: Result<Outcome, SlotError>,
-    ) -> Result<Outcome, SlotError> {
+        first: Result<Outcome, RunError>,
+    ) -> Result<Outcome, RunError> {
         let mut outcome = first;
         let mut fastest_late: Option<Outcome> = None;
         let mut reasons = Vec::new();
@@ -136,7 +136,7 @@ impl<'a> Retrier<'a> {
             .unwrap_or(last))
     }
 
-    fn repeat(&mut self, test: &Test, wall_multiplier: u32) -> Result<Outcome, SlotError> {
+    fn repeat(&mut self, test: &Test, wall_multiplier: u32) -> Result<Outcome, RunError> {
         self.slot
             .set_wall(self.executor.allowed.bounds(wall_multiplier).wall);
         TestRun::start(&self.executor, &mut self.slot, test)?.finish(

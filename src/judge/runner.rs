@@ -7,16 +7,16 @@ use std::io::Seek;
 use std::time::Duration;
 
 use super::blame;
+use super::error::RunError;
 use super::executor::{Executor, Outcome};
 use super::queue::{Queue, Schedule};
 use super::retry::Retrier;
 use super::run::TestRun;
-use super::runtimes::Runtimes;
-use super::slot::{Slot, SlotError};
 use super::verdict;
+use super::warm::{Standing, WarmRuns};
 use crate::model::{Cause, Ruling, TestResult, Usage, Verdict};
-use crate::problem::{Test, TestKind};
-use crate::sandbox::{Exit, Role, SandboxError, WarmStart};
+use crate::problem::Test;
+use crate::sandbox::{Exit, SandboxError, Slot};
 
 /// Queuing the next run early gains nothing on runs that take longer, and may waste a long run.
 const SHORT_RUN: Duration = Duration::from_millis(20);
@@ -48,39 +48,32 @@ impl<L: Send, T: Borrow<Test> + Send> AsTest for (L, T) {
 /// Judges one program, one test at a time, on sandboxes that stay resident.
 pub struct Runner<'a> {
     executor: Executor<'a>,
-    runtimes: &'a Runtimes,
-    warm: Option<Slot>,
+    warm: Option<WarmRuns>,
     cold: Slot,
     retrier: Retrier<'a>,
     /// Whether a run has ended cleanly, which shows that the language's runtime works.
     has_worked: bool,
     /// How many runs in a row were short, once any has ended.
     streak: Option<usize>,
-    /// How many warm runs in a row were wasted, and how many tests now start cold for that.
-    wasted_warm: u32,
-    back_off: u32,
 }
 
 /// The first run of a test.
 struct FirstRun<'a> {
     warm: bool,
-    started: Result<TestRun<'a>, SlotError>,
+    started: Result<TestRun<'a>, RunError>,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(executor: Executor<'a>, runtimes: &'a Runtimes, core: Option<usize>) -> Self {
+    pub(super) fn new(executor: Executor<'a>, core: Option<usize>) -> Self {
         let mut cold = executor.cold_config();
         cold.spec.core = core;
         Self {
-            warm: executor.warm_config().map(Slot::new),
+            warm: executor.warm_runs(),
             cold: Slot::new(cold),
             retrier: Retrier::new(executor.clone()),
             executor,
-            runtimes,
             has_worked: false,
             streak: None,
-            wasted_warm: 0,
-            back_off: 0,
         }
     }
 
@@ -132,16 +125,12 @@ impl<'a> Runner<'a> {
     }
 
     fn start(&mut self, test: &Test) -> FirstRun<'a> {
-        let problem = self.executor.context.problem;
-        let is_batch = problem.interactor_for(test).is_none() && !problem.is_dialogue();
-        // Loading pytest takes longer than a warm run may.
-        let wants_warm = self.back_off == 0 && is_batch && test.kind() != TestKind::Pytest;
-        let can_serve = |slot: &&mut Slot| {
-            test.args().is_empty() || slot.config.spec.role == Role::Warm(WarmStart::Interpreter)
-        };
-        self.back_off = self.back_off.saturating_sub(1);
-        let (warm, slot) = match self.warm.as_mut().filter(|it| wants_warm && can_serve(it)) {
-            Some(slot) => (true, slot),
+        let warm = self
+            .warm
+            .as_mut()
+            .and_then(|it| it.takes(test.args()).then_some(it));
+        let (warm, slot) = match warm {
+            Some(warm) => (true, &mut warm.slot),
             None => (false, &mut self.cold),
         };
         FirstRun {
@@ -154,23 +143,41 @@ impl<'a> Runner<'a> {
     fn abandon(&mut self, test: &Test) -> TestResult {
         self.warm
             .iter_mut()
+            .map(|warm| &mut warm.slot)
             .chain([&mut self.cold])
             .for_each(Slot::reset);
         skipped(test)
     }
 
-    fn finish(&mut self, test: &Test, first: FirstRun<'_>) -> TestResult {
-        let outcome = if first.warm {
-            self.finish_warm(test, first.started)
-                .map(Ok)
-                .unwrap_or_else(|| self.retrier.run_cold(test))
-        } else {
-            let first = first
+    /// The outcome that stands, after the `first` run and any that it calls for.
+    fn outcome(&mut self, test: &Test, first: FirstRun<'_>) -> Result<Outcome, RunError> {
+        let finish = |slot| {
+            first
                 .started
-                .and_then(|started| started.finish(&self.executor, &mut self.cold, test));
-            self.retrier.conclude(test, first)
+                .and_then(|it| it.finish(&self.executor, slot, test))
         };
-        match outcome {
+        let Some(warm) = self.warm.as_mut().filter(|_| first.warm) else {
+            return self.retrier.conclude(test, finish(&mut self.cold));
+        };
+        let outcome = finish(&mut warm.slot);
+        let standing = match &outcome {
+            // The program can tell that a `code` test has failed, and may end so as to be repeated.
+            Ok(it) if it.ruling.cause == Some(Cause::Assertion) && it.lost_dialogue => {
+                Standing::Stands
+            }
+            Ok(it) => warm.standing(&it.facts, it.ending().fault),
+            Err(_) => Standing::Wasted,
+        };
+        if let Standing::Stands = standing {
+            return self.retrier.conclude(test, outcome);
+        }
+        let cold = self.retrier.run_cold(test);
+        warm.compare(standing, cold.as_ref().ok().map(Outcome::ending));
+        cold
+    }
+
+    fn finish(&mut self, test: &Test, first: FirstRun<'_>) -> TestResult {
+        match self.outcome(test, first) {
             Ok(outcome) => {
                 self.streak = Some(match outcome.facts.wall > SHORT_RUN {
                     true => 0,
@@ -194,41 +201,14 @@ impl<'a> Runner<'a> {
         let is_suspect = ruling.verdict == Verdict::MemoryLimit
             || ruling.verdict == Verdict::RuntimeError && !self.has_worked;
         let language = program.identity.language.as_ref().filter(|_| is_suspect)?;
-        self.runtimes.fault(context, language, ruling.verdict)
+        context.runtime_fault(language, ruling.verdict)
     }
 
-    /// The outcome of a warm run, if it ended normally and clear of every limit. Its output has no
-    /// say in that, since repeating a wrong run would give the program a second guess.
-    fn finish_warm(
-        &mut self,
-        test: &Test,
-        started: Result<TestRun<'_>, SlotError>,
-    ) -> Option<Outcome> {
-        let slot = self.warm.as_mut()?;
-        let outcome = started
-            .and_then(|started| started.finish(&self.executor, slot, test))
-            .ok();
-        match outcome.filter(|outcome| self.executor.allowed.is_clear_warm(&outcome.facts)) {
-            Some(outcome) => {
-                self.wasted_warm = 0;
-                Some(outcome).filter(|outcome| outcome.facts.exit == Exit::Code(0))
-            }
-            // The runs that were queued when the back-off began say nothing new.
-            None if self.back_off > 0 => None,
-            None => {
-                // Backing off keeps a slow program from running twice, and a quick one warm.
-                self.wasted_warm += 1;
-                self.back_off = 4u32.saturating_pow(self.wasted_warm);
-                None
-            }
-        }
-    }
-
-    fn no_facts(&self, error: SlotError) -> Ruling {
+    fn no_facts(&self, error: RunError) -> Ruling {
         let Executor {
             context, program, ..
         } = &self.executor;
-        let SlotError::Sandbox(SandboxError::Exec { errno }) = error else {
+        let RunError::Sandbox(SandboxError::Exec { errno }) = error else {
             return error.into();
         };
         match &program.identity.language {
@@ -237,7 +217,7 @@ impl<'a> Runner<'a> {
                 Ruling::failed(Cause::Unidentified, message)
             }
             // Source can name a loader of its own.
-            Some(language) if program.is_unloadable() && self.runtimes.works(context, language) => {
+            Some(language) if program.is_unloadable() && context.runtime_works(language) => {
                 Ruling::failed(
                     Cause::Signal,
                     "The program compiles to a file that cannot be started.",
@@ -255,14 +235,15 @@ impl Solver<'_> {
     /// Runs the program on `test` and returns its output unchecked, to be read from the start.
     pub fn output(&mut self, test: &Test) -> Result<File, Ruling> {
         let runner = &mut self.0;
-        let outcome = runner.retrier.run_cold(test);
+        let first = runner.start(test);
+        let outcome = runner.outcome(test, first);
         match outcome.map_err(|error| runner.no_facts(error))? {
             Outcome { ruling, .. } if !ruling.verdict.is_accepted() => Err(ruling),
             Outcome {
                 output: Some(mut output),
                 ..
             } => {
-                output.rewind().map_err(SlotError::from)?;
+                output.rewind().map_err(RunError::from)?;
                 Ok(output)
             }
             _ => Err(Ruling::failed(Cause::Problem, "The run left no output.")),

@@ -2,29 +2,36 @@
 
 use std::fs::File;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::checker::Checkers;
-use super::context::{Context, Detected};
+use super::context::{Context, Detected, NeededModules};
+use super::error::RunError;
 use super::executor::{Executor, Purpose};
 use super::host::Judge;
 use super::pool::Pool;
 use super::queue::{Queue, Schedule};
 use super::runner::{AsTest, Runner, Solver};
-use super::runtimes::Runtimes;
 use super::schedule::{Entry, Event, Listener, StoredTests, Streamed};
-use super::slot::{self, SlotError};
 use super::tool::Tool;
 use super::verdict::Allowed;
 use crate::language::{BuildError, Identity, Profile, Program};
 use crate::model::{Data, Ruling, Source, SubmissionResult, TestResult};
 use crate::problem::{Problem, Test};
+use crate::sandbox::input_file;
 
 /// A judge at work on one problem.
 pub struct Session<'a> {
     pub(crate) context: Context<'a>,
     pool: Pool,
-    checkers: Checkers,
-    runtimes: Runtimes,
+    checkers: Arc<Checkers>,
+}
+
+/// The programs of a problem that are built and running, to be kept from one session to the next.
+#[derive(Default)]
+pub(crate) struct Helpers {
+    checkers: Arc<Checkers>,
+    needed_modules: Arc<NeededModules>,
 }
 
 impl<'a> Session<'a> {
@@ -33,14 +40,22 @@ impl<'a> Session<'a> {
         Self {
             context: Context::new(judge, problem),
             pool: judge.pool.clone(),
-            checkers: Checkers::new(),
-            runtimes: Runtimes::default(),
+            checkers: Arc::default(),
         }
     }
 
     /// This session with one worker, for a caller that is itself one of the pool's workers.
     pub(crate) fn on_one_worker(mut self) -> Self {
         self.pool = Pool::one();
+        self
+    }
+
+    /// This session with the `helpers` of earlier ones on its problem, and with builds that leave
+    /// nothing in the cache.
+    pub(crate) fn in_a_stream(mut self, helpers: &Helpers) -> Self {
+        self.checkers = Arc::clone(&helpers.checkers);
+        self.context.needed_modules = Arc::clone(&helpers.needed_modules);
+        self.context.builds_are_transient = true;
         self
     }
 
@@ -167,7 +182,7 @@ impl<'a> Session<'a> {
     }
 
     fn runner_for(&self, program: &Program, purpose: Purpose, core: Option<usize>) -> Runner<'_> {
-        Runner::new(self.executor(program, purpose), &self.runtimes, core)
+        Runner::new(self.executor(program, purpose), core)
     }
 
     pub(super) fn executor(&self, program: &Program, purpose: Purpose) -> Executor<'_> {
@@ -187,11 +202,11 @@ impl<'a> Session<'a> {
     pub fn check(&self, test: &Test, output: &Data) -> Ruling {
         let file = match output {
             Data::File(path) => File::open(path),
-            Data::Bytes(bytes) => slot::input_file(&**bytes),
+            Data::Bytes(bytes) => input_file(&**bytes),
         };
         match file {
             Ok(file) => self.checkers.check(&self.context, test, &file, &[]),
-            Err(error) => SlotError::from(error).into(),
+            Err(error) => RunError::from(error).into(),
         }
     }
 

@@ -6,13 +6,14 @@ use std::os::fd::AsFd;
 use std::time::Duration;
 
 use super::context::Context;
-use super::slot::{self, Run, Slot, SlotError};
+use super::error::RunError;
 use super::verdict::Allowed;
+use super::warm::{Ending, Standing, WarmRuns};
 use crate::archive::extension;
 use crate::check::program;
 use crate::language::{Diagnosis, Profile, Program};
 use crate::model::{Cause, Data, Limits, NamedFile, Ruling, Source, excerpt};
-use crate::sandbox::{self, Exit, Facts};
+use crate::sandbox::{self, Exit, Facts, Run, Slot, WarmStart, input_file};
 
 /// No grade depends on how long a tool takes, so a busy host is simply waited out.
 const WALL_MULTIPLIER: u32 = 2;
@@ -22,7 +23,10 @@ pub struct Tool {
     name: String,
     program: Program,
     allowed: Allowed,
-    pub(super) slot: Slot,
+    cold: Slot,
+    warm: Option<WarmRuns>,
+    /// Whether the current run, or the last one, is warm.
+    is_warm: bool,
     /// Whether, as a testlib checker, it has the words for a partial score.
     pub(super) gives_shares: bool,
     /// The CPU time of all its runs.
@@ -88,16 +92,41 @@ impl Tool {
             limits,
             memory_allowance: program.memory_allowance,
         };
-        let config = context.slot_config(program.cold(&limits), allowed.bounds(WALL_MULTIPLIER));
+        let configure = |launch| {
+            let config = context.slot_config(launch, allowed.bounds(WALL_MULTIPLIER));
+            config.with_folder(Some(limits.output_bytes))
+        };
+        let warm = WarmRuns::new(
+            context,
+            &program,
+            allowed,
+            |it| it == WarmStart::Interpreter,
+            configure,
+        );
         Ok(Self {
             name: name.to_owned(),
+            cold: Slot::new(configure(program.cold(&limits))),
+            is_warm: warm.is_some(),
+            warm,
             program,
             allowed,
-            slot: Slot::new(config.with_folder(Some(limits.output_bytes))),
             gives_shares: false,
             cpu: Duration::ZERO,
             data_files: Vec::new(),
         })
+    }
+
+    /// The slot of its current run, or of the last one.
+    pub(super) fn slot(&mut self) -> &mut Slot {
+        match &mut self.warm {
+            Some(warm) if self.is_warm => &mut warm.slot,
+            _ => &mut self.cold,
+        }
+    }
+
+    /// Starts all its later runs cold, and says whether that is a change.
+    pub(super) fn stay_cold(&mut self) -> bool {
+        self.warm.take().is_some()
     }
 
     /// Runs the tool in a folder with its own data files. Going over a limit is an error; any exit is not.
@@ -118,7 +147,7 @@ impl Tool {
             for file in &files {
                 slot.place(&file.path, file.data.open()?)?;
             }
-            slot::input_file(input.open()?)
+            input_file(input.open()?)
         })
     }
 
@@ -137,9 +166,7 @@ impl Tool {
             return Err(ruling);
         }
         let mut bytes = Vec::new();
-        run.stdout
-            .read_to_end(&mut bytes)
-            .map_err(SlotError::from)?;
+        run.stdout.read_to_end(&mut bytes).map_err(RunError::from)?;
         Ok(bytes)
     }
 
@@ -149,15 +176,39 @@ impl Tool {
         args: &[String],
         prepare: impl Fn(&mut Slot) -> std::io::Result<File>,
     ) -> Result<ToolRun, Ruling> {
-        let mut attempt = || -> Result<(Run, File), SlotError> {
-            let stdin = prepare(&mut self.slot)?;
+        let attempt = |slot: &mut Slot| -> Result<(Run, File), RunError> {
+            let stdin = prepare(slot)?;
             let mut stdout = sandbox::memory_file()?;
-            let pending = self.slot.start(args, stdin.as_fd(), stdout.as_fd())?;
-            let run = self.slot.wait(pending)?;
+            let pending = slot.start(args, stdin.as_fd(), stdout.as_fd())?;
+            let run = slot.wait(pending)?;
             stdout.rewind()?;
             Ok((run, stdout))
         };
-        let (run, stdout) = attempt().or_else(|_| attempt())?;
+        let ending = |run: &Run| Ending {
+            exit: run.facts.exit,
+            fault: (run.facts.exit != Exit::Code(0))
+                .then(|| self.program.fault(&excerpt::both_ends(&run.stderr)))
+                .flatten(),
+        };
+        let mut run_cold = || attempt(&mut self.cold).or_else(|_| attempt(&mut self.cold));
+        self.is_warm = self.warm.as_mut().is_some_and(|it| it.takes(args));
+        let (run, stdout) = match self.warm.as_mut().filter(|_| self.is_warm) {
+            None => run_cold()?,
+            Some(warm) => {
+                let first = attempt(&mut warm.slot);
+                let standing = first.as_ref().map_or(Standing::Wasted, |(run, _)| {
+                    warm.standing(&run.facts, ending(run).fault)
+                });
+                if let Standing::Stands = standing {
+                    first?
+                } else {
+                    self.is_warm = false;
+                    let cold = run_cold()?;
+                    warm.compare(standing, Some(ending(&cold.0)));
+                    cold
+                }
+            }
+        };
         self.cpu += run.facts.cpu;
         Ok(ToolRun {
             exit: run.facts.exit,
@@ -169,8 +220,8 @@ impl Tool {
 
     /// Lets the tool wait for `other` on top of its own time.
     pub(super) fn outwait(&mut self, other: Duration) {
-        self.slot
-            .set_wall(self.allowed.bounds(WALL_MULTIPLIER).wall + other);
+        let wall = self.allowed.bounds(WALL_MULTIPLIER).wall + other;
+        self.slot().set_wall(wall);
     }
 
     /// The standard error of a run that kept the tool's limits.

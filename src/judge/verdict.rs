@@ -7,15 +7,10 @@ use bytesize::ByteSize;
 use crate::language::Diagnosis;
 use crate::model::{Cause, Limits, MIB, Ruling, Usage};
 use crate::sandbox::hard_limits::Needs;
-use crate::sandbox::{Bounds, Exceeded, Exit, Facts, WarmStart};
+use crate::sandbox::{Bounds, Exceeded, Exit, Facts};
 
 /// A run within this share of a limit is too close to call on one measurement.
 const MARGIN: f64 = 0.2;
-
-/// A warm run is given up after this long. By then a cold start would have cost little, and an
-/// endless loop has been run hardly more than once.
-const WARM_CPU: Duration = Duration::from_millis(30);
-const WARM_WALL: Duration = Duration::from_secs(1);
 
 /// The address space that a program may well take without using it, for arrays and threads.
 const RESERVED: u64 = 1024 * MIB;
@@ -69,16 +64,6 @@ impl Allowed {
         }
     }
 
-    /// Where it stops a warm run: so early that loading and the run together keep the margin.
-    pub fn warm_bounds(self) -> Bounds {
-        let both = self.limits.time().mul_f64(1.0 - MARGIN);
-        Bounds {
-            cpu: WARM_CPU.min(both / (WarmStart::LOADING_FACTOR + 1)),
-            wall: WARM_WALL,
-            ..self.bounds(1)
-        }
-    }
-
     /// What the host's hard limits must allow. `stack` is what the program cannot make for itself.
     pub fn needs(self, stack: u64) -> Needs {
         let bounds = self.bounds(1);
@@ -93,7 +78,7 @@ impl Allowed {
     /// Whether a warm run stayed so far from every limit that a cold one would have kept them too.
     pub fn is_clear_warm(self, facts: &Facts) -> bool {
         facts.exceeded.is_none()
-            && facts.cpu <= self.warm_bounds().cpu
+            && facts.cpu + facts.loading <= self.limits.time().mul_f64(1.0 - MARGIN)
             && (facts.memory as f64) < self.memory() as f64 * (1.0 - MARGIN)
     }
 
@@ -287,6 +272,7 @@ mod tests {
 
     fn facts(exit: Exit, exceeded: Option<Exceeded>, cpu_ms: u64, memory_mib: u64) -> Facts {
         Facts {
+            loading: Duration::ZERO,
             exit,
             exceeded,
             cpu: Duration::from_millis(cpu_ms),

@@ -13,8 +13,12 @@ use super::executable::{self, Linkage};
 use super::layout::{BINARY, Layout};
 use super::program::Executable;
 use super::support::Support;
-use super::{BuildError, BuildPlan, Catalog, Identity, Language, Profile, Program, Toolchain};
-use crate::model::{Cause, Isolation, MIB, NamedFile};
+use super::{
+    BuildError, BuildPlan, Catalog, Identity, Language, Profile, Program, Toolchain, WarmLaunch,
+    self_test,
+};
+use crate::model::{Cause, Isolation, Limits, MIB, NamedFile, hash};
+use crate::sandbox::Servers;
 
 const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
 
@@ -30,12 +34,21 @@ pub struct Builder {
     /// By the id of the language: its usual compiler, and the one for its sanitizer.
     compilers: HashMap<String, [Lazy<Arc<Compiler>>; 2]>,
     upcoming: AtomicUsize,
+    /// None if nothing may start warm.
+    servers: Option<Servers>,
+    /// By the id of the language: whether its fork server works on this host.
+    self_tests: HashMap<String, OnceLock<Result<(), String>>>,
 }
 
 impl Builder {
     /// A builder of the languages in `catalog`. A toolchain is looked for when a program first needs it.
-    pub fn new(catalog: Catalog, isolation: Isolation) -> Self {
+    pub fn new(catalog: Catalog, isolation: Isolation, servers: Option<Servers>) -> Self {
         Self {
+            self_tests: catalog
+                .all()
+                .map(|it| (it.id.clone(), OnceLock::new()))
+                .collect(),
+            servers,
             compilers: catalog
                 .all()
                 .map(|it| (it.id.clone(), Default::default()))
@@ -66,7 +79,7 @@ impl Builder {
             .upcoming
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
         let Some(language) = &plan.language else {
-            return self.install(&plan.files[0]);
+            return self.install(&plan.files[0], plan.is_transient);
         };
         let compiler = match plan.profile {
             Profile::Sanitized => self.sanitizing_compiler(language)?,
@@ -150,6 +163,11 @@ impl Builder {
             profile,
             private,
             upcoming,
+            servers: &|| {
+                self.servers
+                    .clone()
+                    .filter(|_| !layout.is_self_test && self.self_test(language) == Some(Ok(())))
+            },
             sample: &|| Layout::new(&self.catalog.plan(&language.sample()?).ok()?).ok(),
         };
         let built = compiler.build(&layout, options)?;
@@ -174,6 +192,53 @@ impl Builder {
                 .or_else(|| diagnosis::hint(&layout, symptoms)),
             messages: layout.with_submitted_name(&messages),
         })
+    }
+
+    /// How `program` starts warm, and the servers that it may share; none if it must start cold.
+    pub(crate) fn warm(
+        &self,
+        program: &Program,
+        limits: &Limits,
+    ) -> Option<(WarmLaunch, &Servers)> {
+        let servers = self.servers.as_ref()?;
+        let has_failed = program
+            .layout()
+            .and_then(|it| self.self_test(&it.language))
+            .is_some_and(|it| it.is_err());
+        Some((program.warm(limits).filter(|_| !has_failed)?, servers))
+    }
+
+    /// Whether the fork server of `language` works on this host and, if not, why; none if it has none.
+    /// A success is kept until the toolchain, the isolation or the kernel changes.
+    pub fn self_test(&self, language: &Language) -> Option<Result<(), String>> {
+        let source = language.program_of(&language.server()?.self_test)?;
+        let test = || -> Result<_, Box<dyn std::error::Error>> {
+            let compiler = self.compiler(&language.id)?;
+            let kernel = rustix::system::uname().release().to_owned();
+            let key = hash(&(
+                "self-test",
+                &compiler.identity.fingerprint,
+                &compiler.support.fingerprint,
+                self.isolation,
+                kernel,
+            ));
+            self.cached_folder(key, |_| {
+                compiler.driver()?;
+                let mut layout = Layout::new(&self.catalog.plan(&source)?)?;
+                layout.is_self_test = true;
+                let program = self.build_layout(
+                    Arc::clone(&compiler),
+                    Arc::new(layout),
+                    Profile::Plain,
+                    &[],
+                    0,
+                )?;
+                self_test::run(&program, self.isolation)
+            })
+        };
+        let outcome = self.self_tests[&language.id]
+            .get_or_init(|| test().map(drop).map_err(|it| it.to_string()));
+        Some(outcome.clone())
     }
 
     /// The toolchain of the language with this id, or that of executables.
@@ -243,11 +308,11 @@ impl Builder {
     }
 
     /// Copies an executable into the cache, where it has its execute bit and cannot change.
-    fn install(&self, file: &NamedFile) -> Result<Program, BuildError> {
+    fn install(&self, file: &NamedFile, is_transient: bool) -> Result<Program, BuildError> {
         let unusable =
             |why: String| BuildError::Unidentified(format!("{} {why}.", file.path.display()));
         let hash = file.data.hash()?;
-        let entry = self.cache()?.slot(hash)?.read_or_make(|folder| {
+        let copy = |folder: &Path| {
             let elf = file.data.head(MAX_EXECUTABLE_BYTES + 1)?;
             if elf.len() as u64 > MAX_EXECUTABLE_BYTES {
                 return Err(unusable(format!(
@@ -263,7 +328,11 @@ impl Builder {
             let linkage = Linkage::of(&elf).map_err(unusable)?;
             executable::write(&folder.join(BINARY), &elf)?;
             Ok(linkage)
-        })?;
+        };
+        let entry = match is_transient {
+            true => self.cache()?.transient(copy)?,
+            false => self.cache()?.slot(hash)?.read_or_make(copy)?,
+        };
         let is_dynamic = entry.note == Linkage::Dynamic;
         Ok(Program::from_executable(Executable {
             entry,

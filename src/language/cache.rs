@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::catalog::user_folder;
-use crate::model::MIB;
+use crate::model::{MIB, hash};
 
 /// Names the layout of slots and manifests.
 const VERSION: &str = "v1";
@@ -42,6 +42,8 @@ pub(super) struct CacheEntry<T> {
     pub note: T,
     /// Of its files.
     pub hash: String,
+    /// The folder of an entry that goes with this value.
+    _transient: Option<TempDir>,
     _in_use: File,
 }
 
@@ -151,6 +153,25 @@ impl Cache {
         }
     }
 
+    /// An entry that no other process finds, and that goes when it is dropped. If this process is
+    /// killed, a later sweep removes it.
+    pub fn transient<T, E: From<io::Error>>(
+        &self,
+        make: impl FnOnce(&Path) -> Result<T, E>,
+    ) -> Result<CacheEntry<T>, E> {
+        let slot = self.slot(hash(&("transient", std::process::id())))?;
+        let scratch = slot.scratch()?;
+        let note = make(scratch.path())?;
+        self.sweep_if_due();
+        Ok(CacheEntry {
+            folder: scratch.path().to_owned(),
+            hash: measure(scratch.path())?.hash,
+            note,
+            _transient: Some(scratch),
+            _in_use: slot.in_use,
+        })
+    }
+
     fn sweep_if_due(&self) {
         let stamp = self.root.join("swept");
         if idle_time(&stamp).is_none_or(|idle| idle > SWEEP_INTERVAL)
@@ -191,6 +212,7 @@ impl Slot<'_> {
             folder,
             note: manifest.note,
             hash: manifest.content.hash,
+            _transient: None,
             _in_use: self.in_use.try_clone().ok()?,
         })
     }
@@ -249,6 +271,7 @@ impl Slot<'_> {
             .map_err(io::Error::from)?;
         let entry = CacheEntry {
             _in_use: self.in_use.try_clone()?,
+            _transient: None,
             folder: scratch.keep(),
             hash: manifest.content.hash,
             note: manifest.note,

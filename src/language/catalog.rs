@@ -17,6 +17,10 @@ const BUNDLED: &str = include_str!("data/languages.toml");
 /// The keys that name or select a language, which `like` does not pass on.
 const NOT_INHERITED: [&str; 3] = ["name", "aliases", "interpreters"];
 
+/// A server stands in only for the build that it was written beside.
+const BUILD: &str = "build";
+const BUILD_SERVER: &str = "build_server";
+
 /// The ids of the `internal` languages: a package's program with `build` or `run` scripts, a
 /// grammar for inputs, and a submission that is only the answers.
 pub(crate) const SCRIPTS: &str = "package-scripts";
@@ -59,7 +63,11 @@ impl Catalog {
         let changes: Tables = toml::from_str(changes).map_err(worded)?;
         let mut tables: Tables = toml::from_str(BUNDLED).map_err(worded)?;
         for (id, table) in &changes {
-            tables.entry(id.clone()).or_default().extend(table.clone());
+            let merged = tables.entry(id.clone()).or_default();
+            if table.contains_key(BUILD) {
+                merged.remove(BUILD_SERVER);
+            }
+            merged.extend(table.clone());
         }
 
         let mut languages = Vec::new();
@@ -159,8 +167,9 @@ fn with_inherited(tables: &BTreeMap<String, Table>, id: &str) -> Result<Table, S
         chain.push(like);
         child = (tables.get(like))
             .ok_or_else(|| format!("[{id}] is like `{like}`, which is not a language"))?;
+        let has_own_build = table.contains_key(BUILD);
         for (key, value) in child {
-            if !NOT_INHERITED.contains(&key.as_str()) {
+            if !(NOT_INHERITED.contains(&key.as_str()) || key == BUILD_SERVER && has_own_build) {
                 let own = table.entry(key).or_insert_with(|| value.clone());
                 // C++ builds its sanitized programs in its own way, and runs them as C does.
                 if let (Value::Table(own), Value::Table(inherited), "sanitizer") =

@@ -1,11 +1,15 @@
 //! Builds the programs of one language.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
+
+use lru::LruCache;
 
 use super::cache::{Cache, CacheEntry};
 use super::definition::{Shared, matches};
@@ -15,10 +19,11 @@ use super::support::Support;
 use super::template::Variables;
 use super::{BuildError, Identity, Language, Profile, Toolchain, executable, utilities};
 use crate::model::{Isolation, MIB, digest, hash};
-use crate::sandbox;
+use crate::sandbox::{self, Servers};
 
 const BUILD_SECONDS: u32 = 30;
 const BUILD_QUOTA: u64 = 256 * MIB;
+const RECENT_BUILDS: NonZero<usize> = NonZero::new(32).expect("it is not 0");
 const SHARED_TIME: Duration = Duration::from_secs(600);
 const SHARED_QUOTA: u64 = 2048 * MIB;
 
@@ -34,6 +39,11 @@ pub(super) struct Compiler {
     isolation: Isolation,
     /// Set once the toolchain has been seen to build a correct program.
     is_working: AtomicBool,
+    /// How many programs it has been asked to compile.
+    builds: AtomicUsize,
+    /// The last few transient builds, by their keys.
+    recent: Mutex<LruCache<blake3::Hash, Arc<CacheEntry<Compiled>>>>,
+    driver: OnceLock<Result<CacheEntry<()>, BuildError>>,
 }
 
 /// The state of the files that all programs of a language share, such as a precompiled header.
@@ -46,7 +56,7 @@ struct SharedFiles {
 /// A finished build.
 #[derive(Debug)]
 pub(super) struct Built {
-    pub entry: CacheEntry<Compiled>,
+    pub entry: Arc<CacheEntry<Compiled>>,
     pub shared: Option<Arc<CacheEntry<()>>>,
 }
 
@@ -59,6 +69,8 @@ pub(super) struct BuildOptions<'a> {
     pub upcoming: usize,
     /// A correct program, to try the toolchain with before blaming a submission.
     pub sample: &'a dyn Fn() -> Option<Layout>,
+    /// The fork servers, if the language may have one.
+    pub servers: &'a dyn Fn() -> Option<Servers>,
 }
 
 impl Compiler {
@@ -80,6 +92,9 @@ impl Compiler {
             cache: cache.clone(),
             shared: SharedFiles::default(),
             is_working: AtomicBool::new(false),
+            builds: AtomicUsize::new(0),
+            recent: Mutex::new(LruCache::new(RECENT_BUILDS)),
+            driver: OnceLock::new(),
             toolchain,
             support,
             isolation,
@@ -88,25 +103,20 @@ impl Compiler {
 
     /// Builds `layout`, unless the cache has it. Only what the source is to blame for is kept.
     pub fn build(&self, layout: &Layout, options: BuildOptions<'_>) -> Result<Built, BuildError> {
-        let entry = self
-            .cache
-            .slot(self.key(layout, options))?
-            .read_or_make(|folder| {
-                let shared = self.shared_for(layout, options.upcoming)?;
-                let compile = || self.compile(layout, folder, shared.as_deref(), options);
-                let mut compiled = compile()?;
-                let is_suspect = compiled
-                    .as_ref()
-                    .is_err_and(CompileFailure::may_be_the_hosts);
-                if is_suspect {
-                    compiled = compile()?;
-                }
-                if compiled.is_err() && (is_suspect || !self.is_working.load(Ordering::Relaxed)) {
-                    self.check_toolchain(options)?;
-                }
-                self.is_working.store(true, Ordering::Relaxed);
-                Ok::<_, BuildError>(compiled)
-            })?;
+        let (key, make) = (self.key(layout, options), |folder: &Path| {
+            self.make(layout, folder, options)
+        });
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent().get(&key).cloned();
+        let entry = match known {
+            Some(entry) => entry,
+            None if layout.is_transient => {
+                let entry = Arc::new(self.cache.transient(make)?);
+                let _evicted = recent().push(key, Arc::clone(&entry));
+                entry
+            }
+            None => Arc::new(self.cache.slot(key)?.read_or_make(make)?),
+        };
         let runs_use_shared = self
             .language
             .run
@@ -114,6 +124,33 @@ impl Compiler {
             .any(|word| word.contains("{shared}"));
         let shared = runs_use_shared.then(|| self.shared_if_made()).flatten();
         Ok(Built { entry, shared })
+    }
+
+    fn make(
+        &self,
+        layout: &Layout,
+        folder: &Path,
+        options: BuildOptions<'_>,
+    ) -> Result<Compiled, BuildError> {
+        layout.write(folder)?;
+        let compile = || {
+            let shared = self.shared_for(layout, options.upcoming)?;
+            self.compile(layout, folder, shared.as_deref(), options)
+        };
+        let mut compiled = self
+            .compile_warm(layout, folder, options)
+            .map_or_else(compile, Ok)?;
+        let is_suspect = compiled
+            .as_ref()
+            .is_err_and(CompileFailure::may_be_the_hosts);
+        if is_suspect {
+            compiled = compile()?;
+        }
+        if compiled.is_err() && (is_suspect || !self.is_working.load(Ordering::Relaxed)) {
+            self.check_toolchain(options)?;
+        }
+        self.is_working.store(true, Ordering::Relaxed);
+        Ok(compiled)
     }
 
     /// What a build could read is part of its key, since it may have put that into the program.
@@ -143,14 +180,13 @@ impl Compiler {
         profile.fill().filter(|_| is_passed)
     }
 
-    fn compile(
+    /// The placeholders of a build of `layout`.
+    fn variables_for(
         &self,
         layout: &Layout,
-        folder: &Path,
         shared: Option<&CacheEntry<()>>,
         options: BuildOptions<'_>,
-    ) -> Result<Compiled, BuildError> {
-        layout.write(folder)?;
+    ) -> Variables {
         let mut variables = self.variables(shared);
         layout.name_files(&mut variables, None);
         variables.set_list("fill", options.profile.fill());
@@ -165,6 +201,42 @@ impl Compiler {
                 variables.set_list(name, [""; 0]);
             }
         }
+        variables
+    }
+
+    /// Builds in a fork of the loaded compiler; none if the build has to start cold.
+    fn compile_warm(
+        &self,
+        layout: &Layout,
+        folder: &Path,
+        options: BuildOptions<'_>,
+    ) -> Option<Compiled> {
+        let (Some(server), [step]) = (&self.language.build_server, &self.language.build[..]) else {
+            return None;
+        };
+        let builds = self.builds.fetch_add(1, Ordering::Relaxed) + options.upcoming.max(1);
+        let servers = (builds >= server.pays_after).then(options.servers)??;
+        let sent = &step[step.iter().position(|word| *word == server.from)?..];
+        let mut variables = self.variables_for(layout, None, options);
+        let driver = self.driver().ok()?;
+        variables.set_list("driver", driver);
+        let commands = [server.command.clone(), sent.to_vec()];
+        let mut steps = self
+            .submission_steps(folder, &variables, &commands, options)
+            .ok()?;
+        steps.readable.extend(driver.map(Path::to_owned));
+        steps.run_warm(&servers, layout)
+    }
+
+    /// Builds the files of `layout`, which are in `folder`.
+    fn compile(
+        &self,
+        layout: &Layout,
+        folder: &Path,
+        shared: Option<&CacheEntry<()>>,
+        options: BuildOptions<'_>,
+    ) -> Result<Compiled, BuildError> {
+        let mut variables = self.variables_for(layout, shared, options);
         let library = self
             .language
             .build_library
@@ -173,11 +245,8 @@ impl Compiler {
         let commands = Vec::from_iter(library.chain(&self.language.build).cloned());
         let mut attempt = |retry_flags: &[String]| {
             variables.set_list("retry", retry_flags);
-            let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);
-            let mut steps = self.steps(folder, &variables, &commands)?;
+            let mut steps = self.submission_steps(folder, &variables, &commands, options)?;
             steps.readable.extend(shared.map(|it| it.folder.clone()));
-            (steps.cpu, steps.quota) = (Duration::from_secs(seconds.into()), BUILD_QUOTA);
-            steps.private = options.private;
             steps.run()
         };
         let mut compiled = attempt(&[])?;
@@ -210,6 +279,7 @@ impl Compiler {
         let slot = self.cache.slot(blake3::hash(b"samples"))?;
         let shared = self.shared_for(&sample, 0)?;
         let scratch = slot.scratch()?;
+        sample.write(scratch.path())?;
         if let Err(failure) = self.compile(&sample, scratch.path(), shared.as_deref(), options)? {
             let reason = format!("it cannot build a correct program. {}", failure.gist());
             return Err(self.language.broken(reason));
@@ -242,6 +312,22 @@ impl Compiler {
         paths
     }
 
+    fn submission_steps<'a>(
+        &self,
+        folder: &'a Path,
+        variables: &Variables,
+        steps: &[Vec<String>],
+        options: BuildOptions<'a>,
+    ) -> Result<BuildSteps<'a>, BuildError> {
+        let seconds = self.language.build_seconds.unwrap_or(BUILD_SECONDS);
+        Ok(BuildSteps {
+            cpu: Duration::from_secs(seconds.into()),
+            quota: BUILD_QUOTA,
+            private: options.private,
+            ..self.steps(folder, variables, steps)?
+        })
+    }
+
     /// Steps with the generous bounds of a build that reads nothing of a submission's.
     fn steps<'a>(
         &self,
@@ -250,7 +336,6 @@ impl Compiler {
         steps: &[Vec<String>],
     ) -> Result<BuildSteps<'a>, BuildError> {
         let mut env = common_env();
-        env.push(("TMPDIR".to_owned(), folder.to_string_lossy().into_owned()));
         env.extend(self.toolchain.search_path("PATH", "program"));
         env.extend(self.toolchain.search_path("LD_LIBRARY_PATH", "library"));
         env.extend(self.toolchain.build_env());
@@ -311,20 +396,44 @@ impl Compiler {
     /// Makes the language's shared files, if it has any and they are not there.
     pub fn make_shared(&self) -> Result<Option<Arc<CacheEntry<()>>>, BuildError> {
         let make = |shared: &Shared| {
-            let entry = self.cache.slot(self.shared_key())?.read_or_make(|folder| {
-                write_files(folder, &shared.files)?;
-                match self
-                    .steps(folder, &self.variables(None), &shared.build)?
-                    .run()?
-                {
-                    Err(failure) => Err(self.language.broken(failure.gist())),
-                    Ok(_) => Ok(()),
-                }
-            });
-            entry.map(Arc::new)
+            self.make_once(self.shared_key(), &shared.files, &shared.build)
+                .map(Arc::new)
         };
         let shared = self.language.shared.as_ref();
         (shared.map(|shared| self.shared.made.get_or_init(|| make(shared)).clone())).transpose()
+    }
+
+    /// The folder of the fork server's driver, if that has to be compiled.
+    pub fn driver(&self) -> Result<Option<&Path>, BuildError> {
+        let Some(server) = self.language.server().filter(|it| !it.build.is_empty()) else {
+            return Ok(None);
+        };
+        let key = || {
+            hash(&(
+                "driver",
+                &self.identity.fingerprint,
+                &self.support.fingerprint,
+            ))
+        };
+        let made = self
+            .driver
+            .get_or_init(|| self.make_once(key(), &BTreeMap::new(), &server.build));
+        Ok(Some(&made.as_ref().map_err(Clone::clone)?.folder))
+    }
+
+    /// The cache's entry for `key`, which the `steps` make of `files`.
+    fn make_once(
+        &self,
+        key: blake3::Hash,
+        files: &BTreeMap<String, String>,
+        steps: &[Vec<String>],
+    ) -> Result<CacheEntry<()>, BuildError> {
+        self.cache.slot(key)?.read_or_make(|folder| {
+            write_files(folder, files)?;
+            let made = self.steps(folder, &self.variables(None), steps)?.run()?;
+            made.map(drop)
+                .map_err(|failure| self.language.broken(failure.gist()))
+        })
     }
 
     /// Shared files may hold their own path, so they do not survive a move of the cache.

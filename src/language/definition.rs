@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::Arc;
 
 use regex_lite::Regex;
 use serde::Deserialize;
@@ -70,6 +71,7 @@ pub struct Language {
     pub(super) build_seconds: Option<u32>,
     pub(super) retry: Option<Retry>,
     pub(super) shared: Option<Shared>,
+    pub(super) build_server: Option<BuildServer>,
 
     pub(super) run: Vec<String>,
     pub(super) warm_start: Injection,
@@ -160,18 +162,49 @@ pub(super) struct AsChecker {
     /// Arguments to put before the entry or class.
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// The modules that those arguments import.
+    pub imports: Vec<String>,
     /// Sources to build along.
     pub files: BTreeMap<String, String>,
 }
 
 /// How the fork server gets into a program.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Injection {
     #[default]
     None,
     Linked,
-    Driver(Vec<String>),
+    Server(Arc<Server>),
+}
+
+/// A runtime that is loaded once, and then forked for the runs of any number of programs.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Server {
+    /// What takes the place of the entry or class in `run`.
+    pub args: Vec<String>,
+    /// The steps that make its driver, in the folder `{driver}`.
+    pub build: Vec<Vec<String>>,
+    /// A program that has one of these could tell that it was forked.
+    pub cold_words: Vec<String>,
+    /// Groups of modules. A program that imports one gets a server that has loaded its group.
+    pub preload: Vec<Vec<String>>,
+    /// A line of a prelude that may run before the fork. Its first group is a module to preload.
+    pub prelude_line: Option<Pattern>,
+    /// A program that prints the sum of two numbers, and then a random number on each line.
+    pub self_test: String,
+}
+
+/// A compiler that is loaded once, and then forked for each build.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BuildServer {
+    pub command: Vec<String>,
+    /// The first of the words of `build` that it is sent.
+    pub from: String,
+    /// How many builds make it worth loading.
+    pub pays_after: usize,
 }
 
 /// Advice that is given when all of its conditions hold.
@@ -271,7 +304,7 @@ impl Language {
         self.program_of(self.sanitizer.as_ref()?.sample.as_deref()?)
     }
 
-    fn program_of(&self, code: &str) -> Option<Source> {
+    pub(super) fn program_of(&self, code: &str) -> Option<Source> {
         let mut source = Source::single(&format!("sample.{}", self.extensions.first()?), code);
         source.language = Some(self.id.clone());
         Some(source)
@@ -286,6 +319,14 @@ impl Language {
         (language.build, language.shared) = (sanitizer.build, sanitizer.shared);
         language.warm_start = Injection::None;
         Some(language)
+    }
+
+    /// The runtime that its programs are forked from, if there is one.
+    pub(super) fn server(&self) -> Option<&Server> {
+        match &self.warm_start {
+            Injection::Server(server) => Some(server),
+            Injection::None | Injection::Linked => None,
+        }
     }
 
     /// Whether its programs become executables.

@@ -14,7 +14,7 @@ use super::template::Variables;
 use super::text::{Strings, for_compiler};
 use super::unit::Unit;
 use super::{BuildError, BuildPlan, Language};
-use crate::archive::extension;
+use crate::archive::{extension, is_answer_file};
 use crate::model::excerpt::shortened;
 use crate::model::{SourceLine, digest};
 
@@ -45,6 +45,9 @@ pub(super) struct Layout {
     pub flags: Vec<String>,
     jars: Vec<PathBuf>,
     pub package: Package,
+    pub is_transient: bool,
+    /// Whether it is to try the fork server, and so cannot be built by one.
+    pub is_self_test: bool,
 }
 
 impl Layout {
@@ -66,6 +69,8 @@ impl Layout {
             flags: plan.flags.clone(),
             jars: Vec::new(),
             package: Package::default(),
+            is_transient: plan.is_transient,
+            is_self_test: false,
             language,
         };
         let taken: HashSet<&Path> = plan.files.iter().map(|file| &*file.path).collect();
@@ -265,7 +270,7 @@ impl Layout {
         let test = Path::new(name);
         // How many of the last parts of its path are the test's. An archive may add folders.
         let fit = |path: &Path| {
-            let is_answer = ["ans", "out", "txt"].contains(&&*extension(path));
+            let is_answer = is_answer_file(path);
             let bare = if is_answer {
                 path.with_extension("")
             } else {
@@ -324,8 +329,15 @@ impl Layout {
         ))
     }
 
-    pub fn size(&self) -> usize {
-        self.files.values().map(Vec::len).sum()
+    /// The content of the file called `name`.
+    pub fn file(&self, name: impl AsRef<Path>) -> Option<&[u8]> {
+        self.files.get(name.as_ref()).map(Vec::as_slice)
+    }
+
+    /// Each file of source code, whether or not the build is given it.
+    pub fn code_files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+        let files = self.files.iter().filter(|it| self.language.compiles(it.0));
+        files.map(|(path, text)| (&**path, &**text))
     }
 
     /// Puts the entry's own name back into the messages of a compiler or a run.

@@ -29,6 +29,8 @@ pub struct BuildPlan {
     pub jars: Vec<NamedFile>,
     /// What it is built for.
     pub profile: Profile,
+    /// Whether its build is kept only for a short while, and adds nothing to the cache.
+    pub is_transient: bool,
     /// Its source files, the entry first.
     pub(super) units: Vec<Unit>,
     /// Those of `files` that were handed in, each with the name that it had then.
@@ -52,6 +54,7 @@ impl BuildPlan {
             flags: Vec::new(),
             jars: Vec::new(),
             profile: Profile::Plain,
+            is_transient: false,
             units,
             submitted: BTreeMap::new(),
         }

@@ -2,24 +2,22 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::cache::CacheEntry;
 use super::compiler::{Built, Compiler};
-use super::definition::Injection;
+use super::definition::{Injection, Server};
 use super::executable::Linkage;
 use super::layout::{BINARY, Layout};
 use super::steps::common_env;
 use super::support::Support;
 use super::template::{UnknownPlaceholder, Variables};
-use super::{ANSWERS, BuildError, Identity, Language, Profile, utilities};
+use super::{ANSWERS, BuildError, Identity, Language, Profile, utilities, warm};
 use crate::model::{Limits, MIB, NamedFile};
-use crate::sandbox::{self, WarmStart, hard_limits};
+use crate::sandbox::{self, Guest, PROGRAM_FOLDER, hard_limits};
 
 /// The JVM and Node.js refuse a larger stack.
 const MAX_STACK: u64 = 1024 * MIB;
-/// A warm run does not pay for compiling its source, so that must cost next to nothing.
-const MAX_WARM_SOURCE_BYTES: usize = 64 << 10;
 /// The most cores that a runtime is told of. Each worker of a pool takes two of a run's descriptors.
 const MAX_WORKERS: u64 = 4;
 
@@ -32,6 +30,15 @@ pub struct Launch {
     pub env: Vec<(String, String)>,
     /// What it must be able to read.
     pub readable: Vec<PathBuf>,
+}
+
+/// The command of a fork server.
+#[derive(Clone, Debug)]
+pub struct WarmLaunch {
+    /// The command.
+    pub launch: Launch,
+    /// What an interpreter's server, which any program may share, is given of this one.
+    pub guest: Option<Guest>,
 }
 
 /// Something that can be run. It stays in the build cache for as long as this value lives.
@@ -73,6 +80,8 @@ struct FromSource {
     built: Built,
     profile: Profile,
     variables: Variables,
+    /// The files of its build, for a fork server.
+    files: OnceLock<Option<Arc<[NamedFile]>>>,
 }
 
 impl Launch {
@@ -108,23 +117,12 @@ impl Program {
             built,
             profile,
             variables,
+            files: OnceLock::new(),
         };
         let language = &program.compiler.language;
-        for words in [Some(&language.run), program.driver()]
-            .into_iter()
-            .flatten()
-        {
-            let launch = (program.launch(words, &Limits::default(), None))
-                .map_err(|it| language.broken(it))?;
-            if !launch
-                .argv
-                .first()
-                .is_some_and(|it| Path::new(it).is_absolute())
-            {
-                return Err(
-                    language.broken("`run` must start with {tool}, {binary} or a full path")
-                );
-            }
+        let launch = (program.cold(&Limits::default(), None)).map_err(|it| language.broken(it))?;
+        if !(launch.argv.first()).is_some_and(|it| Path::new(it).is_absolute()) {
+            return Err(language.broken("`run` must start with {tool}, {binary} or a full path"));
         }
         Ok(Self {
             identity: program.compiler.identity.clone(),
@@ -151,17 +149,14 @@ impl Program {
             .unwrap_or(1)
     }
 
-    /// If it is only answers, the path of the one to the test called `name`, or else of an empty file.
-    pub(crate) fn answer_to(&self, name: &str, is_alone: bool) -> Option<String> {
+    /// If it is only answers, the path of the one to the test called `name`, if it has one.
+    pub(crate) fn answer_to(&self, name: &str, is_alone: bool) -> Option<Option<String>> {
         let Kind::Source(program) = &*self.kind else {
             return None;
         };
-        (program.layout.language.id == ANSWERS).then(|| {
-            match program.layout.answer_to(name, is_alone) {
-                Some(file) => program.built.entry.folder.join(file).display().to_string(),
-                None => "/dev/null".to_owned(),
-            }
-        })
+        let path = |file| program.built.entry.folder.join(file).display().to_string();
+        (program.layout.language.id == ANSWERS)
+            .then(|| program.layout.answer_to(name, is_alone).map(path))
     }
 
     /// Whether its build gave a value to local variables that have none.
@@ -213,27 +208,25 @@ impl Program {
     }
 
     /// The command that starts a fork server for the program, if it can have one.
-    pub fn warm(&self, limits: &Limits) -> Option<(WarmStart, Launch)> {
-        let (start, mut launch) = match &*self.kind {
+    pub(super) fn warm(&self, limits: &Limits) -> Option<WarmLaunch> {
+        let (mut launch, guest) = match &*self.kind {
             _ if limits.processes > 1 => return None,
             Kind::Executable(_) => {
                 let mut launch = self.bare(limits);
                 launch.preload(Some(self.preloadable()?));
-                launch.env.push(("LD_BIND_NOW".to_owned(), "1".to_owned()));
-                (WarmStart::Native, launch)
+                (launch, None)
             }
-            Kind::Source(_) if self.has_server_linked() => (WarmStart::Native, self.bare(limits)),
+            Kind::Source(_) if self.has_server_linked() => (self.bare(limits), None),
             Kind::Source(program) => {
-                let driver = program
-                    .driver()
-                    .filter(|_| program.layout.size() <= MAX_WARM_SOURCE_BYTES)?;
-                let mut launch = program.launch(driver, limits, None).ok()?;
-                launch.readable.push(program.support_folder());
-                (WarmStart::Interpreter, launch)
+                let (launch, guest) =
+                    program.as_guest(program.compiler.language.server()?, limits)?;
+                (launch, Some(guest))
             }
         };
+        // Each run would otherwise look up the same functions again.
+        launch.env.push(("LD_BIND_NOW".to_owned(), "1".to_owned()));
         self.ask_for_stack(&mut launch, limits);
-        Some((start, launch))
+        Some(WarmLaunch { launch, guest })
     }
 
     /// The bytes of stack that it can have only if the host's hard limit allows them.
@@ -264,15 +257,13 @@ impl Program {
                 env: common_env(),
                 readable: vec![program.entry.folder.clone()],
             },
-            Kind::Source(program) => {
-                (program.launch(&program.compiler.language.run, limits, self.short_stack))
-                    .expect("the placeholders were tried when the program was made")
-            }
+            Kind::Source(program) => (program.cold(limits, self.short_stack))
+                .expect("the placeholders were tried when the program was made"),
         }
     }
 
     fn has_server_linked(&self) -> bool {
-        matches!(&*self.kind, Kind::Source(it) if it.compiler.language.warm_start == Injection::Linked)
+        matches!(&*self.kind, Kind::Source(it) if matches!(it.compiler.language.warm_start, Injection::Linked))
     }
 
     /// The path of the fork server's library, if the program's loader can be given it.
@@ -311,13 +302,13 @@ impl Program {
         }
     }
 
-    /// `messages` with no path of the cache in them.
+    /// `messages` with no path of the judge's own folders in them.
     pub(super) fn without_folder(&self, messages: &str) -> String {
         let folder = match &*self.kind {
             Kind::Executable(program) => &program.entry.folder,
             Kind::Source(program) => &program.built.entry.folder,
         };
-        messages.replace(&format!("{}/", folder.display()), "")
+        sandbox::without_program_folders(&messages.replace(&format!("{}/", folder.display()), ""))
     }
 
     /// Words a run's messages in terms of the submitted files.
@@ -331,46 +322,109 @@ impl Program {
 }
 
 impl FromSource {
-    fn driver(&self) -> Option<&Vec<String>> {
-        match &self.compiler.language.warm_start {
-            Injection::Driver(words) => Some(words),
-            Injection::None | Injection::Linked => None,
-        }
-    }
-
     fn support_folder(&self) -> PathBuf {
         self.compiler.support.folder().to_owned()
     }
 
-    fn launch(
+    fn cold(
         &self,
-        words: &[String],
         limits: &Limits,
         short_stack: Option<u64>,
     ) -> Result<Launch, UnknownPlaceholder> {
-        let Compiler {
-            language,
-            toolchain,
-            ..
-        } = &*self.compiler;
+        let variables = self.variables_under(limits, short_stack);
+        let mut launch = self.launch(&self.words().0, &variables, limits)?;
+        launch.readable.push(self.built.entry.folder.clone());
+        Ok(launch)
+    }
+
+    /// The command of a `server` that this program can be forked from, and the program as its guest.
+    fn as_guest(&self, server: &Server, limits: &Limits) -> Option<(Launch, Guest)> {
+        let (words, start) = self.words();
+        let (runtime, program) = words.split_at(start.filter(|_| server.suits(&self.layout))?);
+        let mut variables = self.variables_under(limits, None);
+        self.layout
+            .name_files(&mut variables, Some(PROGRAM_FOLDER.as_ref()));
+        let checker = &self.compiler.language.as_checker;
+        let added = if self.profile == Profile::Checker {
+            &checker.imports[..]
+        } else {
+            &[]
+        };
+        server.name_preloads(&self.layout, added, &mut variables);
+        let driver = self.compiler.driver().ok()?;
+        variables.set_list("driver", driver);
+        let mut launch = self
+            .launch(&[runtime, &server.args].concat(), &variables, limits)
+            .ok()?;
+        // Only a command can name the folder of a server's guests.
+        if launch
+            .env
+            .iter()
+            .any(|(_, value)| value.contains(PROGRAM_FOLDER))
+        {
+            return None;
+        }
+        launch.readable.push(self.support_folder());
+        launch.readable.extend(driver.map(Path::to_owned));
+
+        let args = variables.fill(program).ok()?.into_iter();
+        let read = || warm::read_files(&self.built.entry.folder).map(Arc::from);
+        let guest = Guest {
+            args: args
+                .map(|it| it.into_string().ok())
+                .collect::<Option<_>>()?,
+            files: self.files.get_or_init(read).clone()?,
+        };
+        Some((launch, guest))
+    }
+
+    /// The words of its command, and the place of the first that is no option of the runtime's.
+    fn words(&self) -> (Vec<String>, Option<usize>) {
+        let language = &self.compiler.language;
+        let mut words = language.run.clone();
+        let start = words
+            .iter()
+            .position(|it| it == "{entry}" || it == "{class}");
+        let Some(mut start @ 1..) = start else {
+            return (words, None);
+        };
+        if self.profile == Profile::Checker {
+            let args = &language.as_checker.args;
+            words.splice(start..start, args.iter().cloned());
+            start += args.iter().take_while(|it| it.starts_with('-')).count();
+        }
+        (words, Some(start))
+    }
+
+    fn variables_under(&self, limits: &Limits, short_stack: Option<u64>) -> Variables {
         let mut variables = self.variables.clone();
         let memory = limits.memory_bytes;
+        let heap = memory.saturating_add(self.compiler.language.allowance() / 2);
         let stack = short_stack.unwrap_or(memory.clamp(MIB, MAX_STACK));
         for (name, value) in [
             ("memory_mib", memory.div_ceil(MIB)),
-            (
-                "heap_mib",
-                memory
-                    .saturating_add(language.allowance() / 2)
-                    .div_ceil(MIB),
-            ),
+            ("heap_mib", heap.div_ceil(MIB)),
             ("stack_kib", stack / 1024),
             ("stack_bytes", stack),
             ("workers", u64::from(limits.processes - 1).min(MAX_WORKERS)),
         ] {
             variables.set(name, value.to_string());
         }
+        variables
+    }
 
+    /// The command `words`, with all that it needs but the program's own files.
+    fn launch(
+        &self,
+        words: &[String],
+        variables: &Variables,
+        limits: &Limits,
+    ) -> Result<Launch, UnknownPlaceholder> {
+        let Compiler {
+            language,
+            toolchain,
+            ..
+        } = &*self.compiler;
         let checker = (self.profile == Profile::Checker).then_some(&language.as_checker);
         let process_env =
             Some(&language.process_env).filter(|it| limits.processes > 1 && !it.is_empty());
@@ -395,19 +449,12 @@ impl FromSource {
         };
         env.extend(toolchain.search_path("LD_LIBRARY_PATH", libraries));
         readable.extend(language.readable.iter().map(PathBuf::from));
-        readable.push(self.built.entry.folder.clone());
         readable.extend(self.built.shared.as_ref().map(|entry| entry.folder.clone()));
-        readable.extend(process_env.map(|_| self.support_folder()));
-        let mut words = words.to_vec();
-        let start = words
-            .iter()
-            .position(|it| it == "{entry}" || it == "{class}");
-        if let (Some(checker), Some(start @ 1..)) = (checker, start) {
-            words.splice(start..start, checker.args.iter().cloned());
+        if process_env.is_some() || checker.is_some_and(|it| !it.args.is_empty()) {
             readable.push(self.support_folder());
         }
         Ok(Launch {
-            argv: variables.fill(&words)?,
+            argv: variables.fill(words)?,
             env,
             readable,
         })

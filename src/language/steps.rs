@@ -1,16 +1,22 @@
 //! Runs the steps of a build in a sandbox, and tells a fault of the host from one of the source.
 
 use std::ffi::OsString;
+use std::io;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::BuildError;
+use super::layout::{Layout, write_files};
+use super::{BuildError, warm};
 use crate::model::{Cause, Isolation, MIB, excerpt};
 use crate::sandbox::hard_limits::Needs;
-use crate::sandbox::{self, Bounds, Exceeded, Exit, Facts, Role, Sandbox, Spec};
+use crate::sandbox::{
+    self, Bounds, Exceeded, Exit, Facts, Guest, Role, Run, Sandbox, Servers, SlotConfig, Spec,
+    WarmStart,
+};
 
 const MEMORY: u64 = 2048 * MIB;
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
@@ -29,7 +35,7 @@ const HOST_FAULTS: [&str; 8] = [
     "Disk quota exceeded",
     "Input/output error",
     "Stale file handle",
-    "Too many open files in system",
+    "Too many open files",
     "Resource temporarily unavailable",
     "Cannot allocate memory",
     "Killed signal terminated program",
@@ -66,7 +72,12 @@ impl BuildSteps<'_> {
         if self.steps.is_empty() {
             return Ok(Ok(warnings));
         }
-        let mut sandbox = Sandbox::new(self.isolation, &self.spec())?;
+        let mut spec = self.spec(Role::Build);
+        let (path, quota) = (self.folder.to_owned(), Some(self.quota));
+        spec.env
+            .push(("TMPDIR".to_owned(), path.to_string_lossy().into_owned()));
+        spec.workspace = Some(sandbox::Workspace { path, quota });
+        let mut sandbox = Sandbox::new(self.isolation, &spec)?;
         let kills_before = sandbox::out_of_memory_kills();
         let nothing = sandbox::memory_file()?;
         sandbox::seal(&nothing)?;
@@ -87,27 +98,67 @@ impl BuildSteps<'_> {
         Ok(Ok(warnings))
     }
 
-    fn spec(&self) -> Spec {
+    /// Has a fork of the compiler that the first step loads do the second, on the files of `layout`.
+    /// None unless it ends as a compiler does, with 0 or 1.
+    pub fn run_warm(&self, servers: &Servers, layout: &Layout) -> Option<Compiled> {
+        let [command, args] = &self.steps[..] else {
+            return None;
+        };
+        let args = args.iter().map(|it| it.to_str().map(str::to_owned));
+        let guest = Guest {
+            args: args.collect::<Option<_>>()?,
+            files: Arc::default(),
+        };
+        let config = SlotConfig {
+            isolation: self.isolation,
+            argv: command.clone(),
+            spec: self.spec(Role::Warm(WarmStart::Interpreter)),
+        };
+        let mut slot = servers.slot(config.with_folder(Some(self.quota)), guest);
+        slot.clear_folder().ok()?;
+        layout.write(slot.folder().ok()?).ok()?;
+        let (nothing, output) = (
+            sandbox::input_file(io::empty()).ok()?,
+            sandbox::memory_file().ok()?,
+        );
+        let pending = slot.start(&[], nothing.as_fd(), output.as_fd()).ok()?;
+        let Run { facts, stderr } = slot.wait(pending).ok()?;
+        let messages = [&output, &stderr]
+            .map(|it| excerpt::head(it, MAX_MESSAGE_BYTES))
+            .concat();
+        let built = slot.folder().ok()?;
+        match (facts.exit, facts.exceeded) {
+            (Exit::Code(0), None) => {
+                let files = warm::read_files(built)?;
+                let files = files
+                    .iter()
+                    .flat_map(|it| Some((&it.path, it.data.read().ok()?)));
+                let made = files.filter(|(path, bytes)| layout.file(path) != Some(bytes));
+                write_files(self.folder, made).ok().map(|()| Ok(messages))
+            }
+            (Exit::Code(1), None) if !sandbox::lacks_room(built, ROOM_TO_BUILD).ok()? => self
+                .blame(&facts, messages.trim_end().to_owned())
+                .ok()
+                .map(Err),
+            _ => None,
+        }
+    }
+
+    fn spec(&self, role: Role) -> Spec {
+        let bounds = Bounds {
+            cpu: self.cpu,
+            // A compiler that only waits is stopped sooner, so this ends a starved build.
+            wall: (self.cpu * 10).max(Duration::from_secs(120)),
+            memory: MEMORY,
+            short_stack: None,
+            file_size: self.quota,
+            processes: 1,
+        };
         Spec {
-            role: Role::Build,
             readable: self.readable.clone(),
             private: self.private.to_vec(),
-            workspace: Some(sandbox::Workspace {
-                path: self.folder.to_owned(),
-                quota: Some(self.quota),
-            }),
             env: self.env.clone(),
-            core: None,
-            fixed_addresses: false,
-            bounds: Bounds {
-                cpu: self.cpu,
-                // A compiler that only waits is stopped sooner, so this ends a starved build.
-                wall: (self.cpu * 10).max(Duration::from_secs(120)),
-                memory: MEMORY,
-                short_stack: None,
-                file_size: self.quota,
-                processes: 1,
-            },
+            ..Spec::new(role, bounds)
         }
     }
 

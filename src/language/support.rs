@@ -8,13 +8,13 @@ use super::layout::write_files;
 use super::template::Variables;
 use crate::sandbox::{FORK_SERVER_LIBRARY, FORK_SERVER_OBJECT};
 
-/// The driver of a problem's function tests and unit tests, which `warm.py` knows by this name.
-pub(crate) const LAUNCHER: &str = "pourjudge_main.py";
+/// The file in which a problem includes its prelude.
+pub(crate) const PRELUDE: &str = "pourjudge_prelude.py";
 
 const LIBRARY: &str = "fork_server.so";
 
 /// The placeholder, name and content of each.
-const FILES: [(&str, &str, &[u8]); 6] = [
+const FILES: [(&str, &str, &[u8]); 8] = [
     ("fork_server_object", "fork_server.o", FORK_SERVER_OBJECT),
     ("fork_server_library", LIBRARY, FORK_SERVER_LIBRARY),
     ("python_check", "check.py", include_bytes!("data/check.py")),
@@ -24,6 +24,12 @@ const FILES: [(&str, &str, &[u8]); 6] = [
         include_bytes!("data/checker.py"),
     ),
     ("python_driver", "warm.py", include_bytes!("data/warm.py")),
+    (
+        "java_driver",
+        "PourjudgeWarm.java",
+        include_bytes!("data/PourjudgeWarm.java"),
+    ),
+    ("node_driver", "warm.cjs", include_bytes!("data/warm.cjs")),
     // It has a folder to itself, since that goes on Python's search path.
     (
         "python_site",

@@ -58,4 +58,5 @@ causes! {
     Toolchain: JudgeError, "The language is not installed or does not work on this host.";
     Problem: JudgeError, "The problem's tests or checker are broken.";
     Host: JudgeError, "The judge or its host failed.";
+    Request: JudgeError, "A request to `batch` cannot be understood, or names something that cannot be used.";
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use walkdir::WalkDir;
 
 use super::load::{LOCAL, load};
 use super::markers::{MARKERS, is_marked};
-use super::place::{Place, is_plain_name};
+use super::place::{MAX_LISTED, Place, is_plain_name};
 use super::{Origin, Problem, ProblemError, foreign, native, pairing};
-use crate::archive::extension;
-use crate::model::NamedFile;
+use crate::archive::{FileStamp, extension};
+use crate::model::{NamedFile, hash};
 
 static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
 static REFERENCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reference");
@@ -50,6 +51,31 @@ pub fn open(spec: &str) -> Result<Problem, ProblemError> {
 /// Like [`open`], for one of the [`names`] and never a path.
 pub fn open_named(name: &str) -> Result<Problem, ProblemError> {
     named(name).unwrap_or_else(|| Err(not_found(name)))
+}
+
+/// A hash that changes whenever a file of the problem that `spec` names does.
+pub(crate) fn stamp(spec: &str) -> blake3::Hash {
+    let path = Path::new(spec);
+    let is_marker = MARKERS.iter().any(|marker| path.ends_with(marker));
+    let folder = if is_marker {
+        path.with_file_name(".")
+    } else {
+        path.to_owned()
+    };
+    let walk = |top| {
+        WalkDir::new(top)
+            .follow_links(true)
+            .into_iter()
+            .flatten()
+            .take(MAX_LISTED)
+    };
+    let files = [folder, Path::new(LOCAL).join(spec)]
+        .into_iter()
+        .flat_map(walk);
+    hash(&(
+        spec,
+        Vec::from_iter(files.map(|it| FileStamp::of(it.path()))),
+    ))
 }
 
 fn named(name: &str) -> Option<Result<Problem, ProblemError>> {

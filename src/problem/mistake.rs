@@ -11,6 +11,7 @@ use super::place::Place;
 /// A TOML file, kept to point into.
 pub(super) struct TomlText {
     path: String,
+    /// Empty if the keys came as JSON, and have no line to show.
     text: String,
 }
 
@@ -28,8 +29,25 @@ impl TomlText {
         ))
     }
 
+    /// Stands for keys that came as the JSON object called `name`.
+    pub(super) fn of_json(name: &str) -> Self {
+        Self {
+            path: name.to_owned(),
+            text: String::new(),
+        }
+    }
+
     /// A mistake in the value at `keys`, such as `group.2.name`, or in the table that lacks it.
     pub(super) fn mistake(&self, keys: &str, message: impl AsRef<str>) -> ProblemError {
+        if self.text.is_empty() {
+            let keys = keys.split('.').filter(|key| !key.is_empty());
+            let place = keys.map(|key| match key.parse::<usize>() {
+                Ok(index) => format!("[{index}]"),
+                Err(_) => format!(".{key}"),
+            });
+            let (name, place, message) = (&self.path, String::from_iter(place), message.as_ref());
+            return ProblemError::Mistake(format!("{name}{place}: {message}"));
+        }
         let document = toml_edit::Document::parse(&self.text).ok();
         let mut item = document.as_ref().map(toml_edit::Document::as_item);
         let mut span = None;

@@ -15,7 +15,7 @@ use crate::model::{Data, MIB, NamedFile, Source};
 
 const MAX_DEPTH: usize = 32;
 /// Links between folders can make a small package list without end.
-const MAX_LISTED: usize = 2_000_000;
+pub(super) const MAX_LISTED: usize = 2_000_000;
 const MAX_SETTINGS_BYTES: u64 = 64 * MIB;
 
 /// A node of a package. Unlike a student's links, a package's are followed wherever they lead.
@@ -50,7 +50,7 @@ impl Place {
         Self::top(folder.path(), Node::bundled(folder))
     }
 
-    fn top(shown: &Path, node: Node) -> Self {
+    pub(super) fn top(shown: &Path, node: Node) -> Self {
         let package = Rc::new(Package {
             shown: shown.to_owned(),
             real: node.disk_path().map(Path::to_owned).unwrap_or_default(),

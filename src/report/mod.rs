@@ -25,7 +25,7 @@ pub use github::annotations;
 pub use gradescope::gradescope;
 pub use harmless::{harmless, harmless_line};
 pub use html::{feedback_page, html, index_page, review_page};
-pub use json::json;
+pub use json::{json, json_line};
 pub use junit::junit;
 pub use markdown::markdown;
 pub use text::{text, verdict_style};

@@ -57,10 +57,12 @@ pub fn resolve(spec: &Spec) -> io::Result<Vec<Grant>> {
     let system = SYSTEM_LIBRARIES
         .iter()
         .chain(&["/dev/urandom", "/dev/random"]);
-    for path in system
-        .map(Path::new)
-        .chain(spec.readable.iter().map(|path| &**path))
-    {
+    for path in system.map(Path::new).chain(
+        spec.readable
+            .iter()
+            .chain(&spec.program_folder)
+            .map(|path| &**path),
+    ) {
         if let Some(real) = view.follow(path) {
             view.expose(real)?;
         }

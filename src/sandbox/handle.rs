@@ -55,6 +55,7 @@ impl Sandbox {
             role: spec.role,
             grants: grants::resolve(spec).step("list the sandbox's files")?,
             workspace: workspace.map(|workspace| workspace.path.clone().into()),
+            program_folder: spec.program_folder.clone().map(Into::into),
             quota: workspace.and_then(|workspace| workspace.quota),
             env: spec.env.clone(),
             bounds: spec.bounds,
@@ -82,17 +83,31 @@ impl Sandbox {
         self.start_with(argv, &[], streams)
     }
 
-    /// The same, with `args` after `argv`. Only they may differ between the runs of a fork server.
+    /// The same, with `args` after `argv`. A fork server heeds only them.
     pub fn start_with(
         &mut self,
         argv: &[OsString],
         args: &[String],
         streams: [BorrowedFd<'_>; 3],
     ) -> Result<()> {
-        let request = Request {
-            program: &ended_in_nul(argv),
-            args: &ended_in_nul(args),
-        };
+        self.request(argv, Some(&ended_in_nul(args)), streams)
+    }
+
+    /// Starts the fork server of an interpreter, which must come before any run.
+    pub fn load(&mut self, argv: &[OsString]) -> Result<()> {
+        let unused = memory_file().step("make a file in memory")?;
+        self.request(argv, None, [unused.as_fd(); 3])?;
+        wire::await_reply(&self.socket)
+    }
+
+    fn request(
+        &mut self,
+        argv: &[OsString],
+        args: Option<&[u8]>,
+        streams: [BorrowedFd<'_>; 3],
+    ) -> Result<()> {
+        let program = &ended_in_nul(argv);
+        let request = Request { program, args };
         let command = postcard::to_stdvec(&request).step("encode the command line")?;
         if argv.is_empty() || command.len() > wire::COMMAND_LIMIT {
             return Err("it is empty or over 128 KiB").step("pass the command line");

@@ -22,24 +22,16 @@ pub struct Probe(Result<Sandbox, SandboxError>);
 impl Probe {
     /// Some hosts allow a user namespace but no mount in it, so the probe is a whole sandbox.
     pub fn start() -> Self {
-        let empty = Spec {
-            // The same namespaces as for a run, with less to prepare.
-            role: Role::Build,
-            readable: Vec::new(),
-            private: Vec::new(),
-            workspace: None,
-            env: Vec::new(),
-            core: None,
-            fixed_addresses: false,
-            bounds: Bounds {
-                cpu: Duration::ZERO,
-                wall: Duration::ZERO,
-                memory: 8 << 20,
-                short_stack: None,
-                file_size: 0,
-                processes: 1,
-            },
+        let bounds = Bounds {
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: 8 << 20,
+            short_stack: None,
+            file_size: 0,
+            processes: 1,
         };
+        // The same namespaces as for a run, with less to prepare.
+        let empty = Spec::new(Role::Build, bounds);
         Self(Sandbox::begin(Isolation::Namespaces, &empty))
     }
 

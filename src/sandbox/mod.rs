@@ -33,6 +33,7 @@
 
 mod bpf;
 mod error;
+mod folder;
 mod grants;
 mod handle;
 pub mod hard_limits;
@@ -43,6 +44,7 @@ mod procfs;
 mod ptrace;
 mod reaper;
 mod ruleset;
+mod slot;
 mod spawn;
 mod spec;
 mod supervisor;
@@ -54,9 +56,12 @@ mod wire;
 mod workspace;
 
 pub use error::SandboxError;
+pub(crate) use folder::input_file;
 pub use grants::withheld;
 pub use handle::{Sandbox, memory_file, seal};
 pub use host::{Host, Probe, lacks_room, out_of_memory_kills};
+pub use slot::{Guest, Servers};
+pub(crate) use slot::{PROGRAM_FOLDER, Pending, Run, Slot, SlotConfig, without_program_folders};
 pub use spec::*;
 pub use workspace::empty_folder;
 

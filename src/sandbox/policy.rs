@@ -91,6 +91,11 @@ const SIBLING: c_int = CLONE_PARENT | SIGCHLD;
 pub fn resident(setup: &Setup, key: Key) -> Vec<sock_filter> {
     let mut filter = Filter::new();
     filter.always(HARMLESS, Action::Allow);
+    if let Role::Warm(_) = setup.role {
+        // V8 asks for this on its heap, which a fork would then lack.
+        let left_out = Test::equal(2, MADV_DONTFORK);
+        filter.when(&[SYS_madvise], &[left_out], Action::Pretend);
+    }
     keep_memory_countable(&mut filter, setup.is_traced());
     restrict_opening(&mut filter, setup.quota.is_some());
     if setup.quota.is_some() {
@@ -243,7 +248,7 @@ fn restrict_process_settings(filter: &mut Filter) {
     filter.when(&[SYS_setpriority], &[Test::equal(1, 0)], Action::Pretend);
     // Mono sets each thread's policy, and says so on standard output if that fails.
     filter.always(&[SYS_sched_setscheduler], Action::Pretend);
-    for option in [PR_SET_NAME, PR_GET_NAME] {
+    for option in [PR_SET_NAME, PR_GET_NAME, PR_GET_TID_ADDRESS] {
         filter.when(&[SYS_prctl], &[Test::equal(0, option)], Action::Allow);
     }
     let die_with_parent = [Test::equal(0, PR_SET_PDEATHSIG), Test::equal(1, SIGKILL)];
@@ -288,14 +293,14 @@ fn allow_compilers(filter: &mut Filter) {
 fn allow_fork_server(filter: &mut Filter, start: WarmStart) {
     allow_threads(filter);
     filter.when(&[SYS_clone], &[Test::equal(0, SIBLING)], Action::Allow);
-    filter.always(SIGNALLING, Action::Kill);
     // Descriptors in transit count against no limit, so only the supervisor may send them. It
     // uses a socket with a number that no run can have.
     let of_a_run = Test::bits(0, -(RUN_DESCRIPTORS as c_int), 0);
     filter.when(&[SYS_sendmsg], &[of_a_run], Action::Fail(EPERM));
     filter.always(&[SYS_sendmsg], Action::Allow);
-    if start == WarmStart::Interpreter {
-        filter.when(&[SYS_seccomp], &[Test::equal(1, 0)], Action::Allow);
+    match start {
+        WarmStart::Native => filter.always(SIGNALLING, Action::Kill),
+        WarmStart::Interpreter => filter.when(&[SYS_seccomp], &[Test::equal(1, 0)], Action::Allow),
     }
 }
 
@@ -303,6 +308,7 @@ fn allow_fork_server(filter: &mut Filter, start: WarmStart) {
 pub fn after_fork() -> Vec<sock_filter> {
     let mut filter = Filter::new();
     filter.always(&[SYS_seccomp], Action::Kill);
+    filter.always(SIGNALLING, Action::Kill);
     filter.when(&[SYS_clone], &[Test::equal(0, SIBLING)], Action::Kill);
     filter.otherwise(Action::Allow)
 }

@@ -50,11 +50,11 @@ fn run(socket: BorrowedFd<'static>) -> Result<()> {
         kill_orphans()?;
     }
     let [events] = watch::poll([(socket, PollFlags::empty())], Some(Duration::ZERO))?;
-    if let Some(workspace) = &setup.workspace
-        && events.contains(PollFlags::HUP)
-    {
-        (empty_folder(workspace.as_ref()).and_then(|()| fs::remove_dir(workspace)))
-            .step("remove the workspace")?;
+    if events.contains(PollFlags::HUP) {
+        for folder in setup.workspace.iter().chain(&setup.program_folder) {
+            (empty_folder(folder.as_ref()).and_then(|()| fs::remove_dir(folder)))
+                .step("remove the sandbox's folders")?;
+        }
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 /// What the runs of one sandbox may reach and use.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Spec {
     /// What kind of program runs in it.
     pub role: Role,
@@ -17,6 +17,9 @@ pub struct Spec {
     pub private: Vec<PathBuf>,
     /// The working folder. Without one, runs start in `/`.
     pub workspace: Option<Workspace>,
+    /// A readable folder whose content the caller changes between runs. Like the working folder, it
+    /// is removed if pourjudge is killed.
+    pub program_folder: Option<PathBuf>,
     /// The whole environment. If it has no `PATH`, that leads nowhere.
     pub env: Vec<(String, String)>,
     /// When a run is stopped.
@@ -26,6 +29,23 @@ pub struct Spec {
     /// Whether every run gets the same addresses, where the host allows that. A program that
     /// reads a stray pointer then does the same each time.
     pub fixed_addresses: bool,
+}
+
+impl Spec {
+    /// Runs that can read only the system's libraries, with no environment and no working folder.
+    pub fn new(role: Role, bounds: Bounds) -> Self {
+        Self {
+            role,
+            readable: Vec::new(),
+            private: Vec::new(),
+            workspace: None,
+            program_folder: None,
+            env: Vec::new(),
+            bounds,
+            core: None,
+            fixed_addresses: false,
+        }
+    }
 }
 
 /// What kind of program a sandbox is for.
@@ -49,14 +69,14 @@ pub enum WarmStart {
 }
 
 impl WarmStart {
-    /// Loading, for which no run is charged, may take this many times the CPU bound of a run.
-    pub const LOADING_FACTOR: u32 = 5;
+    /// The exit code of a run that could not be started warm.
+    pub const FAILED: i32 = 125;
 }
 
 /// A scratch folder that the caller made and fills, and where runs start.
 ///
 /// The sandbox removes it if pourjudge is killed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Workspace {
     /// The folder.
     pub path: PathBuf,
@@ -65,7 +85,7 @@ pub struct Workspace {
 }
 
 /// The points at which the sandbox stops a run.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// CPU time of everything that the run starts.
     pub cpu: Duration,
@@ -133,6 +153,8 @@ pub struct Facts {
     pub exceeded: Option<Exceeded>,
     /// CPU time, in user and kernel mode.
     pub cpu: Duration,
+    /// The CPU time that its fork server took to load. A cold start would have added no more.
+    pub loading: Duration,
     /// Time from start to end, without any for which the sandbox itself was suspended.
     pub wall: Duration,
     /// How long it was ready to run but had no core. It is sampled, so short runs show none.

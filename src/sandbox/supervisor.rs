@@ -15,7 +15,7 @@ use super::sys::Key;
 use super::warm::ForkServer;
 use super::watch::{Subject, Watcher};
 use super::wire::{self, Request, Setup};
-use super::{Facts, Role, hard_limits, namespaces, policy, sys};
+use super::{Facts, Role, SandboxError, WarmStart, hard_limits, namespaces, policy, sys};
 
 /// Timers and queued signals are kernel memory, and they count against the whole user.
 const PENDING_SIGNALS: u64 = 4096;
@@ -85,36 +85,45 @@ impl<'a> Supervisor<'a> {
             let Some((command, streams)) = wire::receive(self.socket, &mut buffer) else {
                 break;
             };
-            let outcome = self.supervise(command, &streams);
-            // Only now may the other end of a pipe see that the run is over.
-            drop(streams);
-            connected = wire::reply(self.socket, &outcome).is_ok();
+            connected = self.answer(command, streams).is_ok();
         }
         if let Some(server) = self.fork_server {
             self.watcher.kill(server.subject());
         }
     }
 
-    fn supervise(&mut self, command: &[u8], streams: &[OwnedFd; 3]) -> Result<Facts> {
+    fn answer(&mut self, request: &[u8], streams: [OwnedFd; 3]) -> Result<()> {
+        let Request { program, args } = postcard::from_bytes(request).step("decode a request")?;
+        let Some(args) = args else {
+            let loaded = self.load(WarmStart::Interpreter, program);
+            return wire::reply(self.socket, &loaded.map(|it| self.fork_server = Some(it)));
+        };
+        let outcome = self.supervise(program, args, &streams);
+        // Only now may the other end of a pipe see that the run is over.
+        drop(streams);
+        wire::reply(self.socket, &outcome)
+    }
+
+    fn load(&mut self, start: WarmStart, program: &[u8]) -> Result<ForkServer> {
+        ForkServer::start(start, program, &mut self.spawner, &mut self.watcher)
+    }
+
+    fn supervise(&mut self, program: &[u8], args: &[u8], streams: &[OwnedFd; 3]) -> Result<Facts> {
         let streams = streams.each_ref().map(AsFd::as_fd);
-        let request: Request<'_> = postcard::from_bytes(command).step("decode the command line")?;
         let Role::Warm(start) = self.role else {
             let run = self.watcher.begin(streams);
-            let pid = self
-                .spawner
-                .spawn(&[request.program, request.args].concat(), &streams)?;
+            let pid = self.spawner.spawn(&[program, args].concat(), &streams)?;
             let _held = self.spawner.hold_files_of(pid);
             return self.watcher.watch(Subject::Started(pid), run);
         };
-        let mut server = match self.fork_server.take() {
-            Some(server) => server,
-            None => {
-                ForkServer::start(start, request.program, &mut self.spawner, &mut self.watcher)?
-            }
+        let mut server = match (self.fork_server.take(), start) {
+            (Some(server), _) => server,
+            (None, WarmStart::Native) => self.load(start, program)?,
+            // By now it could find a submission's files.
+            (None, WarmStart::Interpreter) => return Err(SandboxError::NotWarm),
         };
-        let outcome = server.run(request, streams, &mut self.watcher);
-        // Stopping a run kills its whole group, the server included.
-        if matches!(outcome, Ok(Facts { exceeded: None, .. })) {
+        let outcome = server.run(args, streams, &mut self.watcher);
+        if (outcome.as_ref()).is_ok_and(|facts| self.watcher.spares_server(facts.exceeded)) {
             self.fork_server = Some(server);
         }
         outcome

@@ -11,20 +11,21 @@ use super::error::{Result, Step};
 use super::spawn::Spawner;
 use super::sys::CpuClock;
 use super::watch::{self, Ending, Subject, Watcher};
-use super::wire::Request;
 use super::{Facts, SandboxError, WarmStart, bpf, policy, wire};
 
 /// A native server may be the submission's own code, so it is not left unwatched for longer.
 const NATIVE_IDLE: Duration = Duration::from_millis(20);
+
+/// What an interpreter may take to load, on top of the time of a run.
+const LOADING_TIME: Duration = Duration::from_secs(10);
 
 /// A process that has loaded a program's runtime and forks a run for each request.
 pub struct ForkServer {
     start: WarmStart,
     pid: Pid,
     socket: OwnedFd,
-    /// Descriptor 4 of an interpreter, if it has said there that each run reads its arguments from it.
+    /// Descriptor 4 of an interpreter, from which each run reads its command line.
     arguments: Option<OwnedFd>,
-    command: Vec<u8>,
     /// A zero byte, then the filter that each run installs, if any.
     request: Vec<u8>,
     /// A fork does not map these pages until it touches them, but a cold run would have.
@@ -32,6 +33,7 @@ pub struct ForkServer {
     clock: CpuClock,
     /// Its CPU time up to the end of the last run. What it uses after that counts for the next.
     cpu: Duration,
+    loading: Duration,
 }
 
 impl ForkServer {
@@ -47,11 +49,14 @@ impl ForkServer {
         let null = File::options().read(true).write(true).open("/dev/null");
         let null = null.step("open /dev/null")?;
         let mut loading = watcher.begin([null.as_fd(); 3]);
-        loading.free_cpu = watcher.cpu_bound() * (WarmStart::LOADING_FACTOR - 1);
+        if start == WarmStart::Interpreter {
+            (loading.free_cpu, loading.free_wall) = (LOADING_TIME, 2 * LOADING_TIME);
+        }
         let mut descriptors = vec![null.as_fd(), null.as_fd(), null.as_fd(), far_end.as_fd()];
         descriptors.extend((start == WarmStart::Interpreter).then(|| far_arguments.as_fd()));
         let pid = spawner.spawn(command, &descriptors)?;
         drop((far_end, far_arguments));
+        let _held = spawner.hold_files_of(pid);
 
         let subject = Subject::Started(pid);
         let ready = matches!(
@@ -70,11 +75,11 @@ impl ForkServer {
         Ok(Self {
             clock,
             cpu: clock.read(),
+            loading: clock.read(),
             start,
             pid,
             socket,
-            arguments: wire::receive::<0>(&arguments, &mut [0]).map(|_| arguments),
-            command: command.to_vec(),
+            arguments: (start == WarmStart::Interpreter).then_some(arguments),
             request,
             mapped_files: watcher.procfs.usage(pid).mapped_files,
         })
@@ -91,10 +96,10 @@ impl ForkServer {
                 .is_ok_and(|[events]| !events.is_empty())
     }
 
-    /// Has the server fork one run. Unless that ends within its bounds, the server is gone too.
+    /// Has the server fork one run. Afterwards the server is gone, unless the watcher spares it.
     pub fn run(
         &mut self,
-        request: Request<'_>,
+        args: &[u8],
         streams: [BorrowedFd<'_>; 3],
         watcher: &mut Watcher<'_>,
     ) -> Result<Facts> {
@@ -102,13 +107,10 @@ impl ForkServer {
         run.free_cpu = self.cpu;
         // The extra byte tells an empty list from a closed socket.
         let has_arguments = || match &self.arguments {
-            Some(socket) => wire::send(socket, &[request.args, b"."].concat(), &[]).is_ok(),
-            None => request.args.is_empty(),
+            Some(socket) => wire::send(socket, &[args, b"."].concat(), &[]).is_ok(),
+            None => args.is_empty(),
         };
-        if request.program != self.command
-            || !has_arguments()
-            || wire::send(&self.socket, &self.request, &streams).is_err()
-        {
+        if !has_arguments() || wire::send(&self.socket, &self.request, &streams).is_err() {
             watcher.kill(self.subject());
             return Err(SandboxError::NotWarm);
         }
@@ -116,6 +118,7 @@ impl ForkServer {
         let before = std::mem::replace(&mut self.cpu, self.clock.read());
         facts.cpu += self.cpu.saturating_sub(before);
         facts.memory += self.mapped_files;
+        facts.loading = self.loading;
         Ok(facts)
     }
 }

@@ -72,6 +72,10 @@ pub struct Progress<'a> {
     last_memory: u64,
     /// CPU time that does not count, such as what the fork server had used before this run.
     pub free_cpu: Duration,
+    /// Time on the clock that does not count.
+    pub free_wall: Duration,
+    /// The run's own process, once it has been told from a fork server that needs no watching.
+    fork: Option<Pid>,
     memory: u64,
     waited_for_core: Duration,
     waiting_read_at: Duration,
@@ -123,8 +127,9 @@ impl<'a> Watcher<'a> {
         })
     }
 
-    pub fn cpu_bound(&self) -> Duration {
-        self.setup.bounds.cpu
+    /// Whether a fork server lives on after a run that went past the bound `exceeded`, if any.
+    pub fn spares_server(&self, exceeded: Option<Exceeded>) -> bool {
+        exceeded.is_none() || self.setup.shields_server()
     }
 
     /// Starts the clock of a run on `streams`.
@@ -142,6 +147,8 @@ impl<'a> Watcher<'a> {
             stopped: Duration::ZERO,
             last_busy: Default::default(),
             free_cpu: Duration::ZERO,
+            free_wall: Duration::ZERO,
+            fork: None,
             memory: 0,
             waited_for_core: Duration::ZERO,
             waiting_read_at: Duration::ZERO,
@@ -162,6 +169,7 @@ impl<'a> Watcher<'a> {
         let reaped = match (run.tracer.take(), ending) {
             (Some(tracer), _) => tracer.finish(&self.procfs),
             (_, Ok(Ending::Reaped(reaped))) => Some(reaped),
+            (_, Ok(Ending::Exceeded(_))) if let Some(fork) = run.fork => self.kill_alone(fork),
             (_, Ok(Ending::Exceeded(_) | Ending::HungUp)) => self.kill(subject),
             _ => None,
         };
@@ -169,7 +177,8 @@ impl<'a> Watcher<'a> {
         let exceeded = stopped_for
             .or_else(|| self.too_much_output(sizes))
             .or_else(|| self.too_many_files(&run, Quota::named));
-        let server_lives_on = matches!(subject, Subject::ForkedBy(_)) && exceeded.is_none();
+        let server_lives_on =
+            matches!(subject, Subject::ForkedBy(_)) && self.spares_server(exceeded);
         if reaped.is_none() || (self.may_have_company() && !server_lives_on) {
             self.kill(subject);
         }
@@ -183,6 +192,7 @@ impl<'a> Watcher<'a> {
             exit: reaped.exit,
             exceeded: exceeded.or(file_too_large.then_some(Exceeded::Files)),
             cpu: reaped.cpu,
+            loading: Duration::ZERO,
             wall: run.wall,
             stopped: run.stopped,
             waited_for_core: run.waited_for_core,
@@ -258,6 +268,11 @@ impl<'a> Watcher<'a> {
             .last()
     }
 
+    fn kill_alone(&self, process: Pid) -> Option<Reaped> {
+        self.key.signal(process.as_raw_pid(), libc::SIGKILL).ok()?;
+        sys::wait(process.as_raw_pid(), true).map(|(_, reaped)| reaped)
+    }
+
     /// Children can report without end, so their news must not put the bound off for ever.
     fn is_long_past_wall(&self, run: &Progress<'_>) -> bool {
         run.wall > self.setup.bounds.wall + 2 * (self.interval() + LONGEST_DELAY)
@@ -319,11 +334,21 @@ impl<'a> Watcher<'a> {
         self.setup.role != Role::Run || self.setup.is_traced() || !self.setup.is_confined()
     }
 
+    /// The processes whose use counts against the run's bounds.
+    fn members(&self, subject: Subject, run: &mut Progress<'_>) -> Vec<Pid> {
+        match subject {
+            Subject::ForkedBy(server) if self.setup.shields_server() => {
+                let find = || self.procfs.members(server).find(|&pid| pid != server);
+                (run.fork, run.free_cpu) = (run.fork.or_else(find), Duration::ZERO);
+                Vec::from_iter(run.fork)
+            }
+            _ if self.may_have_company() => self.procfs.members(subject.group()).collect(),
+            _ => vec![subject.group()],
+        }
+    }
+
     fn inspect(&self, subject: Subject, run: &mut Progress<'_>) -> Option<Exceeded> {
-        let members: Vec<Pid> = match self.may_have_company() {
-            true => self.procfs.members(subject.group()).collect(),
-            false => vec![subject.group()],
-        };
+        let members = self.members(subject, run);
         let (mut cpu, mut memory, mut tasks) = (Duration::ZERO, 0, 0);
         let mut is_stopped = false;
         for &pid in &members {
@@ -370,7 +395,7 @@ impl<'a> Watcher<'a> {
             (crowded, Exceeded::Tasks),
             (memory > bounds.memory, Exceeded::Memory),
             (cpu > bounds.cpu + run.free_cpu, Exceeded::Cpu),
-            (wall > bounds.wall, Exceeded::Wall),
+            (wall > bounds.wall + run.free_wall, Exceeded::Wall),
             (wall > run.last_busy.1 + BUILD_IDLE, Exceeded::Idle),
         ]
         .into_iter()

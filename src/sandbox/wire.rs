@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Result, Step};
 use super::grants::Grant;
-use super::{Bounds, Role, SandboxError, sys};
+use super::{Bounds, Role, SandboxError, WarmStart, sys};
 use crate::model::Isolation;
 
 /// The longest command line. It is well under the size of a socket's buffer.
@@ -34,6 +34,7 @@ pub struct Setup {
     pub role: Role,
     pub grants: Vec<Grant>,
     pub workspace: Option<OsString>,
+    pub program_folder: Option<OsString>,
     pub quota: Option<u64>,
     pub env: Vec<(String, String)>,
     pub bounds: Bounds,
@@ -49,6 +50,11 @@ impl Setup {
     /// Whether runs may start processes, and are traced for that.
     pub fn is_traced(&self) -> bool {
         self.is_confined() && self.role == Role::Run && self.bounds.processes > 1
+    }
+
+    /// Whether a run is one process that cannot reach its fork server, which then outlives it.
+    pub fn shields_server(&self) -> bool {
+        self.is_confined() && self.role == Role::Warm(WarmStart::Interpreter)
     }
 
     /// Whether only a filter can keep a run's signals to itself.
@@ -71,7 +77,8 @@ impl Setup {
 pub struct Request<'a> {
     /// What all runs of a fork server have in common.
     pub program: &'a [u8],
-    pub args: &'a [u8],
+    /// None asks only that the fork server be loaded.
+    pub args: Option<&'a [u8]>,
 }
 
 /// Two connected sockets that keep messages apart.

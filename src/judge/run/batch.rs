@@ -5,10 +5,11 @@ use std::io;
 use std::os::fd::AsFd;
 use std::time::Duration;
 
+use crate::judge::error::RunError;
 use crate::judge::executor::{Executor, Outcome};
-use crate::judge::slot::{self, Pending, Slot, SlotError};
 use crate::model::{Cause, Ruling, Verdict};
 use crate::problem::Test;
+use crate::sandbox::{Pending, Slot, input_file};
 use crate::{check, sandbox};
 
 pub struct Started {
@@ -16,20 +17,22 @@ pub struct Started {
     stdout: File,
 }
 
-pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<Started, SlotError> {
+pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<Started, RunError> {
     let problem = executor.context.problem;
     let input = check::input(problem, test)?;
     let stdin = match &problem.io.input_file {
         Some(name) => slot
             .place(name, input)
-            .and_then(|()| slot::input_file(io::empty())),
-        None => slot::input_file(input),
+            .and_then(|()| input_file(io::empty())),
+        None => input_file(input),
     }?;
     let stdout = sandbox::memory_file()?;
     let answer = executor
         .program
         .answer_to(&test.name, problem.tests.len() == 1);
-    let args = answer.map_or(test.run_args(), |file| vec![file].into());
+    let args = answer.map_or(test.run_args(), |file| {
+        vec![file.unwrap_or("/dev/null".into())].into()
+    });
     let pending = slot.start(&args, stdin.as_fd(), stdout.as_fd())?;
     Ok(Started { pending, stdout })
 }
@@ -40,7 +43,7 @@ impl Started {
         executor: &Executor<'_>,
         slot: &mut Slot,
         test: &Test,
-    ) -> Result<Outcome, SlotError> {
+    ) -> Result<Outcome, RunError> {
         let shown = &executor.program.shown_files;
         self.finish_with(executor, slot, test, |output| {
             match executor.purpose.checks_outputs() {
@@ -59,7 +62,7 @@ impl Started {
         slot: &mut Slot,
         test: &Test,
         check: impl FnOnce(&File) -> Ruling,
-    ) -> Result<Outcome, SlotError> {
+    ) -> Result<Outcome, RunError> {
         let run = slot.wait(self.pending)?;
         let output = match &executor.context.problem.io.output_file {
             None => Ok(self.stdout),

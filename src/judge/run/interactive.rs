@@ -10,25 +10,38 @@ use std::thread;
 
 use crate::check::program;
 use crate::judge::checker;
+use crate::judge::error::RunError;
 use crate::judge::executor::{Executor, Outcome, Purpose};
-use crate::judge::slot::{self, Run, Slot, SlotError};
 use crate::judge::tool::Tool;
 use crate::model::{Cause, Ruling, Verdict};
 use crate::problem::{Checker, Protocol, Test, TestKind, Validator};
-use crate::sandbox::Exit;
+use crate::sandbox::{Exit, Run, SandboxError, Slot, input_file};
 
 pub fn run(
     validator: &Validator,
     executor: &Executor<'_>,
     slot: &mut Slot,
     test: &Test,
-) -> Result<Outcome, SlotError> {
+) -> Result<Outcome, RunError> {
     let (problem, shown) = (executor.context.problem, &executor.program.shown_files);
     executor.checkers.partners.lend(
-        || checker::build(executor.context, validator).map_err(SlotError::Tool),
+        || checker::build(executor.context, validator).map_err(RunError::Tool),
         |interactor| {
-            checker::lay_out(&mut interactor.slot, problem, test, shown)?;
-            converse(interactor, validator.protocol, executor, slot, test)
+            // A dialogue cannot be repeated for its interactor's sake, unless that is the judge's own.
+            if test.kind() != TestKind::Code {
+                interactor.stay_cold();
+            }
+            // It outwaits the submission, so a deadlock ends as the submission's time-out.
+            interactor.outwait(slot.config.spec.bounds.wall);
+            let outcome = (checker::lay_out(interactor.slot(), problem, test, shown))
+                .map_err(RunError::from)
+                .and_then(|()| converse(interactor, validator.protocol, executor, slot, test));
+            let is_judged =
+                (outcome.as_ref()).is_ok_and(|it| it.ruling.verdict != Verdict::JudgeError);
+            match !is_judged && interactor.stay_cold() {
+                true => Err(SandboxError::NotWarm.into()),
+                false => outcome,
+            }
         },
     )
 }
@@ -40,7 +53,7 @@ pub fn converse(
     executor: &Executor<'_>,
     slot: &mut Slot,
     test: &Test,
-) -> Result<Outcome, SlotError> {
+) -> Result<Outcome, RunError> {
     let context = executor.context;
     let (submitted, judged) = run_both(slot, interactor, protocol, test)?;
 
@@ -59,7 +72,7 @@ pub fn converse(
     }
     let interactor_ended_first = judged.facts.ended_at < submitted.facts.ended_at;
     let stopped = rejects(protocol, judged.facts.exit);
-    if stopped {
+    if stopped && must_be_stopped(test) {
         slot.reset();
     }
     let fault = executor
@@ -67,10 +80,10 @@ pub fn converse(
         .filter(|_| !(stopped && interactor_ended_first));
     let has_checker =
         test.kind() == TestKind::Program && !matches!(context.problem.checker, Checker::Interactor);
-    let log = interactor.slot.folder()?.join(program::OUTPUT);
+    let log = interactor.slot().folder()?.join(program::OUTPUT);
     // The answer to an interactive test is what the interactor writes of the trusted solution.
     let answer = (executor.purpose == Purpose::Answer)
-        .then(|| slot::input_file(&*fs::read(&log).unwrap_or_default()));
+        .then(|| input_file(&*fs::read(&log).unwrap_or_default()));
     let checked = match said.verdict.is_accepted()
         && has_checker
         && executor.purpose.checks_outputs()
@@ -105,24 +118,22 @@ fn run_both(
     interactor: &mut Tool,
     protocol: Protocol,
     test: &Test,
-) -> Result<(Run, Run), SlotError> {
-    // The interactor outwaits the submission, so a deadlock ends as the submission's time-out.
-    interactor.outwait(slot.config.spec.bounds.wall);
+) -> Result<(Run, Run), RunError> {
     let (questions, ask) = io::pipe()?;
     let (answers, answer) = io::pipe()?;
     let arguments = program::arguments(protocol, test);
     let judging = interactor
-        .slot
+        .slot()
         .start(&arguments, questions.as_fd(), answer.as_fd())?;
     let submitting = slot.start(&test.run_args(), answers.as_fd(), ask.as_fd());
     drop((ask, answer));
-    let stop = slot.stopper();
+    let stop = slot.stopper().filter(|_| must_be_stopped(test));
 
     // This thread keeps both read ends, so neither side dies of a closed pipe. What is written
     // to a side that has ended is thrown away, so neither blocks on a full one.
     thread::scope(|scope| {
         let judged = scope.spawn(|| {
-            let run = interactor.slot.wait(judging);
+            let run = interactor.slot().wait(judging);
             if let (Ok(run), Some(stop)) = (&run, stop)
                 && rejects(protocol, run.facts.exit)
             {
@@ -138,6 +149,11 @@ fn run_both(
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         Ok((submitted?, judged?))
     })
+}
+
+/// The launcher of a `code` test ends with its requests, and so keeps its sandbox.
+fn must_be_stopped(test: &Test) -> bool {
+    test.kind() != TestKind::Code
 }
 
 /// Whether an interactor that ends so leaves the submission nothing to do.

@@ -5,9 +5,10 @@ mod interactive;
 mod passes;
 mod working_folder;
 
+use super::error::RunError;
 use super::executor::{Executor, Outcome};
-use super::slot::{Slot, SlotError};
 use crate::problem::{Checker, Test, Validator};
+use crate::sandbox::Slot;
 
 /// A run that is under way.
 pub enum TestRun<'a> {
@@ -19,7 +20,7 @@ pub enum TestRun<'a> {
 }
 
 impl<'a> TestRun<'a> {
-    pub fn start(executor: &Executor<'a>, slot: &mut Slot, test: &Test) -> Result<Self, SlotError> {
+    pub fn start(executor: &Executor<'a>, slot: &mut Slot, test: &Test) -> Result<Self, RunError> {
         working_folder::fill(executor, slot, test)?;
         let problem = executor.context.problem;
         Ok(
@@ -41,7 +42,7 @@ impl<'a> TestRun<'a> {
         executor: &Executor<'_>,
         slot: &mut Slot,
         test: &Test,
-    ) -> Result<Outcome, SlotError> {
+    ) -> Result<Outcome, RunError> {
         match self {
             Self::Batch(started) => started.finish(executor, slot, test),
             Self::Interactive(interactor) => interactive::run(interactor, executor, slot, test),

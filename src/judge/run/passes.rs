@@ -5,11 +5,12 @@ use std::{fs, io};
 use super::{batch, interactive, working_folder};
 use crate::check::program::{FEEDBACK, INPUT, NEXT_PASS};
 use crate::judge::checker;
+use crate::judge::error::RunError;
 use crate::judge::executor::{Executor, Outcome};
-use crate::judge::slot::{Slot, SlotError};
 use crate::judge::tool::Tool;
 use crate::model::{Cause, Ruling};
 use crate::problem::{Protocol, Test, Validator};
+use crate::sandbox::Slot;
 
 pub fn run(
     validator: &Validator,
@@ -17,9 +18,9 @@ pub fn run(
     executor: &Executor<'_>,
     slot: &mut Slot,
     test: &Test,
-) -> Result<Outcome, SlotError> {
+) -> Result<Outcome, RunError> {
     executor.checkers.partners.lend(
-        || checker::build(executor.context, validator).map_err(SlotError::Tool),
+        || checker::build(executor.context, validator).map_err(RunError::Tool),
         |validator| run_all(validator, most, executor, slot, test.clone()),
     )
 }
@@ -30,9 +31,12 @@ fn run_all(
     executor: &Executor<'_>,
     slot: &mut Slot,
     mut test: Test,
-) -> Result<Outcome, SlotError> {
+) -> Result<Outcome, RunError> {
     let shown = &executor.program.shown_files;
-    checker::lay_out(&mut validator.slot, executor.context.problem, &test, shown)?;
+    // Its folder lasts from pass to pass, so none of its runs can be repeated elsewhere.
+    validator.stay_cold();
+    validator.outwait(slot.config.spec.bounds.wall);
+    checker::lay_out(validator.slot(), executor.context.problem, &test, shown)?;
     let mut outcome = run_one(validator, executor, slot, &test)?;
     let mut number = 1;
     while outcome.ruling.verdict.is_accepted()
@@ -44,7 +48,7 @@ fn run_all(
             return Ok(outcome);
         }
         number += 1;
-        validator.slot.place(INPUT, &*input)?;
+        validator.slot().place(INPUT, &*input)?;
         test.input = input.into();
         // A new sandbox keeps one pass from leaving anything for the next.
         slot.reset();
@@ -70,7 +74,7 @@ fn run_one(
     executor: &Executor<'_>,
     slot: &mut Slot,
     test: &Test,
-) -> Result<Outcome, SlotError> {
+) -> Result<Outcome, RunError> {
     let problem = executor.context.problem;
     if problem.interactor.is_some() {
         return interactive::converse(validator, Protocol::Icpc, executor, slot, test);
@@ -83,7 +87,7 @@ fn run_one(
 }
 
 fn take_next_input(validator: &mut Tool) -> io::Result<Option<Vec<u8>>> {
-    let path = validator.slot.folder()?.join(FEEDBACK).join(NEXT_PASS);
+    let path = validator.slot().folder()?.join(FEEDBACK).join(NEXT_PASS);
     match fs::read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         input => fs::remove_file(path).and(input).map(Some),

@@ -5,9 +5,9 @@ use std::io;
 use std::path::Path;
 
 use crate::judge::executor::Executor;
-use crate::judge::slot::Slot;
 use crate::model::Data;
 use crate::problem::Test;
+use crate::sandbox::Slot;
 
 pub fn fill(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> io::Result<()> {
     match executor.uses_files() {

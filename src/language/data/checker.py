@@ -23,8 +23,7 @@ def main() -> None:
     sys.path[0] = os.path.dirname(path)
     program = sys.modules["__main__"] = type(sys)("__main__")
     program.__file__ = path
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
+    code = type(globals()["__loader__"])("__main__", path).get_code("__main__")
     threading.excepthook = end_for
     try:
         exec(code, vars(program))  # noqa: S102

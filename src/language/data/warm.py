@@ -1,142 +1,116 @@
-"""Starts a Python program warm: warm.py FORK_SERVER PROGRAM.
+"""Starts Python programs warm: warm.py FORK_SERVER FOLDER PRELUDE [MODULE...].
 
-The interpreter loads what the program will need, runs none of its code, and becomes the fork
-server. Each fork then does what `python PROGRAM` does from there on.
+The interpreter loads the modules and the prelude, and becomes the fork server. It never reads a
+program. Each fork is sent a command line, and does what `python` does with that.
 
-A run that exits with 0 stands, right or wrong, so it must print what a cold one would. A program
-that could tell the difference gets no server, and one that might notice a short cut at its exit
-gets the interpreter's own. This imports only what every interpreter has built in or loaded already,
-so that a program cannot come to rely on it.
+A run that ends of its own accord stands, right or wrong, so it must print what a cold one would.
+This imports only what every interpreter has built in or loaded already, so that a program cannot
+come to rely on it.
 """
 
 import _imp
 import atexit
 import gc
 import io
+import marshal
 import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType, ModuleType
-    from typing import TextIO
-
-# Importing these reads no input, prints nothing and leaves nothing that two runs must not share.
-HARMLESS = {
-    *("array", "bisect", "cmath", "collections", "copy", "dataclasses", "datetime"),
-    *("decimal", "enum", "fractions", "functools", "heapq", "itertools", "json"),
-    *("math", "numbers", "operator", "queue", "random", "re", "statistics", "string"),
-    *("struct", "threading", "time", "typing", "unittest"),
-}
-
-# With one of these, a program could see this driver's frames, modules or process, or when
-# objects are released.
-SEES_DRIVER = (
-    b"_getframe f_back inspect _stack RecursionError getrecursionlimit sys.modules orig_argv"
-    b" get_objects /proc psutil __del__ weakref"
-)
-
-# Without one of these, a program has no open file and no generator.
-FILES_OR_GENERATORS = b"open Writer Wrapper Buffered File IO codecs yield async"
+    from typing import Any, TextIO
 
 # The frames below the program's: those of this module and of `main`.
 FRAMES = 2
 
-# The driver of function tests and unit tests. It loads the program's files itself.
-LAUNCHER = "pourjudge_main.py"
-
-# The socket on which each run gets its arguments, each ending in NUL, and then one more byte.
+# The socket on which each run gets its command line: words that end in NUL, and one more byte.
 ARGUMENTS = 4
 LONGEST_ARGUMENTS = 128 << 10
 
+IS_PYPY = sys.implementation.name == "pypy"
+FOLDER = sys.argv[2] + "/"
+# What check.py has left beside the program.
+SUMMARY = FOLDER + "pourjudge.compiled"
+LOADER = type(globals()["__loader__"])
+compile_file = LOADER.get_code
+
+# The code of files by their paths, as `marshal` writes it.
+compiled: "dict[str, bytes]" = {}
+
 
 def read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
+    file = os.open(path, os.O_RDONLY)
+    pieces = []
+    while piece := os.read(file, 1 << 16):
+        pieces.append(piece)
+    os.close(file)
+    return b"".join(pieces)
 
 
-def harmless_imports(source: bytes) -> "list[str]":
-    # Importing `typing` early would make these submodules appear before their time.
-    if (
-        b".abc" in source.replace(b"from collections.abc", b"")
-        or b"importlib" in source
-    ):
-        return []
-    names = []
-    for line in source.decode("latin-1").replace(";", "\n").splitlines():
-        words = line.partition("#")[0].replace(",", " ").split()
-        if words[:1] == ["import"]:
-            names += words[1:]
-        elif words[:1] == ["from"]:
-            names += words[1:2]
-    return [name for name in names if name in HARMLESS]
+def code_of(path: str) -> "CodeType | None":
+    """The code of a file, if that was compiled beforehand."""
+    known = compiled.get(path.replace(FOLDER, "", 1))
+    if known is None or sys.flags.optimize:
+        return None
+    code: CodeType = marshal.loads(known)
+    _imp._fix_co_filename(code, path)
+    return code
 
 
-def preload(source: bytes, own_modules: "set[str]") -> None:
-    """Imports the program's standard modules, unless a file of its own would replace one."""
+def preload(names: "list[str]") -> "set[str]":
+    """Imports those of `names` that are installed, and returns all that this has loaded."""
     before = set(sys.modules)
-    for name in harmless_imports(source):
-        __import__(name)
-    loaded = set(sys.modules) - before
-    if loaded & own_modules:
-        for name in loaded:
-            del sys.modules[name]
-
-
-def survey(folder: str) -> "tuple[bytes, set[str]]":
-    """All of the program's text, and the names of its modules and packages."""
-    files = []
-    modules = set()
-    for parent, folders, names in os.walk(folder):
-        files += [read(os.path.join(parent, name)) for name in names]
-        modules |= {name.partition(".")[0] for name in folders + names}
-    return b"\n".join(files), modules
-
-
-def precompile(folder: str) -> "dict[str, CodeType]":
-    compiled = {}
-    for name in os.listdir(folder):
-        path = os.path.join(folder, name)
+    # From this version on, the interpreter needs it for each uncaught exception.
+    for name in names + ["traceback"] * (sys.version_info >= (3, 13)):
         try:
-            if name.endswith(".py"):
-                compiled[path] = compile(read(path), path, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, OSError):
-            continue  # A run that needs this file meets the error itself.
-    return compiled
+            __import__(name)
+        except ImportError:
+            continue
+    return set(sys.modules) - before
+
+
+def seeders() -> "list[Callable[[], object]]":
+    """What gives a fresh seed to each generator of random numbers that is loaded."""
+    found = []
+    if "random" in sys.modules:
+        kind = sys.modules["random"].Random
+        found += [it.seed for it in gc.get_objects() if type(it) is kind]
+    if "numpy.random" in sys.modules:
+        found.append(sys.modules["numpy.random"].seed)
+    return found
 
 
 def serve(library: str) -> None:
-    """Returns in each run."""
+    """Returns in each run, with its command line in `sys.argv`."""
 
     class Spec:
         name = "fork_server"
         origin = library
 
-    os.write(ARGUMENTS, b".")
     try:
-        _imp.create_dynamic(Spec)  # type: ignore[arg-type]
+        if IS_PYPY:
+            __import__("_rawffi").CDLL(library)
+        else:
+            _imp.create_dynamic(Spec)  # type: ignore[arg-type]
     except ImportError:
         # The library's constructor has done its work by the time it proves not to be a module.
         pass
-    words = os.read(ARGUMENTS, LONGEST_ARGUMENTS)
+    sys.argv[:] = os.read(ARGUMENTS, LONGEST_ARGUMENTS).decode().split("\0")[:-1]
     os.close(ARGUMENTS)
-    if len(words) > 1:
-        sys.argv += words.decode().split("\0")[:-1]
 
 
-def new_main_module(path: str) -> "ModuleType":
+def new_main_module() -> "ModuleType":
     module = type(sys)("__main__")
     inherited = ("__builtins__", "__cached__")
     vars(module).update(
         {name: globals()[name] for name in inherited if name in globals()}
     )
-    loader = type(globals()["__loader__"])("__main__", path)
-    vars(module).update(__file__=path, __loader__=loader, __annotations__={})
+    vars(module).update(
+        __file__="", __loader__=LOADER("__main__", ""), __annotations__={}
+    )
     return module
-
-
-def mentions(source: bytes, words: bytes) -> bool:
-    return any(word in source for word in words.split())
 
 
 def is_unfinished(thing: object) -> bool:
@@ -170,53 +144,82 @@ def hide_frames() -> None:
     sys.setrecursionlimit(sys.getrecursionlimit())
 
 
-def load() -> "tuple[CodeType, bytes]":
-    """The program's code, and the text of all its files."""
-    path = sys.argv[2]
-    source, own_modules = survey(os.path.dirname(path))
-    if mentions(source, SEES_DRIVER):
-        sys.exit("This program must start cold.")
-    code = compile(read(path), path, "exec", dont_inherit=True)
-    preload(source, own_modules)
-    del sys.argv[:2]
-    sys.path[0] = os.path.dirname(path)
-    return code, source
+def report(error: Exception) -> None:
+    """Does what the interpreter does with an uncaught exception, without this driver's frame."""
+    trace = error.__traceback__ and error.__traceback__.tb_next
+    flush(sys.stderr, sys.stdout)
+    sys.excepthook(type(error), error.with_traceback(trace), trace)
+
+
+def prepare() -> "tuple[ModuleType, set[str]]":
+    """The program's module, still empty, and the names of the modules that were preloaded."""
+    prelude, *names = sys.argv[3:]
+    support = os.path.dirname(__file__)
+    for path in (support + "/check.py", support + "/checker.py"):
+        compiled[path] = marshal.dumps(compile(read(path), path, "exec"))
+    LOADER.get_code = lambda self, name: code_of(self.path) or compile_file(self, name)
+    del sys.path[0]
+    preloaded = preload(names)
+    sys.path.insert(0, "")
+    hide_frames()
+    program = new_main_module()
+    if prelude:
+        # The launcher of function tests makes this the submission's module.
+        module = vars(program)["PRELUDE"] = type(sys)("prelude")
+        exec(prelude, vars(module))  # noqa: S102
+    return program, preloaded
+
+
+def admit(program: "Any", preloaded: "set[str]") -> "tuple[CodeType, bool]":
+    """Fits this fork to its program. It returns the code, and whether that may leave work undone."""
+    try:
+        files, own_modules, sees_preloads, may_linger = marshal.loads(read(SUMMARY))
+    except OSError:
+        files, own_modules, sees_preloads, may_linger = {}, set(), True, True
+    if sees_preloads or not preloaded.isdisjoint(own_modules):
+        vars(program).pop("PRELUDE", None)
+        for name in preloaded:
+            del sys.modules[name]
+    compiled.update(files)
+    path = program.__file__ = program.__loader__.path = sys.argv[0]
+    sys.path[0] = path.rpartition("/")[0]
+    code = code_of(path) or compile(read(path), path, "exec", dont_inherit=True)
+    return code, may_linger
 
 
 def main() -> None:
     library = sys.argv[1]
-    code, source = load()
-    must_look = mentions(source, FILES_OR_GENERATORS)
-    folder, name = os.path.split(sys.argv[0])
-    compiled = precompile(folder) if name == LAUNCHER else {}
-    resident = len(sys.modules)
-    random = sys.modules.get("random")
+    program, preloaded = prepare()
+    reseed = seeders()
+    sys.modules["__main__"] = program
     # Most of a run's cost is in copying the pages that it writes to. So it gets the standard
     # streams as they are, still unused, and its collector is kept off the server's objects.
-    gc.freeze()
-    program = sys.modules["__main__"] = new_main_module(sys.argv[0])
-    if compiled:
-        vars(program)["PRECOMPILED"] = compiled
-    # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
-    start = type(main)(code, vars(program))  # type: ignore[misc]
-    hide_frames()
+    if not IS_PYPY:
+        gc.freeze()
 
     serve(library)
-    if random is not None:
-        random.seed()
+    code, may_linger = admit(program, preloaded)
+    for seed in reseed:
+        seed()
+    resident, exit_code = len(sys.modules), 0
     try:
-        start()
+        # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
+        type(main)(code, vars(program))()  # type: ignore[misc]
     except SystemExit as request:
-        if request.code is not None and (type(request.code), request.code) != (int, 0):
+        if request.code is not None and type(request.code) is not int:
             raise
+        exit_code = request.code or 0
+    except Exception as error:  # noqa: BLE001
+        report(error)
+        exit_code = 1
     flush(sys.stderr, sys.stdout)
-    # Any module but the harmless ones may have something to do at the end.
-    if len(sys.modules) != resident:
-        return
-    run_exit_handlers()
-    if not (must_look and any(map(is_unfinished, gc.get_objects()))):
-        flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
-        os._exit(0)
+    # The interpreter's own exit is slow, and any module but a preloaded one may need it.
+    if len(sys.modules) == resident and not (may_linger and IS_PYPY):
+        run_exit_handlers()
+        if not (may_linger and any(map(is_unfinished, gc.get_objects()))):
+            flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
+            os._exit(exit_code & 0xFF)
+    sys.exit(exit_code)
 
 
 # Keeps these globals alive when the program takes the name.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::constants::{text, words};
-use super::legacy::range_top;
+use super::legacy::{aggregate_of, range_top};
 use super::metadata::Package;
 use super::tree::{Item, Tree};
 use crate::model::NamedFile;
@@ -22,12 +22,6 @@ struct Settings {
     range: Option<Value>,
 }
 
-const AGGREGATES: [(&str, Aggregate); 4] = [
-    ("sum", Aggregate::Sum),
-    ("avg", Aggregate::Average),
-    ("min", Aggregate::Min),
-    ("max", Aggregate::Max),
-];
 const IGNORE_SAMPLE: &str = "ignore_sample";
 
 /// Scores `problem` as DOMjudge does, if its package shows that it was written for that: a solution
@@ -85,8 +79,8 @@ impl Reader<'_> {
         let mut group = Group::new(&tree.name, 0.0, Aggregate::Sum);
         group.stops_at_failure = settings.on_reject.as_deref() != Some("continue");
         for flag in settings.grader_flags.iter().flat_map(words) {
-            match AGGREGATES.iter().find(|it| it.0 == flag) {
-                Some(&(_, aggregate)) => group.aggregate = aggregate,
+            match aggregate_of(&flag) {
+                Some(aggregate) => group.aggregate = aggregate,
                 None if flag == IGNORE_SAMPLE => group.only_last_counts = tree.name.is_empty(),
                 None => return Ok(None),
             }

@@ -156,15 +156,22 @@ fn apply_flag(group: &mut Group, flag: &str) -> Option<()> {
         "worst_error" | "no_errors" => group.verdict_rule = VerdictRule::WorstFailure,
         "first_error" => group.verdict_rule = VerdictRule::FirstFailure,
         "always_accept" => group.verdict_rule = VerdictRule::AlwaysAccept,
-        "sum" => group.aggregate = Aggregate::Sum,
-        "avg" => group.aggregate = Aggregate::Average,
-        "min" => group.aggregate = Aggregate::Min,
-        "max" => group.aggregate = Aggregate::Max,
         "accept_if_any_accepted" => group.accepts_any = true,
         "ignore_sample" => group.only_last_counts = group.name.is_empty(),
-        _ => return None,
+        _ => group.aggregate = aggregate_of(flag)?,
     }
     Some(())
+}
+
+/// The way to combine scores that a grader's `flag` names.
+pub(super) fn aggregate_of(flag: &str) -> Option<Aggregate> {
+    Some(match flag {
+        "sum" => Aggregate::Sum,
+        "avg" => Aggregate::Average,
+        "min" => Aggregate::Min,
+        "max" => Aggregate::Max,
+        _ => return None,
+    })
 }
 
 /// Works out the best score from the members, where the range, whose end is `top`, does not say.

@@ -3,6 +3,7 @@
 use std::fs;
 
 use assert_cmd::Command;
+use pourjudge::commands::batch;
 use pourjudge::model::{Results, Verification};
 use pourjudge::{problem, report};
 
@@ -13,6 +14,7 @@ use crate::support::{installed, repository, write};
 
 const RESULTS: &str = "schemas/results.schema.json";
 const VERIFICATION: &str = "schemas/verification.schema.json";
+const REQUEST: &str = "schemas/request.schema.json";
 const PROBLEM: &str = "schemas/problem.schema.json";
 
 #[test]
@@ -29,6 +31,7 @@ fn the_published_schemas_are_current() {
         (RESULTS, results),
         (VERIFICATION, verification),
         (PROBLEM, problem::schema()),
+        (REQUEST, schemars::schema_for!(batch::Request<'_>)),
     ] {
         let current = rendered(|out| report::json(&schema, out));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {

@@ -17,22 +17,17 @@ use pourjudge::sandbox::{
 use super::hosts::{PLAIN, Site};
 
 fn spec(role: Role, readable: &[PathBuf]) -> Spec {
+    let bounds = Bounds {
+        cpu: Duration::from_secs(20),
+        wall: Duration::from_secs(60),
+        memory: 4096 * MIB,
+        short_stack: None,
+        file_size: MIB,
+        processes: 1,
+    };
     Spec {
-        role,
         readable: readable.to_vec(),
-        private: Vec::new(),
-        workspace: None,
-        env: Vec::new(),
-        core: None,
-        fixed_addresses: false,
-        bounds: Bounds {
-            cpu: Duration::from_secs(20),
-            wall: Duration::from_secs(60),
-            memory: 4096 * MIB,
-            short_stack: None,
-            file_size: MIB,
-            processes: 1,
-        },
+        ..Spec::new(role, bounds)
     }
 }
 

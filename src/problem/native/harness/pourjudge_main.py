@@ -4,6 +4,7 @@ A function test's value goes to standard output, and the judge compares it. So t
 never in this process, and a submission gains nothing by tampering with this launcher.
 """
 
+import io
 import os
 import sys
 from sys import modules
@@ -21,15 +22,11 @@ FOLDER = __file__[: __file__.rindex("/") + 1]
 MAX_DEPTH = 100
 
 
-class TooDeep(Exception):
-    """The value is nested beyond the limit, or holds itself."""
-
-
 def spell(value: object, depth: int = 0) -> str:
     """The literal for plain data. Anything else is named in angle brackets, which equals nothing."""
     if depth > MAX_DEPTH:
         # Going on with the next item would never end in a list that holds itself twice.
-        raise TooDeep
+        raise OverflowError
     if value is None or value is True or value is False:
         return repr(value)
     for kind in (int, float, str, bytes):
@@ -52,21 +49,24 @@ def spell(value: object, depth: int = 0) -> str:
     return f"<{type(value).__name__} object>"
 
 
-def compiled(path: str) -> "CodeType":
-    """A warm start has done this before the fork."""
-    code: CodeType | None = globals().get("PRECOMPILED", {}).get(path)
-    return code or compile(globals()["__loader__"].get_data(path), path, "exec")
+def compiled(name: str) -> "CodeType":
+    """A warm start finds the code ready."""
+    loader = type(globals()["__loader__"])(name, FOLDER + name + ".py")
+    code: CodeType = loader.get_code(name)
+    return code
 
 
 def load(name: str) -> "ModuleType":
     """Runs the submission as the module `name`."""
-    module = modules[name] = type(sys)(name)
-    path = module.__file__ = FOLDER + MODULE + ".py"
+    # A warm start may have run the prelude before the fork.
+    preloaded: ModuleType | None = globals().get("PRELUDE")
+    module = modules[name] = preloaded or type(sys)(name)
+    module.__name__, module.__file__ = name, FOLDER + MODULE + ".py"
     if name == "__main__":
-        sys.argv[0] = path
-    if HAS_PRELUDE:
-        exec(compiled(FOLDER + "pourjudge_prelude.py"), vars(module))  # noqa: S102
-    exec(compiled(path), vars(module))  # noqa: S102
+        sys.argv[0] = module.__file__
+    if HAS_PRELUDE and not preloaded:
+        exec(compiled("pourjudge_prelude"), vars(module))  # noqa: S102
+    exec(compiled(MODULE), vars(module))  # noqa: S102
     return module
 
 
@@ -78,9 +78,11 @@ def show_error(
         trace = trace.tb_next
     if kind is EOFError and modules["__main__"] is LAUNCHER:
         print("This test gives no input.", file=sys.stderr)
-    text = "".join(__import__("traceback").format_exception(kind, error, trace))
+    stderr, sys.stderr = sys.stderr, (text := io.StringIO())
+    sys.__excepthook__(kind, error.with_traceback(trace), trace)
+    sys.stderr = stderr
     # A unit test lies in the working folder, whose path means nothing to the reader.
-    sys.stderr.write(text.replace(f'"{os.getcwd()}/', '"'))
+    stderr.write(text.getvalue().replace(f'"{os.getcwd()}/', '"'))
 
 
 def read_input() -> bytes:
@@ -97,7 +99,7 @@ def value_of(call: bytes) -> str:
         sys.set_int_max_str_digits(0)
     try:
         return spell(value)
-    except TooDeep:
+    except OverflowError:
         return "<nested too deeply>"
 
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::driver::{add_driver, file};
-use crate::language::LAUNCHER;
+use crate::language::PRELUDE;
 use crate::model::{NamedFile, Source};
 use crate::problem::native::test_methods::python_imports;
 use crate::problem::native::unit_tests::UnitFile;
@@ -13,6 +13,7 @@ use crate::problem::{
     Checker, Comparison, Harness, Import, Problem, Protocol, TestKind, Validator,
 };
 
+const LAUNCHER: &str = "pourjudge_main.py";
 /// What the submission's module is called where the problem does not say.
 const MODULE: &str = "submission";
 
@@ -33,7 +34,7 @@ pub(super) fn add_launcher(
     }
     let prelude = prelude.map(|text| UnitFile {
         shown: "The prelude".to_owned(),
-        file: file("pourjudge_prelude.py", text),
+        file: file(PRELUDE, text),
         text: text.to_owned(),
     });
     // A problem has either unit tests or a prelude.
@@ -67,7 +68,10 @@ pub(super) fn add_launcher(
     }
     if !units.is_empty() {
         // The test files are no part of a build, which checks only the files that it sees imported.
-        let names = String::from_iter(imports.iter().map(|it| format!("    import {it}\n")));
+        // A warm start loads these modules beforehand.
+        let pytest = has(TestKind::Pytest).then_some(Import::PYTEST);
+        let names = imports.iter().map(String::as_str).chain(pytest);
+        let names = String::from_iter(names.map(|it| format!("    import {it}\n")));
         let runner = format!(
             "{}\nif False:\n{names}    pass\n",
             include_str!("pourjudge_unit.py")

@@ -1,47 +1,31 @@
 //! The fork server: a constructor that turns the process it is loaded into into a source of runs.
 //!
-//! `build.rs` compiles this file by itself. It ends up inside submissions, so it uses no library
+//! `build.rs` compiles this folder by itself. It ends up inside submissions, so it uses no library
 //! and defines no symbol that could clash with theirs.
 //!
 //! If descriptor 3 is the supervisor's socket, the constructor says that it is ready and forks for
 //! each request. It returns only in the forks, which go on to run the program. A request carries
-//! the three standard streams, one unused byte, and then a seccomp filter or nothing.
+//! the three standard streams, one unused byte, and then a seccomp filter or nothing. An interpreter's
+//! run then reads its command line from descriptor 4.
 //!
 //! Before that, and in cold runs too, it extends the stack if the host's hard limit is too low.
 #![no_std]
 
-use core::arch::{asm, global_asm};
+#[cfg(all(library, target_arch = "x86_64"))]
+mod descriptors;
+#[cfg(library)]
+mod java;
+mod syscall;
+#[cfg(all(library, target_arch = "x86_64"))]
+mod threads;
+
+use core::arch::global_asm;
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-#[cfg(target_arch = "x86_64")]
-mod number {
-    pub const CLOSE: usize = 3;
-    pub const MMAP: usize = 9;
-    pub const MUNMAP: usize = 11;
-    pub const SENDTO: usize = 44;
-    pub const RECVMSG: usize = 47;
-    pub const CLONE: usize = 56;
-    pub const PRCTL: usize = 157;
-    pub const EXIT_GROUP: usize = 231;
-    pub const SECCOMP: usize = 317;
-}
-
-#[cfg(target_arch = "aarch64")]
-mod number {
-    pub const CLOSE: usize = 57;
-    pub const MMAP: usize = 222;
-    pub const MUNMAP: usize = 215;
-    pub const SENDTO: usize = 206;
-    pub const RECVMSG: usize = 212;
-    pub const CLONE: usize = 220;
-    pub const PRCTL: usize = 167;
-    pub const EXIT_GROUP: usize = 94;
-    pub const SECCOMP: usize = 277;
-}
+use syscall::{SOCKET, call, call_with, number, require};
 
 const STREAMS: [u32; 3] = [0, 1, 2];
-const SOCKET: usize = 3;
 const CLONE_PARENT: usize = 0x8000;
 const SIGKILL: usize = 9;
 const SIGCHLD: usize = 17;
@@ -84,14 +68,25 @@ struct Filter(u16, *const u8);
 static CONSTRUCTOR: extern "C" fn() = serve;
 
 extern "C" fn serve() {
-    if let Some(size) = wanted_stack() {
+    // Any other thread's stack has the size that its maker chose.
+    let is_main_thread = || call(number::GETTID, 0, 0, 0) == call(number::GETPID, 0, 0, 0);
+    if let Some(size) = wanted_stack().filter(|_| is_main_thread()) {
         extend_stack(size);
         set_thread_stacks(size);
     }
-    let ready = 0u8;
-    if call(number::SENDTO, SOCKET, &raw const ready as usize, 1) != 1 {
+    // A cold run has no such socket.
+    let mut address = ([0usize; 2], 16u32);
+    if call(
+        number::GETPEERNAME,
+        SOCKET,
+        &raw mut address.0 as usize,
+        &raw mut address.1 as usize,
+    ) != 0
+    {
         return;
     }
+    let (runtime, ready) = (Runtime::pause(), 0u8);
+    require(call(number::SENDTO, SOCKET, &raw const ready as usize, 1) == 1);
     prepare_iostreams();
     loop {
         // The kernel gives the streams that arrive the lowest free numbers, which are then theirs.
@@ -110,7 +105,31 @@ extern "C" fn serve() {
         require(fork >= 0);
         if fork == 0 {
             let filter = Filter(((length - 1) / 8) as u16, request.0.wrapping_add(1));
-            return become_run(&filter);
+            become_run(&filter);
+            return runtime.resume();
+        }
+    }
+}
+
+/// What a fork lacks of a runtime that has several threads.
+struct Runtime {
+    #[cfg(all(library, target_arch = "x86_64"))]
+    parked: Option<(threads::Parked, descriptors::Descriptors)>,
+}
+
+impl Runtime {
+    fn pause() -> Self {
+        Self {
+            #[cfg(all(library, target_arch = "x86_64"))]
+            parked: threads::Parked::all().map(|it| (it, descriptors::Descriptors::take())),
+        }
+    }
+
+    fn resume(&self) {
+        #[cfg(all(library, target_arch = "x86_64"))]
+        if let Some((threads, descriptors)) = &self.parked {
+            descriptors.renew();
+            threads.resume();
         }
     }
 }
@@ -222,42 +241,6 @@ fn receive(part: &Part, control: *mut Rights) -> isize {
         flags: 0,
     };
     call(number::RECVMSG, SOCKET, &raw mut message as usize, 0)
-}
-
-/// Ends the process unless `holds`. The judge then repeats the run cold.
-fn require(holds: bool) {
-    if !holds {
-        call(number::EXIT_GROUP, 125, 0, 0);
-    }
-}
-
-fn call(number: usize, first: usize, second: usize, third: usize) -> isize {
-    call_with(number, [first, second, third, 0])
-}
-
-fn call_with(number: usize, [first, second, third, fourth]: [usize; 4]) -> isize {
-    let outcome;
-    // SAFETY: every pointer that this file passes is to a live value of the kernel's layout.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!(
-            "syscall",
-            inlateout("rax") number => outcome,
-            in("rdi") first, in("rsi") second, in("rdx") third,
-            in("r10") fourth, in("r8") 0usize, in("r9") 0usize,
-            lateout("rcx") _, lateout("r11") _,
-            options(nostack),
-        );
-        #[cfg(target_arch = "aarch64")]
-        asm!(
-            "svc 0",
-            in("x8") number,
-            inlateout("x0") first => outcome, in("x1") second, in("x2") third,
-            in("x3") fourth, in("x4") 0usize, in("x5") 0usize,
-            options(nostack),
-        );
-    }
-    outcome
 }
 
 #[cfg(library)]
