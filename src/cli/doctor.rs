@@ -65,9 +65,16 @@ fn text(checkup: &Checkup) -> String {
         if let (Some(path), Condition::Ok | Condition::Untested) = (&language.path, health.status) {
             health.message += &format!(", at {path}");
         }
+        if let Some(warm) = language
+            .warm_starts
+            .as_ref()
+            .filter(|it| it.status == Condition::Ok)
+        {
+            health.message += &format!("; {}", warm.message);
+        }
         text += &row(&language.id, &health);
-        let sanitizer = language.sanitizer.as_ref();
-        if let Some(health) = sanitizer.filter(|it| it.status != Condition::Ok) {
+        let extras = language.sanitizer.iter().chain(&language.warm_starts);
+        for health in extras.filter(|it| it.status != Condition::Ok) {
             text += &row("", health);
         }
     }

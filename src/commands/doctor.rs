@@ -17,6 +17,7 @@ const LANDLOCK_FIX: &str = "Use Linux 5.13 or later with `landlock` in its `lsm=
     and Docker 23 or later if this is a container.";
 const SANITIZER_FIX: &str = "No verdict depends on them. They need GCC with its static libraries: \
     `apt install gcc` or `dnf install libasan-static libubsan-static`, and no `ulimit -v`.";
+const WARM_FIX: &str = "Its programs start cold, which is slower and gives the same verdicts.";
 const LIMITS_FIX: &str = "A failure that such a limit may have caused is JE. Start pourjudge from a \
     shell or a job that does not lower it.";
 
@@ -92,6 +93,9 @@ pub struct LanguageHealth {
     /// Whether a crash gets its line, for a working language that needs a sanitizer for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sanitizer: Option<Health>,
+    /// Whether its runs start warm, for a working language whose runtime can be forked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warm_starts: Option<Health>,
 }
 
 impl Health {
@@ -189,7 +193,7 @@ fn try_language(judge: &Judge, language: &Language, prepare: bool) -> LanguageHe
             Ok(toolchain)
         });
     let health = match ready {
-        Ok(toolchain) => self_test(judge, language, &toolchain.version),
+        Ok(toolchain) => try_sample(judge, language, &toolchain.version),
         Err(BuildError::NotInstalled {
             command, install, ..
         }) => Health::new(
@@ -206,6 +210,9 @@ fn try_language(judge: &Judge, language: &Language, prepare: bool) -> LanguageHe
             .faulty_sample()
             .filter(|_| health.status == Condition::Ok))
         .map(|sample| try_sanitizer(judge, sample)),
+        warm_starts: (health.status == Condition::Ok)
+            .then(|| try_fork_server(judge, language))
+            .flatten(),
         path: toolchain.as_ref().map(|it| it.path.display().to_string()),
         version: toolchain.map(|it| it.version),
         health,
@@ -225,6 +232,13 @@ fn judge_sample(judge: &Judge, sample: Source) -> Ruling {
     result.ruling
 }
 
+fn try_fork_server(judge: &Judge, language: &Language) -> Option<Health> {
+    let outcome = judge.builder().self_test(language)?;
+    let outcome = outcome.map(|()| "starts warm".to_owned());
+    let outcome = outcome.map_err(|reason| format!("It does not start warm here: {reason}"));
+    Some(Health::of(outcome, Condition::Missing, WARM_FIX))
+}
+
 fn try_sanitizer(judge: &Judge, sample: Source) -> Health {
     let detail = judge_sample(judge, sample).detail;
     let outcome = match detail.and_then(|it| it.fault?.place) {
@@ -234,7 +248,7 @@ fn try_sanitizer(judge: &Judge, sample: Source) -> Health {
     Health::of(outcome, Condition::Missing, SANITIZER_FIX)
 }
 
-fn self_test(judge: &Judge, language: &Language, version: &str) -> Health {
+fn try_sample(judge: &Judge, language: &Language, version: &str) -> Health {
     let Some(sample) = language.sample() else {
         let fix = "Give the language a `sample` that prints the sum of two numbers.";
         return Health::new(Condition::Untested, version, Some(fix));

@@ -5,17 +5,21 @@ Standard input has a mode and a text for each check, each ended by NUL. A mode i
 """
 
 import sys
-from importlib.util import find_spec
+from sys import modules
+
+
+def is_installed(module: str) -> bool:
+    return any(finder.find_spec(module, None) for finder in sys.meta_path)
 
 
 def fault(mode: str, text: str) -> "str | None":
     if mode == "import":
-        return None if text in sys.modules or find_spec(text) else "it is not installed"
+        return None if text in modules or is_installed(text) else "it is not installed"
     try:
         compile(f"({text}\n)" if mode == "eval" else text, "", mode)
     except SyntaxError as error:
         return f"{error.msg} (line {error.lineno})"
-    except (ValueError, RecursionError, MemoryError) as error:
+    except (ValueError, RuntimeError, MemoryError) as error:
         return type(error).__name__
     return None
 

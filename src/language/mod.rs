@@ -40,6 +40,6 @@ pub use error::{BuildError, LanguageError};
 pub use plan::BuildPlan;
 pub use profile::Profile;
 pub use program::{Launch, Program, WarmLaunch};
-pub(crate) use support::PRELUDE;
+pub(crate) use support::{LAUNCHER_ENTRY, PRELUDE};
 pub(crate) use text::{Strings, python_statements, quoted_length, without_comments};
 pub use toolchain::{Identity, Toolchain};

@@ -10,7 +10,7 @@ use super::definition::{Injection, Server};
 use super::executable::Linkage;
 use super::layout::{BINARY, Layout};
 use super::steps::common_env;
-use super::support::Support;
+use super::support::{LAUNCHER_ENTRY, Support};
 use super::template::{UnknownPlaceholder, Variables};
 use super::{ANSWERS, BuildError, Identity, Language, Profile, utilities, warm};
 use crate::model::{Limits, MIB, NamedFile};
@@ -450,7 +450,15 @@ impl FromSource {
         env.extend(toolchain.search_path("LD_LIBRARY_PATH", libraries));
         readable.extend(language.readable.iter().map(PathBuf::from));
         readable.extend(self.built.shared.as_ref().map(|entry| entry.folder.clone()));
-        if process_env.is_some() || checker.is_some_and(|it| !it.args.is_empty()) {
+        let has_launcher = self.layout.file(LAUNCHER_ENTRY).is_some();
+        if has_launcher {
+            let folder = variables.fill_word("{python_launcher}")?.join(" ".as_ref());
+            env.push((
+                "POURJUDGE_LAUNCHER".to_owned(),
+                folder.to_string_lossy().into_owned(),
+            ));
+        }
+        if has_launcher || process_env.is_some() || checker.is_some_and(|it| !it.args.is_empty()) {
             readable.push(self.support_folder());
         }
         Ok(Launch {

@@ -8,13 +8,15 @@ use super::layout::write_files;
 use super::template::Variables;
 use crate::sandbox::{FORK_SERVER_LIBRARY, FORK_SERVER_OBJECT};
 
+/// The entry of a program that is started by the launcher of function tests and unit tests.
+pub(crate) const LAUNCHER_ENTRY: &str = "pourjudge_main.py";
 /// The file in which a problem includes its prelude.
 pub(crate) const PRELUDE: &str = "pourjudge_prelude.py";
 
 const LIBRARY: &str = "fork_server.so";
 
 /// The placeholder, name and content of each.
-const FILES: [(&str, &str, &[u8]); 8] = [
+const FILES: [(&str, &str, &[u8]); 9] = [
     ("fork_server_object", "fork_server.o", FORK_SERVER_OBJECT),
     ("fork_server_library", LIBRARY, FORK_SERVER_LIBRARY),
     ("python_check", "check.py", include_bytes!("data/check.py")),
@@ -30,7 +32,12 @@ const FILES: [(&str, &str, &[u8]); 8] = [
         include_bytes!("data/PourjudgeWarm.java"),
     ),
     ("node_driver", "warm.cjs", include_bytes!("data/warm.cjs")),
-    // It has a folder to itself, since that goes on Python's search path.
+    // These have folders to themselves, since those go on Python's search path.
+    (
+        "python_launcher",
+        "launcher/pourjudge_launcher.py",
+        include_bytes!("data/launcher.py"),
+    ),
     (
         "python_site",
         "site/sitecustomize.py",

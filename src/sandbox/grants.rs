@@ -81,6 +81,9 @@ pub fn resolve(spec: &Spec) -> io::Result<Vec<Grant>> {
 
 /// Those of the `private` paths that a sandbox with these `readable` ones would otherwise show.
 pub fn withheld(readable: &[PathBuf], private: &[PathBuf]) -> Vec<PathBuf> {
+    if private.is_empty() {
+        return Vec::new();
+    }
     let system = SYSTEM_LIBRARIES.iter().map(Path::new);
     let shown = system.chain(readable.iter().map(|path| &**path));
     let shown: Vec<_> = shown.flat_map(fs::canonicalize).collect();

@@ -78,7 +78,7 @@ impl<'a> Problems<'a> {
         let mistake = |words| RequestError::Key(format!("problem: {words}"));
         let mut problem = match serde_json::from_str(json) {
             Ok(Value::String(spec)) => problem::find(&spec)?,
-            Ok(Value::Object(keys)) => problem::inline(keys)?,
+            Ok(Value::Object(keys)) => problem::inline(keys, self.judge.builder().catalog())?,
             Ok(_) => {
                 return Err(mistake(
                     "this must be a name, a path or an object".to_owned(),

@@ -15,6 +15,8 @@ public class PourjudgeWarm {
     private static final int FAILED = 125;
     private static final int PRACTICE_BUILDS = 4;
 
+    private static native void fork();
+
     /** The next byte of this run's command line, or -1 at its end. */
     private static native int nextByte();
 
@@ -42,6 +44,7 @@ public class PourjudgeWarm {
         ByteArrayOutputStream word = new ByteArrayOutputStream();
         word.toString("UTF-8");
         System.load(library);
+        fork();
         for (int next; (next = nextByte()) >= 0;) {
             if (next == 0) {
                 words.add(word.toString("UTF-8"));

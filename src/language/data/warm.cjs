@@ -6,6 +6,7 @@ const fs = require("fs");
 
 // The socket on which each run gets its command line: words that end in NUL, and one more byte.
 const ARGUMENTS = 4;
+const START_SERVER = 40;
 const message = Buffer.allocUnsafe(128 << 10);
 
 // A run's standard streams are files, as the server's are, so they can be set up beforehand.
@@ -44,6 +45,7 @@ try {
 } catch {
     // The library's constructor has done its work by the time it proves not to be an addon.
 }
+process.kill(process.pid, START_SERVER);
 const length = fs.readSync(ARGUMENTS, message, 0, message.length, null);
 process.argv.push(...message.toString("utf8", 0, length).split("\0").slice(1, -1));
 fs.closeSync(ARGUMENTS);

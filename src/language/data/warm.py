@@ -28,8 +28,10 @@ FRAMES = 2
 # The socket on which each run gets its command line: words that end in NUL, and one more byte.
 ARGUMENTS = 4
 LONGEST_ARGUMENTS = 128 << 10
+START_SERVER = 40
 
 IS_PYPY = sys.implementation.name == "pypy"
+SUPPORT = os.path.dirname(__file__)
 FOLDER = sys.argv[2] + "/"
 # What check.py has left beside the program.
 SUMMARY = FOLDER + "pourjudge.compiled"
@@ -42,11 +44,9 @@ compiled: "dict[str, bytes]" = {}
 
 def read(path: str) -> bytes:
     file = os.open(path, os.O_RDONLY)
-    pieces = []
-    while piece := os.read(file, 1 << 16):
-        pieces.append(piece)
+    content = os.pread(file, os.lseek(file, 0, os.SEEK_END), 0)
     os.close(file)
-    return b"".join(pieces)
+    return content
 
 
 def code_of(path: str) -> "CodeType | None":
@@ -76,15 +76,13 @@ def seeders() -> "list[Callable[[], object]]":
     found = []
     if "random" in sys.modules:
         kind = sys.modules["random"].Random
-        found += [it.seed for it in gc.get_objects() if type(it) is kind]
+        found += [super(kind, it).seed for it in gc.get_objects() if type(it) is kind]
     if "numpy.random" in sys.modules:
         found.append(sys.modules["numpy.random"].seed)
     return found
 
 
-def serve(library: str) -> None:
-    """Returns in each run, with its command line in `sys.argv`."""
-
+def load(library: str) -> None:
     class Spec:
         name = "fork_server"
         origin = library
@@ -97,8 +95,22 @@ def serve(library: str) -> None:
     except ImportError:
         # The library's constructor has done its work by the time it proves not to be a module.
         pass
-    sys.argv[:] = os.read(ARGUMENTS, LONGEST_ARGUMENTS).decode().split("\0")[:-1]
-    os.close(ARGUMENTS)
+
+
+def rehearse() -> None:
+    """Does what most runs do, on other streams, so that they find the interpreter's caches full."""
+    streams = sys.stdin, sys.stdout
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(io.BytesIO(b"1 2\n" * 30)))
+    with open(os.devnull, "w") as sys.stdout:
+        for _ in range(10):
+            words = input().strip().split() + sys.stdin.readline().split()
+            print(*map(int, words), " ".join(words).encode().decode())
+            flush(sys.stdout)
+            code_of(SUPPORT + "/check.py")
+    sys.stdin, sys.stdout = streams
+    if typing := sys.modules.get("typing"):
+        for kind in (int, str):
+            _ = typing.List[typing.List[kind]], typing.Optional[kind]
 
 
 def new_main_module() -> "ModuleType":
@@ -154,13 +166,11 @@ def report(error: Exception) -> None:
 def prepare() -> "tuple[ModuleType, set[str]]":
     """The program's module, still empty, and the names of the modules that were preloaded."""
     prelude, *names = sys.argv[3:]
-    support = os.path.dirname(__file__)
-    for path in (support + "/check.py", support + "/checker.py"):
+    for path in (SUPPORT + "/check.py", SUPPORT + "/checker.py"):
         compiled[path] = marshal.dumps(compile(read(path), path, "exec"))
     LOADER.get_code = lambda self, name: code_of(self.path) or compile_file(self, name)
-    del sys.path[0]
+    sys.path[0] = SUPPORT + "/launcher"
     preloaded = preload(names)
-    sys.path.insert(0, "")
     hide_frames()
     program = new_main_module()
     if prelude:
@@ -188,16 +198,23 @@ def admit(program: "Any", preloaded: "set[str]") -> "tuple[CodeType, bool]":
 
 
 def main() -> None:
-    library = sys.argv[1]
+    load(sys.argv[1])
     program, preloaded = prepare()
     reseed = seeders()
     sys.modules["__main__"] = program
+    arguments, message = io.FileIO(ARGUMENTS), bytearray(LONGEST_ARGUMENTS)
+    rehearse()
+    sys.argv.clear()
     # Most of a run's cost is in copying the pages that it writes to. So it gets the standard
     # streams as they are, still unused, and its collector is kept off the server's objects.
     if not IS_PYPY:
         gc.freeze()
 
-    serve(library)
+    # This returns in each run.
+    os.kill(os.getpid(), START_SERVER)
+    words = message[: (arguments.readinto(message) or 0) - 2]
+    arguments.close()
+    sys.argv += words.decode().split("\0")
     code, may_linger = admit(program, preloaded)
     for seed in reseed:
         seed()

@@ -8,8 +8,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::apply::apply;
+use super::loader::Loader;
 use super::manifest::Manifest;
 use crate::archive::Node;
+use crate::language::Catalog;
 use crate::problem::mistake::TomlText;
 use crate::problem::place::Place;
 use crate::problem::{Aggregate, DEFAULT_POINTS, Group, Origin, Problem, ProblemError};
@@ -30,7 +32,10 @@ pub(crate) struct InlineProblem {
 }
 
 /// The problem with these `keys`, ready to judge. With no groups, it is all or nothing.
-pub(crate) fn inline(mut keys: Map<String, Value>) -> Result<Problem, ProblemError> {
+pub(crate) fn inline(
+    mut keys: Map<String, Value>,
+    catalog: &Catalog,
+) -> Result<Problem, ProblemError> {
     let text = TomlText::of_json(NAME);
     let sources = keys.remove(SOURCES).map(|it| parse(it, SOURCES, &text));
     let InlineProblem { manifest, sources } = InlineProblem {
@@ -44,16 +49,12 @@ pub(crate) fn inline(mut keys: Map<String, Value>) -> Result<Problem, ProblemErr
 
     let mut problem = Problem::new(NAME, Origin::Path(NAME.into()), Vec::new());
     let has_groups = !manifest.groups.is_empty();
-    apply(
-        manifest,
-        text,
-        &Place::top(Path::new(""), files),
-        None,
-        &mut problem,
-    )?;
+    let (top, catalog) = (&Place::top(Path::new(""), files), catalog.clone().into());
+    let loader = Loader { top, text, catalog };
+    apply(&loader, manifest, None, &mut problem)?;
     if problem.tests.is_empty() {
         let message = "it has no tests; list them under `test`";
-        return Err(TomlText::of_json(NAME).mistake("", message));
+        return Err(loader.text.mistake("", message));
     }
     if !has_groups {
         let all = Group::new("", DEFAULT_POINTS, Aggregate::AllOrNothing);

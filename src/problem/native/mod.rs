@@ -11,8 +11,11 @@ mod manifest;
 mod test_methods;
 mod unit_tests;
 
+use std::cell::OnceCell;
+
 use self::apply::apply;
 pub(crate) use self::inline::{InlineProblem, inline};
+use self::loader::Loader;
 use self::manifest::Manifest;
 use super::markers::MANIFEST;
 use super::mistake::TomlText;
@@ -31,5 +34,6 @@ pub(super) fn load(
     problem: &mut Problem,
 ) -> Result<(), ProblemError> {
     let (manifest, text) = TomlText::read(&top.require(MANIFEST)?)?;
-    apply(manifest, text, top, reference, problem)
+    let catalog = OnceCell::new();
+    apply(&Loader { top, text, catalog }, manifest, reference, problem)
 }

@@ -3,9 +3,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU8, AtomicUsize};
 
-use crate::syscall::{call, number};
-
-const ARGUMENTS: usize = 4;
+use crate::syscall::{ARGUMENTS, call, number};
 
 static MESSAGE: [AtomicU8; 128 << 10] = [const { AtomicU8::new(0) }; 128 << 10];
 static LENGTH: AtomicUsize = AtomicUsize::new(0);

@@ -5,8 +5,8 @@
 //!
 //! If descriptor 3 is the supervisor's socket, the constructor says that it is ready and forks for
 //! each request. It returns only in the forks, which go on to run the program. A request carries
-//! the three standard streams, one unused byte, and then a seccomp filter or nothing. An interpreter's
-//! run then reads its command line from descriptor 4.
+//! the three standard streams, one unused byte, and then a seccomp filter or nothing.
+//! An interpreter, which also has descriptor 4, starts this by sending itself signal 40.
 //!
 //! Before that, and in cold runs too, it extends the stack if the host's hard limit is too low.
 #![no_std]
@@ -65,26 +65,55 @@ struct Filter(u16, *const u8);
 // The priority puts it before the program's own constructors.
 #[used]
 #[unsafe(link_section = ".init_array.00100")]
-static CONSTRUCTOR: extern "C" fn() = serve;
+static CONSTRUCTOR: extern "C" fn() = start;
 
-extern "C" fn serve() {
+extern "C" fn start() {
     // Any other thread's stack has the size that its maker chose.
     let is_main_thread = || call(number::GETTID, 0, 0, 0) == call(number::GETPID, 0, 0, 0);
     if let Some(size) = wanted_stack().filter(|_| is_main_thread()) {
         extend_stack(size);
         set_thread_stacks(size);
     }
-    // A cold run has no such socket.
-    let mut address = ([0usize; 2], 16u32);
-    if call(
-        number::GETPEERNAME,
-        SOCKET,
-        &raw mut address.0 as usize,
-        &raw mut address.1 as usize,
-    ) != 0
-    {
-        return;
+    #[cfg(library)]
+    if is_socket(syscall::ARGUMENTS) {
+        // Serving from here would leave each fork the rest of loading the library.
+        return set_handler(Some(serve_at_signal));
     }
+    // A cold run has no such socket.
+    if is_socket(SOCKET) {
+        serve();
+    }
+}
+
+fn is_socket(descriptor: usize) -> bool {
+    let (mut address, mut length) = ([0usize; 2], 16u32);
+    call(
+        number::GETPEERNAME,
+        descriptor,
+        &raw mut address as usize,
+        &raw mut length as usize,
+    ) == 0
+}
+
+/// Sets what the signal does with which an interpreter starts the server.
+#[cfg(library)]
+fn set_handler(handler: Option<extern "C" fn()>) {
+    unsafe extern "C" {
+        fn signal(number: i32, handler: Option<extern "C" fn()>);
+    }
+    // SAFETY: the handler is a function of this library, which is never unloaded.
+    unsafe { signal(40, handler) };
+}
+
+#[cfg(library)]
+extern "C" fn serve_at_signal() {
+    set_handler(None);
+    serve();
+}
+
+/// Returns in each run. Java, which cannot send a signal, calls it.
+#[cfg_attr(library, unsafe(export_name = "Java_PourjudgeWarm_fork"))]
+extern "C" fn serve() {
     let (runtime, ready) = (Runtime::pause(), 0u8);
     require(call(number::SENDTO, SOCKET, &raw const ready as usize, 1) == 1);
     prepare_iostreams();

@@ -4,6 +4,9 @@ use core::arch::asm;
 
 /// The descriptor of the supervisor's socket.
 pub const SOCKET: usize = 3;
+/// That of the socket from which an interpreter's run reads its command line.
+#[cfg(library)]
+pub const ARGUMENTS: usize = 4;
 
 #[cfg(target_arch = "x86_64")]
 pub mod number {

@@ -96,6 +96,15 @@ fn run_block(folder: &Path, block: &Block) -> Result<(), String> {
     }
 }
 
+/// Saves the blocks of `page` that have `file=PATH` in `folder`.
+pub fn save_files_of(page: &str, folder: &Path) {
+    for block in blocks(&repository(page)) {
+        if let Some(path) = block.value("file=") {
+            write(folder, path, &block.text);
+        }
+    }
+}
+
 fn run_page(page: &Path) -> Result<(), String> {
     let folder = Scratch::new();
     for name in ["problems", "reference", "examples", "recipes"] {

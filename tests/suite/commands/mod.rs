@@ -1,5 +1,6 @@
 //! The command line, the reports and the manual.
 
+mod batch;
 mod fixture;
 mod formats;
 mod manual;

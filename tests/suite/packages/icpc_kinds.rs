@@ -80,6 +80,12 @@ fn a_submission_may_be_the_answers_themselves() {
     scratch.write("bo/2.in", "2");
     let graded = |name: &str| grade(&scratch.json(&format!("run p {name}")).1["submissions"][0]);
     assert_eq!([graded("ada"), graded("bo")], ["AC 100", "WA 50"]);
+    scratch.write("di/2.ans", "5");
+    let tests = &scratch.json("run p di").1["submissions"][0]["tests"];
+    assert_eq!(
+        [0, 1].map(|at| tests[at]["detail"]["hint"].is_string()),
+        [false, true]
+    );
     assert_eq!(scratch.grade(&program(ECHO)), "AC 100");
     scratch.write("cy/out/2.ans", "2");
     scratch.write("cy/out/3.ans", "3");

@@ -1,14 +1,16 @@
 //! However pourjudge or a sandbox dies, nothing is left and no grade is wrong.
 
 use std::fs;
+use std::io::Write;
 use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::hosts::{Site, on_every_host};
+use crate::support::installed;
 
 /// The preprocessor counts to 2^32 here, in little memory.
 const SLOW_BUILD: &str =
@@ -132,6 +134,43 @@ fn killing_pourjudge_leaves_nothing(site: &Site) {
     }
 }
 on_every_host!(killing_pourjudge_leaves_nothing);
+
+fn ending_a_batch_leaves_nothing(site: &Site) {
+    if !installed("python3") {
+        return;
+    }
+    let request = |source: &str| {
+        let problem = json!({"test": [{"code": "f()"}], "limits": {"time": "100s"}});
+        format!(
+            "{}\n",
+            json!({"language": "python", "source": source, "problem": problem})
+        )
+    };
+    let sleeper =
+        "import ctypes, time\ndef f(): ctypes.CDLL(None).prctl(15, b'sleeper'); time.sleep(120)";
+    for fatal in [Some(Signal::TERM), Some(Signal::KILL), None] {
+        let mut command = site.pourjudge();
+        command
+            .args(["batch", "--jobs=3"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut pourjudge = command.stderr(Stdio::null()).spawn().unwrap();
+        let mut input = pourjudge.stdin.take().unwrap();
+        input.write_all(request(sleeper).as_bytes()).unwrap();
+        let processes = once_running(&pourjudge, "sleeper");
+        match fatal {
+            Some(fatal) => signal(pourjudge.id() as i32, fatal),
+            None => {
+                drop(pourjudge.stdout.take());
+                input.write_all(b"not a request\n").unwrap();
+            }
+        }
+        assert!(!pourjudge.wait().unwrap().success());
+        assert_gone(&processes);
+        assert_eq!(fs::read_dir(site.path("tmp")).unwrap().count(), 0);
+    }
+}
+on_every_host!(ending_a_batch_leaves_nothing: plain PLAIN, docker DOCKER, old_kernel OLD_KERNEL);
 
 fn killing_all_of_pourjudge_at_once_ends_the_run(site: &Site) {
     sleeper(site, 120);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::driver::{add_driver, file};
-use crate::language::PRELUDE;
+use crate::language::{LAUNCHER_ENTRY, PRELUDE};
 use crate::model::{NamedFile, Source};
 use crate::problem::native::test_methods::python_imports;
 use crate::problem::native::unit_tests::UnitFile;
@@ -13,7 +13,6 @@ use crate::problem::{
     Checker, Comparison, Harness, Import, Problem, Protocol, TestKind, Validator,
 };
 
-const LAUNCHER: &str = "pourjudge_main.py";
 /// What the submission's module is called where the problem does not say.
 const MODULE: &str = "submission";
 
@@ -59,7 +58,7 @@ pub(super) fn add_launcher(
         "HAS_PRELUDE",
         if prelude.is_some() { "True" } else { "False" },
     );
-    let mut files = vec![file(LAUNCHER, &launcher)];
+    let mut files = vec![file(LAUNCHER_ENTRY, &launcher)];
     files.extend(prelude.iter().map(|it| it.file.clone()));
     if has(TestKind::Code) {
         let remote = file("pourjudge_remote.py", include_str!("pourjudge_remote.py"));
@@ -83,7 +82,7 @@ pub(super) fn add_launcher(
         .map(|it| (it.shown.clone(), it.file.data.clone()))
         .collect();
     harness.imports = required_imports(scripts, &imports, has(TestKind::Pytest));
-    add_driver(&mut problem.admission, id, LAUNCHER, files);
+    add_driver(&mut problem.admission, id, LAUNCHER_ENTRY, files);
 }
 
 /// Settles and returns the name of the submission's module. It is empty if unit tests import the
@@ -155,7 +154,7 @@ fn tested_module(units: &[UnitFile], imports: &BTreeSet<String>) -> Option<Strin
 }
 
 fn tester(module: &str, checker: &Checker, remote: NamedFile) -> Validator {
-    let mut text = with_value(include_str!("interactor.py"), "MODULE", module);
+    let mut text = with_value(include_str!("pourjudge_interactor.py"), "MODULE", module);
     if let Checker::Compare(Comparison {
         tolerance: Some(it),
         ..
@@ -169,7 +168,7 @@ fn tester(module: &str, checker: &Checker, remote: NamedFile) -> Validator {
     }
     let mut source = Source::new(
         "for `code` tests",
-        vec![file("interactor.py", &text), remote],
+        vec![file("pourjudge_interactor.py", &text), remote],
     );
     source.language = Some("python".to_owned());
     Validator {

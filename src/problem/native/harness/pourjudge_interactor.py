@@ -1,4 +1,4 @@
-"""Runs a `code` test, as an ICPC interactor: interactor.py CODE ANSWER FEEDBACK_FOLDER.
+"""Runs a `code` test, as an ICPC interactor: CODE ANSWER FEEDBACK_FOLDER.
 
 The names of the submission stand for requests to its process, so the asserts never get there.
 """
