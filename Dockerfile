@@ -3,7 +3,7 @@
 #   docker build -t pourjudge .
 #   docker run --rm -v "$PWD:/work" --user "$(id -u)" pourjudge run pots solution.cpp
 
-FROM rust:1.95-bookworm AS build
+FROM rust:1.100-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN cargo install --locked --path . --root /usr/local

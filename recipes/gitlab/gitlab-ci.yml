@@ -1,7 +1,7 @@
 # Judges every program in solutions/ on each push. Save it as .gitlab-ci.yml.
 # The repository holds pourjudge's source in pourjudge/, as a submodule or a copy.
 judge:
-  image: rust:1.95
+  image: rust:1.100
   variables:
     GIT_SUBMODULE_STRATEGY: normal
     CARGO_HOME: $CI_PROJECT_DIR/.cargo

@@ -127,7 +127,7 @@ impl Gatherer {
         }
         let children = node.children()?;
         // A virtual environment is known by this file, whatever its folder is called.
-        if at != "" && children.iter().any(|child| child.name == "pyvenv.cfg") {
+        if !at.is_empty() && children.iter().any(|child| child.name == "pyvenv.cfg") {
             return Ok(());
         }
         for child in children {

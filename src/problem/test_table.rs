@@ -148,7 +148,7 @@ impl TestTable {
             let is_inside = path
                 .components()
                 .all(|it| matches!(it, Component::Normal(_)));
-            if !is_inside || path == "" || name.contains('\0') || name.ends_with('/') {
+            if !is_inside || path.is_empty() || name.contains('\0') || name.ends_with('/') {
                 return mistake(
                     "files",
                     &format!("`{name}` is not the name of a file inside the working folder"),

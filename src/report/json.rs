@@ -35,8 +35,14 @@ macro_rules! delegate {
 
 impl<F: Formatter> Formatter for Escaping<F> {
     delegate!(
-        begin_array(), begin_array_value(first: bool), end_array_value(), end_array(),
-        begin_object(), begin_object_key(first: bool), begin_object_value(), end_object_value(),
+        begin_array(),
+        begin_array_value(first: bool),
+        end_array_value(),
+        end_array(),
+        begin_object(),
+        begin_object_key(first: bool),
+        begin_object_value(),
+        end_object_value(),
         end_object()
     );
 

@@ -79,7 +79,7 @@ impl Folder {
         for (name, _) in content.extract_if(.., |name, _| !files.contains_key(&**name)) {
             let folder = self.path()?;
             fs::remove_file(folder.join(&name))?;
-            for parent in name.ancestors().skip(1).filter(|it| *it != "") {
+            for parent in name.ancestors().skip(1).filter(|it| !it.is_empty()) {
                 // It stays if it holds other files.
                 let _ = fs::remove_dir(folder.join(parent));
             }
@@ -97,7 +97,7 @@ impl Folder {
     /// Writes one file.
     pub fn place(&mut self, name: &Path, mut content: impl BufRead) -> io::Result<()> {
         let folder = self.path()?;
-        if let Some(parent) = name.parent().filter(|parent| *parent != Path::new("")) {
+        if let Some(parent) = name.parent().filter(|parent| !parent.is_empty()) {
             fs::create_dir_all(folder.join(parent))?;
         }
         // After a file is cut to nothing, ext4 writes its new content to the disk at once.

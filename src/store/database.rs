@@ -102,7 +102,7 @@ impl Store {
     }
 
     pub fn is_in_memory(&self) -> bool {
-        self.folder == Path::new("")
+        self.folder.is_empty()
     }
 
     /// The job that the folder belongs to.
@@ -204,7 +204,7 @@ fn database_error(folder: &Path, error: rusqlite::Error) -> StoreError {
 
 /// Opens and locks a database, and begins a transaction. Returns its format, and its job if it has one.
 fn lock_database(folder: &Path) -> rusqlite::Result<(Connection, u32, Option<Job>)> {
-    let connection = match folder == "" {
+    let connection = match folder.is_empty() {
         true => Connection::open_in_memory(),
         false => Connection::open(database_path(folder)),
     }?;

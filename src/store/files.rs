@@ -46,7 +46,11 @@ impl Store {
         {
             let path = self.folder().join(name);
             fs::remove_file(&path).map_err(StoreError::io(&path))?;
-            for parent in Path::new(name).ancestors().skip(1).filter(|it| *it != "") {
+            for parent in Path::new(name)
+                .ancestors()
+                .skip(1)
+                .filter(|it| !it.is_empty())
+            {
                 // It stays if it holds other files.
                 let _ = fs::remove_dir(self.folder().join(parent));
             }

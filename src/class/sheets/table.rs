@@ -81,7 +81,7 @@ impl Table {
             row.filled().filter(is_title).count()
         };
         // Among equals the last wins: a comma is the likeliest to be part of a name.
-        let (_, header, mut rows) = [b',', b';', b'\t']
+        let (_, header, mut rows) = (*b",;\t")
             .map(|separator| {
                 let rows = split(&text, separator);
                 let top = rows.iter().take(HEADER_WITHIN).map(known).enumerate();
