@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::zipped::{Kind, Zip};
-use super::{ArchiveError, ArchiveLimits, Budget, Node};
+use super::{ArchiveError, ArchiveLimits, Budget, Node, extension};
 use crate::model::Data;
 
 /// A folder as it is, or a zip unpacked into a temporary folder that lives as long as this value.
@@ -20,7 +20,16 @@ pub struct Folder {
 impl Folder {
     /// Opens a folder, or unpacks a file as a zip. Links in a zip must stay inside it.
     pub fn open(path: impl AsRef<Path>, limits: ArchiveLimits) -> Result<Self, ArchiveError> {
-        let path = path.as_ref();
+        Self::open_up_to(path.as_ref(), limits, u64::MAX)
+    }
+
+    /// The same, but a file in a zip that looks like a test's is unpacked only up to `head` bytes.
+    /// The rest of it is zeros.
+    pub(crate) fn open_up_to(
+        path: &Path,
+        limits: ArchiveLimits,
+        head: u64,
+    ) -> Result<Self, ArchiveError> {
         let node = Node::at(path)?;
         if node.is_folder() {
             return Ok(Self {
@@ -35,7 +44,7 @@ impl Folder {
         let top = unpacked.path().canonicalize();
         let top = top.map_err(ArchiveError::io(unpacked.path()))?;
         let mut links = Vec::new();
-        unpack(&zip, 0, &top, &mut links)?;
+        unpack(&zip, 0, &top, head, &mut links)?;
         // Only now can a link that leads through other links be resolved.
         for link in links {
             if !link.canonicalize().is_ok_and(|real| real.starts_with(&top)) {
@@ -68,6 +77,7 @@ fn unpack(
     zip: &Zip,
     member: usize,
     to: &Path,
+    head: u64,
     links: &mut Vec<PathBuf>,
 ) -> Result<(), ArchiveError> {
     let name = to.file_name().unwrap_or_default().to_string_lossy();
@@ -77,13 +87,19 @@ fn unpack(
             children
                 .iter()
                 .filter(|(name, _)| *name != "__MACOSX")
-                .try_for_each(|(name, &child)| unpack(zip, child, &to.join(name), links))
+                .try_for_each(|(name, &child)| unpack(zip, child, &to.join(name), head, links))
         }
         Kind::File(content) => {
             let mode = if content.executable { 0o755 } else { 0o644 };
             let mut options = OpenOptions::new();
             let file = options.write(true).create_new(true).mode(mode).open(to);
-            zip.copy(&name, *content, file.map_err(ArchiveError::io(to))?)
+            let file = file.map_err(ArchiveError::io(to))?;
+            if content.size <= head || !["", "in", "ans", "out", "a"].contains(&&*extension(&*name))
+            {
+                return zip.copy(&name, *content, file);
+            }
+            zip.copy_start(&name, *content, head, &file)?;
+            file.set_len(content.size).map_err(ArchiveError::io(to))
         }
         Kind::Link(link) => {
             links.push(to.to_owned());

@@ -134,18 +134,24 @@ impl Zip {
     }
 
     /// Unpacks a file. No more is read than the size that the zip declares for it.
-    pub fn copy(
+    pub fn copy(&self, name: &str, content: Content, to: impl Write) -> Result<(), ArchiveError> {
+        self.copy_start(name, content, content.size.saturating_add(1), to)
+    }
+
+    /// Unpacks at most `length` bytes of a file.
+    pub fn copy_start(
         &self,
         name: &str,
         content: Content,
+        length: u64,
         mut to: impl Write,
     ) -> Result<(), ArchiveError> {
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
         let file = archive
             .by_index(content.index)
             .map_err(|error| bad(name, error))?;
-        match io::copy(&mut file.take(content.size.saturating_add(1)), &mut to) {
-            Ok(size) if size == content.size => Ok(()),
+        match io::copy(&mut file.take(length), &mut to) {
+            Ok(size) if size == content.size.min(length) => Ok(()),
             Ok(_) => Err(bad(name, "its size is not what the zip says")),
             Err(error) if error.raw_os_error().is_some() => {
                 Err(ArchiveError::io(name.as_ref())(error))

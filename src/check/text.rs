@@ -5,13 +5,15 @@ use std::io::{self, BufRead, Cursor, Read};
 use crate::archive::text::{self, BYTE_ORDER_MARK};
 use crate::model::Data;
 
+const BLOCK: usize = 64 << 10;
+
 /// A reader of text in UTF-8 with no byte order mark, whose lines end in a line feed alone.
 pub(super) struct CleanText {
     inner: Box<dyn BufRead + Send>,
     /// How many of the bytes that `inner` has buffered are known to need no change.
     plain: usize,
     /// What to deliver before any more of `inner`.
-    inserted: &'static [u8],
+    changed: Cursor<Vec<u8>>,
     /// Whether to end a last line that has no line feed.
     completes_last_line: bool,
     in_line: bool,
@@ -29,41 +31,58 @@ impl CleanText {
         Ok(Self {
             inner,
             plain: 0,
-            inserted: b"",
+            changed: Cursor::default(),
             completes_last_line,
             in_line: false,
         })
+    }
+
+    /// Takes the next block of `inner`, and says whether there was one.
+    fn advance(&mut self) -> io::Result<bool> {
+        let block = self.inner.fill_buf()?;
+        let block = &block[..block.len().min(BLOCK)];
+        self.changed.set_position(0);
+        let changed = self.changed.get_mut();
+        changed.clear();
+        let Some(&last) = block.last() else {
+            let lacks_end = std::mem::take(&mut self.in_line) && self.completes_last_line;
+            changed.extend(lacks_end.then_some(b'\n'));
+            return Ok(false);
+        };
+        self.in_line = last != b'\n';
+        let length = block.len();
+        if memchr::memchr(b'\r', block).is_none() {
+            self.plain = length;
+            return Ok(true);
+        }
+        // With no branch for each line, short lines cost no more than long ones.
+        changed.resize(length, 0);
+        let mut kept = 0;
+        for &[byte, next] in block.array_windows() {
+            changed[kept] = byte;
+            kept += usize::from([byte, next] != *b"\r\n");
+        }
+        changed.truncate(kept);
+        self.inner.consume(length);
+        if last != b'\r' || self.inner.fill_buf()?.first() != Some(&b'\n') {
+            changed.push(last);
+        }
+        Ok(true)
     }
 }
 
 impl BufRead for CleanText {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.plain == 0 && self.inserted.is_empty() {
-            let buffer = self.inner.fill_buf()?;
-            if buffer.is_empty() {
-                if std::mem::take(&mut self.in_line) && self.completes_last_line {
-                    self.inserted = b"\n";
-                }
-                return Ok(self.inserted);
-            }
-            self.plain = memchr::memchr(b'\r', buffer).unwrap_or(buffer.len());
-            self.in_line = buffer[..self.plain].last() != Some(&b'\n');
-            if self.plain == 0 {
-                self.inner.consume(1);
-                if self.inner.fill_buf()?.first() != Some(&b'\n') {
-                    self.inserted = b"\r";
-                }
-            }
-        }
+        while self.plain == 0 && self.changed.fill_buf()?.is_empty() && self.advance()? {}
         match self.plain {
-            0 => Ok(self.inserted),
+            0 => self.changed.fill_buf(),
             plain => Ok(&self.inner.fill_buf()?[..plain]),
         }
     }
 
     fn consume(&mut self, amount: usize) {
         if self.plain == 0 {
-            self.inserted = &self.inserted[amount..];
+            self.changed.consume(amount);
         } else {
             self.plain -= amount;
             self.inner.consume(amount);
@@ -72,18 +91,10 @@ impl BufRead for CleanText {
 }
 
 impl Read for CleanText {
-    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
-        // CRLF text comes a line at a time, which would cost the caller a write for each.
-        let capacity = buffer.len();
-        while !buffer.is_empty() {
-            let copied = self.fill_buf()?.read(buffer)?;
-            if copied == 0 {
-                break;
-            }
-            self.consume(copied);
-            buffer = &mut buffer[copied..];
-        }
-        Ok(capacity - buffer.len())
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let copied = self.fill_buf()?.read(buffer)?;
+        self.consume(copied);
+        Ok(copied)
     }
 }
 

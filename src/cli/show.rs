@@ -82,7 +82,7 @@ struct Sample {
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
-    let problem = problem::find(&args.problem)?;
+    let problem = problem::preview(&args.problem)?;
     let statement = problem.statement.as_ref().map(|it| it.read()).transpose()?;
     let groups = problem
         .scoring

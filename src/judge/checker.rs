@@ -56,7 +56,7 @@ impl Checkers {
         let missing = || Ruling::failed(Cause::Problem, "The problem has no grader.");
         let source = context.problem.grader.as_ref().ok_or_else(missing)?;
         let printed = self.graders.lend(
-            || Tool::build(context, source, Profile::Plain),
+            || Tool::build(context, source, Profile::Tool),
             |grader| grader.output("The grader", args, &results.into()),
         )?;
         Ok(String::from_utf8_lossy(&printed).into_owned())
@@ -68,7 +68,7 @@ pub fn build(context: &Context<'_>, checker: &Validator) -> Result<Tool, Ruling>
     let profile = match checker.protocol {
         Protocol::Testlib => Profile::Checker,
         // No runtime crashes with 42 or 43.
-        Protocol::Icpc => Profile::Plain,
+        Protocol::Icpc => Profile::Tool,
     };
     Tool::build(context, &checker.source, profile)
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::host::Judge;
+use super::inputs::Inputs;
 use crate::language::{BuildError, BuildPlan, Identity, Launch, Profile, Program};
 use crate::model::{BuildSettings, Cause, Limits, Provenance, Ruling, Source};
 use crate::problem::Problem;
@@ -29,6 +30,7 @@ pub struct Context<'a> {
     /// Whether the builds of submissions stay out of the cache.
     pub builds_are_transient: bool,
     pub needed_modules: Arc<NeededModules>,
+    pub inputs: Inputs,
 }
 
 /// A source whose program has been found, or found to be unusable.
@@ -71,6 +73,7 @@ impl<'a> Context<'a> {
             }),
             builds_are_transient: false,
             needed_modules: Arc::default(),
+            inputs: Inputs::default(),
         }
     }
 

@@ -62,6 +62,21 @@ impl<'a> Generator<'a> {
 
     /// The test numbered `index` of those that `seed` stands for, made for `group`.
     pub fn test(&mut self, group: &Group, seed: u64, index: u64) -> Result<Test, Ruling> {
+        let (test, title) = self.input(group, seed, index)?;
+        if let Some(objection) = self.objection(&test)? {
+            let message = format!("{title} printed an input that is not legal: {objection}");
+            return Err(Ruling::failed(Cause::Problem, message));
+        }
+        self.answered(test)
+    }
+
+    /// The same before it is validated and answered, with the words for the run that made it.
+    pub(crate) fn input(
+        &mut self,
+        group: &Group,
+        seed: u64,
+        index: u64,
+    ) -> Result<(Test, String), Ruling> {
         // 31 bits, since generators read it with `atoi`.
         let number = Random::new(seed, index).next() >> 33;
         let args = [&[number.to_string()], &group.generator_args[..]].concat();
@@ -71,11 +86,7 @@ impl<'a> Generator<'a> {
         if let Some(model) = group.tests().next().map(|index| &self.problem.tests[index]) {
             test.handle_like(model);
         }
-        if let Some(objection) = self.objection(&test)? {
-            let message = format!("{title} printed an input that is not legal: {objection}");
-            return Err(Ruling::failed(Cause::Problem, message));
-        }
-        self.answered(test)
+        Ok((test, title))
     }
 
     /// The CPU time that the problem's programs have taken so far.

@@ -13,6 +13,7 @@ mod explain;
 mod generator;
 mod grader;
 mod host;
+mod inputs;
 mod made_tests;
 mod pool;
 mod precheck;

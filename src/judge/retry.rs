@@ -12,7 +12,7 @@ use crate::sandbox::{self, Exit, Slot};
 
 /// How often a cold run is repeated for each reason.
 const RETRIES: u32 = 2;
-/// How much longer the clock runs after each time that a run was starved.
+/// How much longer the clock runs after each time that an interactor held a run up.
 const WALL_STEP: u32 = 4;
 
 /// Repeats the runs of one program.
@@ -49,7 +49,10 @@ impl<'a> Retrier<'a> {
     ) -> Result<Outcome, RunError> {
         let outcome = self.retry(test, first)?;
         // Filling a large local array takes time and memory that the program did not ask for.
-        let may_be_filling = matches!(outcome.ruling.cause, Some(Cause::CpuTime | Cause::Memory));
+        let may_be_filling = match outcome.ruling.cause {
+            Some(Cause::CpuTime) => !self.executor.program.fills_cheaply(),
+            cause => cause == Some(Cause::Memory),
+        };
         if may_be_filling && let Some(plain) = self.plain()? {
             return plain.run_cold(test);
         }
@@ -79,7 +82,10 @@ impl<'a> Retrier<'a> {
     /// the host shows signs of trouble.
     fn retry_reason(&self, outcome: &Outcome) -> Option<RetryReason> {
         let reason = self.executor.retry_reason(outcome)?;
-        let is_evident = || reason == RetryReason::Starved || self.was_killed_for_memory(outcome);
+        let is_evident = || {
+            matches!(reason, RetryReason::Starved | RetryReason::HeldUp)
+                || self.was_killed_for_memory(outcome)
+        };
         (!outcome.lost_dialogue || is_evident()).then_some(reason)
     }
 
@@ -104,11 +110,13 @@ impl<'a> Retrier<'a> {
                 .map_or(Some(RetryReason::Signalled), |outcome| {
                     self.retry_reason(outcome)
                 });
+            // The sandbox has given a starved run all the time that it can have.
+            let reason = reason.filter(|&it| it != RetryReason::Starved);
             let times = |kind| reasons.iter().filter(|&&earlier| earlier == kind).count() as u32;
             let Some(reason) = reason.filter(|&reason| times(reason) < RETRIES) else {
                 break;
             };
-            let starved = times(RetryReason::Starved) + u32::from(reason == RetryReason::Starved);
+            let held_up = times(RetryReason::HeldUp) + u32::from(reason == RetryReason::HeldUp);
             reasons.push(reason);
             if let (RetryReason::JustLate, Ok(late)) = (reason, outcome) {
                 fastest_late = fastest_late
@@ -116,11 +124,11 @@ impl<'a> Retrier<'a> {
                     .chain([late])
                     .min_by_key(|late| late.facts.cpu);
             }
-            outcome = self.repeat(test, WALL_STEP.pow(starved));
+            outcome = self.repeat(test, WALL_STEP.pow(held_up));
         }
         let mut last = outcome?;
         let trouble = match self.retry_reason(&last) {
-            Some(RetryReason::Starved) => Some("was too busy"),
+            Some(RetryReason::Starved | RetryReason::HeldUp) => Some("was too busy"),
             Some(RetryReason::Signalled) if self.was_killed_for_memory(&last) => {
                 Some("had too little memory")
             }

@@ -114,7 +114,11 @@ impl<'a> Session<'a> {
         all_tests: bool,
         on_event: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
     ) {
-        self.context.judge.builder().expect(items.size_hint().0);
+        let (programs, _) = items.size_hint();
+        self.context.judge.builder().expect(programs);
+        if programs > 1 {
+            self.context.inputs.keep();
+        }
         let listener = Listener::new(on_event);
         let grader =
             |args: &[String], results: &str| self.checkers.grade(&self.context, args, results);
@@ -176,6 +180,11 @@ impl<'a> Session<'a> {
         self.runner_for(program, Purpose::Confirm, None)
     }
 
+    /// The same with the warm starts of [`stream`](Self::stream), and so never for grades.
+    pub(crate) fn search_runner(&self, program: &Program) -> Runner<'_> {
+        self.runner_for(program, Purpose::Search, None)
+    }
+
     /// A way to get the outputs of `program`, under the limits of a submission.
     pub fn solver(&self, program: &Program) -> Solver<'_> {
         Solver(self.runner_for(program, Purpose::Answer, None))
@@ -212,6 +221,6 @@ impl<'a> Session<'a> {
 
     /// Builds one of the problem's own programs, such as a generator. A failure is `JE`.
     pub fn tool(&self, source: &Source) -> Result<Tool, Ruling> {
-        Tool::build(&self.context, source, Profile::Plain)
+        Tool::build(&self.context, source, Profile::Tool)
     }
 }

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use crate::language::Diagnosis;
 use crate::model::{Cause, Limits, MIB, Ruling, Usage};
 use crate::sandbox::hard_limits::Needs;
-use crate::sandbox::{Bounds, Exceeded, Exit, Facts};
+use crate::sandbox::{Bounds, Exceeded, Exit, Facts, is_starved};
 
 /// A run within this share of a limit is too close to call on one measurement.
 const MARGIN: f64 = 0.2;
@@ -27,8 +27,10 @@ const ENDING_SIGNALS: [i32; 5] = [
 /// A reason to repeat a failed run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RetryReason {
-    /// It met the clock while it was kept from running.
+    /// It met even the stretched clock while it had no core.
     Starved,
+    /// It met the clock while the program that it talked to kept it waiting.
+    HeldUp,
     /// It ended by itself, within the margin over the time limit.
     JustLate,
     /// It was killed or stopped, though not by the sandbox: by itself, by a user, or by a host
@@ -51,7 +53,7 @@ impl Allowed {
             .saturating_add(self.memory_allowance)
     }
 
-    /// Where the sandbox stops a run. `wall_multiplier` stretches the clock for a busy host.
+    /// Where the sandbox stops a run. `wall_multiplier` stretches the clock.
     pub fn bounds(self, wall_multiplier: u32) -> Bounds {
         let time = self.limits.time();
         Bounds {
@@ -90,10 +92,13 @@ impl Allowed {
         cause: Cause,
         peer_time: Duration,
     ) -> Option<RetryReason> {
-        let held_up = facts.waited_for_core + peer_time > facts.wall / 4;
+        let held_up = is_starved(facts.waited_for_core + peer_time, facts.wall);
         match (cause, facts.exceeded) {
             (Cause::Waiting | Cause::CpuTime, Some(Exceeded::Wall)) if held_up => {
-                Some(RetryReason::Starved)
+                Some(match is_starved(facts.waited_for_core, facts.wall) {
+                    true => RetryReason::Starved,
+                    false => RetryReason::HeldUp,
+                })
             }
             (Cause::Waiting, _) if facts.stopped > facts.wall / 4 => Some(RetryReason::Signalled),
             (Cause::CpuTime, None) if facts.cpu <= self.bounds(1).cpu => {

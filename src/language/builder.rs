@@ -77,7 +77,7 @@ impl Builder {
         let count_down = |count: usize| Some(count.saturating_sub(1));
         let upcoming = self
             .upcoming
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, count_down);
         let Some(language) = &plan.language else {
             return self.install(&plan.files[0], plan.is_transient);
         };
@@ -254,9 +254,9 @@ impl Builder {
 
     /// Makes what speeds up all programs of a language, such as a precompiled header, now.
     pub fn prepare(&self, language: &Language) -> Result<(), BuildError> {
-        self.compiler(&language.id)?.make_shared()?;
+        self.compiler(&language.id)?.prepare()?;
         // Judging does not depend on it, and `doctor` tries the sanitizer on its own.
-        let _ = (self.sanitizing_compiler(&language.id)).and_then(|it| it.make_shared());
+        let _ = (self.sanitizing_compiler(&language.id)).and_then(|it| it.prepare());
         Ok(())
     }
 

@@ -5,6 +5,7 @@
 //! ```text
 //! use        locked shared by whoever uses the slot, and exclusively to evict it
 //! write      locked by the one process that fills the slot
+//! misses     a byte for each build that would have used an optional entry
 //! manifest   appears in one step, once the entry is whole
 //! XXXXXX/    the entry's files; a folder that the manifest does not name is rubbish
 //! ```
@@ -192,10 +193,10 @@ impl Cache {
         for (idle, path) in slots {
             let manifest = read_manifest::<IgnoredAny>(&path);
             // Folders and part-filled blocks take room too.
-            kept += manifest
-                .as_ref()
-                .map_or(0, |it| it.content.bytes + ((it.content.files + 3) << 12));
-            if manifest.is_none() || kept > max_bytes || idle > MAX_IDLE {
+            let content = manifest.as_ref().map(|it| &it.content);
+            kept += content.map_or(0, |it| it.bytes + (it.files << 12)) + (3 << 12);
+            let is_abandoned = manifest.is_none() && !path.join("misses").exists();
+            if is_abandoned || kept > max_bytes || idle > MAX_IDLE {
                 // One that is in use, or that cannot be removed, waits for the next sweep.
                 let _ = evict(&path);
             }

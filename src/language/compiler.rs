@@ -12,12 +12,14 @@ use std::time::Duration;
 use lru::LruCache;
 
 use super::cache::{Cache, CacheEntry};
-use super::definition::{Shared, matches};
+use super::definition::Shared;
 use super::layout::{BINARY, Layout, write_files};
+use super::precompiled::Header;
+use super::shared::SharedFiles;
 use super::steps::{BuildSteps, CompileFailure, Compiled, common_env};
 use super::support::Support;
 use super::template::Variables;
-use super::{BuildError, Identity, Language, Profile, Toolchain, executable, utilities};
+use super::{BuildError, Identity, Language, Profile, Toolchain, executable, filling, utilities};
 use crate::model::{Isolation, MIB, digest, hash};
 use crate::sandbox::{self, Servers};
 
@@ -44,13 +46,6 @@ pub(super) struct Compiler {
     /// The last few transient builds, by their keys.
     recent: Mutex<LruCache<blake3::Hash, Arc<CacheEntry<Compiled>>>>,
     driver: OnceLock<Result<CacheEntry<()>, BuildError>>,
-}
-
-/// The state of the files that all programs of a language share, such as a precompiled header.
-#[derive(Debug, Default)]
-struct SharedFiles {
-    made: OnceLock<Result<Arc<CacheEntry<()>>, BuildError>>,
-    is_begun: AtomicBool,
 }
 
 /// A finished build.
@@ -82,19 +77,20 @@ impl Compiler {
     ) -> Result<Self, BuildError> {
         let toolchain = Toolchain::find(language, cache)?;
         let parts = [&language.fingerprint, &toolchain.fingerprint()];
+        let identity = Identity {
+            language: Some(language.id.clone()),
+            compiler: toolchain.version.clone(),
+            fingerprint: digest(&parts),
+        };
         Ok(Self {
-            identity: Identity {
-                language: Some(language.id.clone()),
-                compiler: toolchain.version.clone(),
-                fingerprint: digest(&parts),
-            },
             language: Arc::clone(language),
             cache: cache.clone(),
-            shared: SharedFiles::default(),
+            shared: SharedFiles::new(language, &toolchain, &identity, cache),
             is_working: AtomicBool::new(false),
             builds: AtomicUsize::new(0),
             recent: Mutex::new(LruCache::new(RECENT_BUILDS)),
             driver: OnceLock::new(),
+            identity,
             toolchain,
             support,
             isolation,
@@ -122,7 +118,7 @@ impl Compiler {
             .run
             .iter()
             .any(|word| word.contains("{shared}"));
-        let shared = runs_use_shared.then(|| self.shared_if_made()).flatten();
+        let shared = runs_use_shared.then(|| self.shared.for_runs()).flatten();
         Ok(Built { entry, shared })
     }
 
@@ -157,6 +153,7 @@ impl Compiler {
     fn key(&self, layout: &Layout, options: BuildOptions<'_>) -> blake3::Hash {
         let hidden = sandbox::withheld(&self.readable(), options.private);
         let fill = self.fill_for(options.profile);
+        let is_whole = options.profile.is_tool() && self.language.builds_with("whole_program");
         let confined = self.isolation != Isolation::None;
         let tools = [&self.identity.fingerprint, &self.support.fingerprint];
         let hidden = Vec::from_iter(hidden.iter().map(|path| path.as_os_str()));
@@ -165,7 +162,7 @@ impl Compiler {
             tools,
             confined,
             hidden,
-            fill,
+            (fill, is_whole),
             layout.fingerprint(),
         ))
     }
@@ -190,6 +187,12 @@ impl Compiler {
         let mut variables = self.variables(shared);
         layout.name_files(&mut variables, None);
         variables.set_list("fill", options.profile.fill());
+        if options.profile != Profile::Graded {
+            variables.set_list("report_fills", [""; 0]);
+        }
+        if !options.profile.is_tool() || layout.code().len() > 1 {
+            variables.set_list("whole_program", [""; 0]);
+        }
         // A linker takes a library only for the code that comes before it.
         let is_library =
             |flag: &&String| flag.starts_with("-l") && self.language.builds_with("libraries");
@@ -264,6 +267,7 @@ impl Compiler {
             let linked = fs::read(&binary)?;
             fs::remove_file(&binary)?;
             executable::write(&binary, &linked)?;
+            filling::summarise(folder)?;
         }
         if compiled.is_ok() && self.language.tool_processes.is_some() {
             executable::mark_all(folder)?;
@@ -354,53 +358,32 @@ impl Compiler {
         })
     }
 
-    /// The shared files for a build. Where they only save time, nobody waits for them: one
-    /// worker makes them when enough programs will gain, and the others go on without.
     fn shared_for(
         &self,
         layout: &Layout,
         upcoming: usize,
     ) -> Result<Option<Arc<CacheEntry<()>>>, BuildError> {
-        let Some(shared) = &self.language.shared else {
-            return Ok(None);
-        };
-        let Some(pays_after) = shared.pays_after else {
-            return self.make_shared();
-        };
-        if shared.when.is_some() && !layout.code().iter().all(|code| matches(&shared.when, code)) {
-            return Ok(None);
-        }
-        if let Some(made) = self.shared_if_made() {
-            return Ok(Some(made));
-        }
-        let slot = self.cache.slot(self.shared_key())?;
-        // If making them fails, only every so many builds try again.
-        let is_due = slot.count_miss().is_multiple_of(pays_after as u64);
-        let is_my_job = (is_due || upcoming >= pays_after)
-            && !slot.is_being_made()
-            && !self.shared.is_begun.swap(true, Ordering::Relaxed);
-        Ok(is_my_job
-            .then(|| self.make_shared().ok())
-            .flatten()
-            .flatten())
+        (self.shared).for_build(layout, upcoming, &|key, shared, header| {
+            self.make_shared(key, shared, header)
+        })
     }
 
-    fn shared_if_made(&self) -> Option<Arc<CacheEntry<()>>> {
-        if self.shared.made.get().is_none() {
-            let entry = self.cache.slot(self.shared_key()).ok()?.read()?;
-            self.shared.made.get_or_init(|| Ok(Arc::new(entry)));
-        }
-        self.shared.made.get()?.clone().ok()
+    /// Makes the shared files that most programs use.
+    pub fn prepare(&self) -> Result<(), BuildError> {
+        (self.shared).prepare(&|key, shared, header| self.make_shared(key, shared, header))
     }
 
-    /// Makes the language's shared files, if it has any and they are not there.
-    pub fn make_shared(&self) -> Result<Option<Arc<CacheEntry<()>>>, BuildError> {
-        let make = |shared: &Shared| {
-            self.make_once(self.shared_key(), &shared.files, &shared.build)
-                .map(Arc::new)
-        };
-        let shared = self.language.shared.as_ref();
-        (shared.map(|shared| self.shared.made.get_or_init(|| make(shared)).clone())).transpose()
+    fn make_shared(
+        &self,
+        key: blake3::Hash,
+        shared: &Shared,
+        header: Option<&Header>,
+    ) -> Result<CacheEntry<()>, BuildError> {
+        let (mut files, mut variables) = (shared.files.clone(), self.variables(None));
+        if let Some(header) = header {
+            header.lay_out(&mut files, &mut variables, &self.language.flags);
+        }
+        self.make_once(key, &files, &shared.build, &variables)
     }
 
     /// The folder of the fork server's driver, if that has to be compiled.
@@ -415,9 +398,14 @@ impl Compiler {
                 &self.support.fingerprint,
             ))
         };
-        let made = self
-            .driver
-            .get_or_init(|| self.make_once(key(), &BTreeMap::new(), &server.build));
+        let made = self.driver.get_or_init(|| {
+            self.make_once(
+                key(),
+                &BTreeMap::new(),
+                &server.build,
+                &self.variables(None),
+            )
+        });
         Ok(Some(&made.as_ref().map_err(Clone::clone)?.folder))
     }
 
@@ -427,21 +415,13 @@ impl Compiler {
         key: blake3::Hash,
         files: &BTreeMap<String, String>,
         steps: &[Vec<String>],
+        variables: &Variables,
     ) -> Result<CacheEntry<()>, BuildError> {
         self.cache.slot(key)?.read_or_make(|folder| {
             write_files(folder, files)?;
-            let made = self.steps(folder, &self.variables(None), steps)?.run()?;
+            let made = self.steps(folder, variables, steps)?.run()?;
             made.map(drop)
                 .map_err(|failure| self.language.broken(failure.gist()))
         })
-    }
-
-    /// Shared files may hold their own path, so they do not survive a move of the cache.
-    fn shared_key(&self) -> blake3::Hash {
-        hash(&(
-            "shared",
-            &self.identity.fingerprint,
-            self.cache.root.as_os_str(),
-        ))
     }
 }

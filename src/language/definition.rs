@@ -151,6 +151,8 @@ pub(super) struct Shared {
     pub when: Option<Pattern>,
     /// How many programs make it worth building; none if they cannot do without it.
     pub pays_after: Option<usize>,
+    /// Whether it is made for each set of standard headers that C++ programs open with.
+    pub precompiles: bool,
     pub files: BTreeMap<String, String>,
     pub build: Vec<Vec<String>>,
 }

@@ -334,6 +334,11 @@ impl Layout {
         self.files.get(name.as_ref()).map(Vec::as_slice)
     }
 
+    /// The path of each file.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.keys()
+    }
+
     /// Each file of source code, whether or not the build is given it.
     pub fn code_files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
         let files = self.files.iter().filter(|it| self.language.compiles(it.0));

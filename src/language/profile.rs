@@ -10,7 +10,9 @@ pub enum Profile {
     Search,
     /// Whatever was there before, which costs no time.
     Plain,
-    /// Like `Plain`, and a crash never ends with an exit code that stands for a verdict.
+    /// Like `Plain`, for one of a problem's own programs.
+    Tool,
+    /// Like `Tool`, and a crash never ends with an exit code that stands for a verdict.
     Checker,
     /// Like `Graded`, with the language's sanitizers and warnings, to explain a failure.
     Sanitized,
@@ -22,7 +24,11 @@ impl Profile {
         match self {
             Self::Graded | Self::Sanitized => Some("zero"),
             Self::Search => Some("pattern"),
-            Self::Plain | Self::Checker => None,
+            Self::Plain | Self::Tool | Self::Checker => None,
         }
+    }
+
+    pub(super) fn is_tool(self) -> bool {
+        matches!(self, Self::Tool | Self::Checker)
     }
 }

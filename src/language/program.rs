@@ -12,7 +12,7 @@ use super::layout::{BINARY, Layout};
 use super::steps::common_env;
 use super::support::{LAUNCHER_ENTRY, Support};
 use super::template::{UnknownPlaceholder, Variables};
-use super::{ANSWERS, BuildError, Identity, Language, Profile, utilities, warm};
+use super::{ANSWERS, BuildError, Identity, Language, Profile, filling, utilities, warm};
 use crate::model::{Limits, MIB, NamedFile};
 use crate::sandbox::{self, Guest, PROGRAM_FOLDER, hard_limits};
 
@@ -162,6 +162,11 @@ impl Program {
     /// Whether its build gave a value to local variables that have none.
     pub fn has_filled_locals(&self) -> bool {
         self.source_if_filled().is_some()
+    }
+
+    /// Whether filling them is known to take next to no time.
+    pub(crate) fn fills_cheaply(&self) -> bool {
+        matches!(&*self.kind, Kind::Source(it) if filling::was_cheap(&it.built.entry.folder))
     }
 
     /// Whether its build wrote an executable that is not for this host's loader.

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
-use super::load::{LOCAL, load};
+use super::load::{LOCAL, load, load_up_to};
 use super::markers::{MARKERS, is_marked};
 use super::place::{MAX_LISTED, Place, is_plain_name};
 use super::{Origin, Problem, ProblemError, foreign, native, pairing};
 use crate::archive::{FileStamp, extension};
-use crate::model::{NamedFile, hash};
+use crate::model::{MIB, NamedFile, hash};
 
 static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
 static REFERENCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reference");
@@ -21,6 +21,20 @@ pub fn find(spec: &str) -> Result<Problem, ProblemError> {
     let mut problem = open(spec)?;
     problem.require_sound_tests()?;
     Ok(problem)
+}
+
+/// Like [`find`], for showing a problem and not for judging: a test in a zip may be cut after 256 KiB.
+pub fn preview(spec: &str) -> Result<Problem, ProblemError> {
+    let path = Path::new(spec);
+    let cut = (is_zip(path) && path.is_file()).then(|| load_up_to(path, MIB / 4));
+    // A jug problem's inputs are parsed, and so must be whole.
+    if let Some(Ok(mut problem)) = cut
+        && problem.jug_rules().is_none()
+        && problem.require_sound_tests().is_ok()
+    {
+        return Ok(problem);
+    }
+    find(spec)
 }
 
 /// Like [`find`], but the problem may have no tests, or [faulty](Problem::test_faults) ones.
@@ -36,7 +50,7 @@ pub fn open(spec: &str) -> Result<Problem, ProblemError> {
         };
     }
     if path.is_file() && MARKERS.iter().any(|marker| path.ends_with(marker)) {
-        let folder = path.parent().filter(|folder| *folder != "");
+        let folder = path.parent().filter(|folder| !folder.is_empty());
         return load(folder.unwrap_or(Path::new(".")));
     }
     match open_named(spec) {

@@ -18,7 +18,12 @@ const EXAMPLES: &str = "reference";
 
 /// The problem in the folder or zip at `path`.
 pub(super) fn load(path: &Path) -> Result<Problem, ProblemError> {
-    let (top, folder) = unpack(path)?;
+    load_up_to(path, u64::MAX)
+}
+
+/// The same, with only the first `head` bytes of each test in a zip.
+pub(super) fn load_up_to(path: &Path, head: u64) -> Result<Problem, ProblemError> {
+    let (top, folder) = unpack(path, head)?;
     let name = match path.is_dir() {
         true => top.real().file_name().map(ToOwned::to_owned),
         false => path.file_stem().map(ToOwned::to_owned),
@@ -79,7 +84,7 @@ fn read_tests(
     path: &Path,
     regroup: fn(&Place, &mut Problem) -> Result<(), ProblemError>,
 ) -> Result<Problem, ProblemError> {
-    let (top, folder) = unpack(path)?;
+    let (top, folder) = unpack(path, u64::MAX)?;
     let mut problem = Problem::new("", Origin::Path(path.to_owned()), Vec::new());
     (problem.tests, problem.scoring) = plain_scoring::scored_tests(&top)?;
     regroup(&top, &mut problem)?;
@@ -118,8 +123,8 @@ fn reference_folder(top: &Place, name: &str) -> Result<Option<Place>, ProblemErr
 }
 
 /// Opens a folder, or a zip without the folder that may wrap all of it.
-fn unpack(path: &Path) -> Result<(Place, Folder), ProblemError> {
-    let folder = Folder::open(path, ArchiveLimits::PACKAGE)?;
+fn unpack(path: &Path, head: u64) -> Result<(Place, Folder), ProblemError> {
+    let folder = Folder::open_up_to(path, ArchiveLimits::PACKAGE, head)?;
     let mut top = Place::on_disk(folder.path(), path)?;
     if !path.is_dir()
         && let [only] = &top.children()?[..]

@@ -36,7 +36,7 @@ pub use checker::*;
 pub use error::ProblemError;
 pub use example::*;
 pub(crate) use find::{bundled, bundled_files, discover, files_in, stamp};
-pub use find::{find, names, open, open_named};
+pub use find::{find, names, open, open_named, preview};
 pub(crate) use fingerprint::programs_fingerprint;
 pub use group::*;
 pub(crate) use harness::{Harness, Import};

@@ -89,7 +89,7 @@ pub struct Workspace {
 pub struct Bounds {
     /// CPU time of everything that the run starts.
     pub cpu: Duration,
-    /// Time on the clock.
+    /// Time on the clock, for a run that is not starved.
     pub wall: Duration,
     /// Bytes of resident memory and page tables.
     pub memory: u64,
@@ -106,6 +106,16 @@ impl Bounds {
     pub fn stack(&self) -> u64 {
         self.short_stack.unwrap_or(stack_for(self.memory))
     }
+
+    /// The time on the clock for a run that stays starved.
+    pub fn longest_wall(&self) -> Duration {
+        self.wall.saturating_mul(16)
+    }
+}
+
+/// Whether a run that has `waited` so long for a core, in `wall` on the clock, was kept from running.
+pub fn is_starved(waited: Duration, wall: Duration) -> bool {
+    waited > wall / 4
 }
 
 /// The stack of a run with this much `memory`. Runaway recursion passes the bound on memory

@@ -14,7 +14,7 @@ use super::sys::{self, CpuClock, Key, Reaped};
 use super::tracer::{Traced, Tracer};
 use super::wire::Setup;
 use super::workspace::Quota;
-use super::{Exceeded, Exit, Facts, Role, SandboxError, WarmStart, policy};
+use super::{Exceeded, Exit, Facts, Role, SandboxError, WarmStart, is_starved, policy};
 
 /// How often one process is inspected. A run's end is noticed at once, not at an inspection.
 const PROCESS_INTERVAL: Duration = Duration::from_millis(2);
@@ -275,7 +275,15 @@ impl<'a> Watcher<'a> {
 
     /// Children can report without end, so their news must not put the bound off for ever.
     fn is_long_past_wall(&self, run: &Progress<'_>) -> bool {
-        run.wall > self.setup.bounds.wall + 2 * (self.interval() + LONGEST_DELAY)
+        run.wall > self.wall_for(run) + 2 * (self.interval() + LONGEST_DELAY)
+    }
+
+    /// A busy host is waited out, since starting the run again would only add to the load.
+    fn wall_for(&self, run: &Progress<'_>) -> Duration {
+        match is_starved(run.waited_for_core, run.wall) {
+            true => self.setup.bounds.longest_wall(),
+            false => self.setup.bounds.wall,
+        }
     }
 
     /// Handles the events of a traced run, until there are none or an inspection is `due`.
@@ -395,7 +403,7 @@ impl<'a> Watcher<'a> {
             (crowded, Exceeded::Tasks),
             (memory > bounds.memory, Exceeded::Memory),
             (cpu > bounds.cpu + run.free_cpu, Exceeded::Cpu),
-            (wall > bounds.wall + run.free_wall, Exceeded::Wall),
+            (wall > self.wall_for(run) + run.free_wall, Exceeded::Wall),
             (wall > run.last_busy.1 + BUILD_IDLE, Exceeded::Idle),
         ]
         .into_iter()

@@ -7,15 +7,16 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::budget::Budget;
+use super::failure::{Failure, text};
+use super::generated::{generated_groups, test_of_example};
 use super::inputs::{drawn, pack_size, probes};
-use super::reduce::{Failure, generated_groups, test_of_example, text};
 use super::searcher::{Searcher, Stop};
 use super::shrink::shrink;
 use super::sweep::{Found, SearchState, sweep};
 use super::withheld::Withheld;
 use crate::judge::{Generator, Reusable, Session};
 use crate::jugs::{Case, Rules};
-use crate::model::{Ruling, SearchOutcome, Source, Verdict};
+use crate::model::{Ruling, SearchOutcome, Source, SubmissionResult, Verdict};
 use crate::problem::Test;
 
 /// The CPU time of one student's passing runs, for finding an input and again for shrinking it.
@@ -86,8 +87,18 @@ impl<'a> SmallInputs<'a> {
         Ok(Some(Self { withheld, kind }))
     }
 
-    /// What the search finds for `source`; none if the judge kept it from an outcome.
-    pub(crate) fn search(&self, session: &Session<'a>, source: &Source) -> Option<SearchOutcome> {
+    /// What the search finds for `source`, which was `graded` so; none if it is not worth making,
+    /// or the judge kept it from an outcome.
+    pub(crate) fn search(
+        &self,
+        session: &Session<'a>,
+        source: &Source,
+        graded: &SubmissionResult,
+    ) -> Option<SearchOutcome> {
+        // The student has an input already, and any other would cost the whole time limit again.
+        if (graded.tests.iter()).any(|it| !it.hidden && it.verdict() == Verdict::TimeLimit) {
+            return None;
+        }
         let plan = session.context.detect(source).plan.ok()?;
         let searcher = Searcher {
             session,
@@ -99,16 +110,16 @@ impl<'a> SmallInputs<'a> {
         };
         let mut state = SearchState::default();
         let ended = match &self.kind {
-            Kind::Jugs(rules) => search_jugs(searcher, rules, &mut state),
+            Kind::Jugs(rules) => search_jugs(searcher, rules, graded.verdict(), &mut state),
             Kind::Generated {
                 tests,
                 source,
                 generators,
             } => first_failure(searcher, tests, &mut state, |failure| {
-                generators.lend(
-                    || Ok(Generator::new(session, source)?),
-                    |it| searcher.within(SEARCH_TIME, |searcher| failure.reduce(it, searcher)),
-                )
+                failure.improve(searcher, SEARCH_TIME, |shrinker| {
+                    let start = || Ok(Generator::new(session, source)?);
+                    generators.lend(start, |it| shrinker.reduce(it))
+                })
             }),
         };
         if let Err(Stop::Fault(_)) = ended {
@@ -134,13 +145,21 @@ fn is_cheap_to_shrink(ruling: &Ruling) -> bool {
 }
 
 /// Tries the probes, the smallest first, and then drawn cases, which have to be shrunk.
-fn search_jugs(searcher: Searcher<'_>, rules: &Rules, state: &mut SearchState) -> Result<(), Stop> {
+fn search_jugs(
+    searcher: Searcher<'_>,
+    rules: &Rules,
+    verdict: Verdict,
+    state: &mut SearchState,
+) -> Result<(), Stop> {
     let mut cases = Vec::from_iter(probes(rules));
     let probed = cases.len() as u64;
     cases.extend(drawn(rules, u32::MAX, SEED).flatten().take(INPUTS));
     cases.retain(|&case| searcher.may_show(&rules.write_input(&[case])));
     // Short packs keep the narrowing short, and still expose state that is left over.
-    let packs = cases.chunks(pack_size(rules).min(8)).map(<[Case]>::to_vec);
+    let most = if verdict == Verdict::TimeLimit { 1 } else { 8 };
+    let packs = cases
+        .chunks(pack_size(rules).min(most))
+        .map(<[Case]>::to_vec);
     sweep(searcher, rules, packs, false, state, |_| ())?;
     match &mut state.confirmed {
         Some(found) if found.place > probed && is_cheap_to_shrink(&found.example.ruling) => {
@@ -159,13 +178,15 @@ fn first_failure(
     let mut failed = None;
     searcher.stream(tests.iter().map(|test| ((), test)), |((), test), result| {
         state.checked += 1;
-        failed = Some(test).filter(|_| !result.verdict().is_accepted());
-        Ok(failed.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
+        failed = (!result.verdict().is_accepted()).then(|| (test.clone(), result.ruling));
+        Ok(failed
+            .as_ref()
+            .map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
     })?;
-    let Some(test) = failed.cloned() else {
+    let Some((test, seen)) = failed else {
         return Ok(());
     };
-    let Some(ruling) = searcher.runner().confirm(&test)? else {
+    let Some(ruling) = searcher.runner().confirm(&test, &seen)? else {
         return Ok(());
     };
     let mut failure = Failure { test, ruling };

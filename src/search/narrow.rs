@@ -1,6 +1,6 @@
 //! Narrows a failed run of many cases down to the cases at fault.
 
-use super::searcher::{ColdRunner, Stop};
+use super::searcher::{SerialRunner, Stop};
 use crate::jugs::{Case, Rules};
 use crate::model::{Limits, Ruling, TestResult, Usage, Verdict};
 use crate::problem::Test;
@@ -19,7 +19,7 @@ pub(super) fn test_of(rules: &Rules, cases: &[Case]) -> Test {
 
 pub(super) struct Narrower<'a> {
     pub(super) rules: &'a Rules,
-    pub(super) cold: ColdRunner<'a>,
+    pub(super) cold: SerialRunner<'a>,
     /// Whether to look on after the first suspect.
     pub(super) finds_all: bool,
 }

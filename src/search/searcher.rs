@@ -8,7 +8,7 @@ use super::budget::Budget;
 use super::withheld::Withheld;
 use crate::judge::{AsTest, Runner, Session};
 use crate::language::Program;
-use crate::model::{Ruling, TestResult};
+use crate::model::{Cause, Ruling, TestResult};
 use crate::problem::Test;
 
 /// A failure counts once it has repeated this often, or for as long as `confirm_for` allows.
@@ -45,10 +45,19 @@ pub(crate) struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub(super) fn runner(self) -> ColdRunner<'a> {
-        ColdRunner {
+    /// Runs the program as `run` would with no warm starts.
+    pub(super) fn runner(self) -> SerialRunner<'a> {
+        SerialRunner {
             searcher: self,
             runner: self.session.runner(self.program),
+        }
+    }
+
+    /// Runs it as [`stream`](Self::stream) does.
+    pub(super) fn warm_runner(self) -> SerialRunner<'a> {
+        SerialRunner {
+            searcher: self,
+            runner: self.session.search_runner(self.program),
         }
     }
 
@@ -115,20 +124,24 @@ impl<'a> Searcher<'a> {
     }
 }
 
-/// Runs the program as `run` would, one test at a time.
-pub(super) struct ColdRunner<'a> {
+/// Runs the program on one test at a time.
+pub(super) struct SerialRunner<'a> {
     pub(super) searcher: Searcher<'a>,
     runner: Runner<'a>,
 }
 
-impl ColdRunner<'_> {
+impl SerialRunner<'_> {
     pub(super) fn judge(&mut self, test: &Test) -> Result<TestResult, Stop> {
         self.searcher.proceed()?;
         self.searcher.take(self.runner.judge(test))
     }
 
-    /// The ruling on `test`, if the program fails it on every fresh run.
-    pub(super) fn confirm(&mut self, test: &Test) -> Result<Option<Ruling>, Stop> {
+    /// The ruling on `test`, which a search has `seen` fail, if the program fails it on every fresh run.
+    pub(super) fn confirm(&mut self, test: &Test, seen: &Ruling) -> Result<Option<Ruling>, Stop> {
+        // A fresh run would be no quicker, and a quick search cannot afford to see that.
+        if self.searcher.confirm_for.is_zero() && seen.cause == Some(Cause::CpuTime) {
+            return Ok(Some(seen.clone()));
+        }
         let start = Instant::now();
         let mut first = None;
         for _ in 0..REPEATS {

@@ -86,7 +86,7 @@ fn relatives(rules: &Rules, case: Case) -> BTreeSet<Case> {
 }
 
 /// Positive numbers below `number`, rising: far apart at first, then ever closer to it.
-pub(super) fn ladder(number: u64) -> impl Iterator<Item = u64> {
+fn ladder(number: u64) -> impl Iterator<Item = u64> {
     let far = [1, 2, 3, number / 16, number / 4];
     let near = (1..u64::BITS).map(|shift| number >> shift).chain(1..=3);
     let rungs = far

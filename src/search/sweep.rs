@@ -108,7 +108,7 @@ fn after_failure(
         // Only the failure that is reported is repeated. Later ones are just counted.
         if state.confirmed.is_none() {
             let test = test_of(narrower.rules, &suspect.cases);
-            match narrower.cold.confirm(&test)? {
+            match narrower.cold.confirm(&test, &suspect.ruling)? {
                 Some(mut ruling) => {
                     if suspect.cases.len() > 1 {
                         ruling.advise(LEFT_OVER);

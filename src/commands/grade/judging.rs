@@ -129,7 +129,8 @@ impl ProblemGrader<'_> {
             {
                 session.explain(&source, &mut grade.result);
                 let inputs = inputs.as_ref().ok().and_then(Option::as_ref);
-                grade.small_failure = inputs.and_then(|it| it.search(&session, &source));
+                grade.small_failure =
+                    inputs.and_then(|it| it.search(&session, &source, &grade.result));
                 store.derive_result(subject, subject, &grade)?;
             }
             self.progress.advance();

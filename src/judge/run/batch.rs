@@ -19,12 +19,11 @@ pub struct Started {
 
 pub fn start(executor: &Executor<'_>, slot: &mut Slot, test: &Test) -> Result<Started, RunError> {
     let problem = executor.context.problem;
-    let input = check::input(problem, test)?;
     let stdin = match &problem.io.input_file {
         Some(name) => slot
-            .place(name, input)
+            .place(name, check::input(problem, test)?)
             .and_then(|()| input_file(io::empty())),
-        None => input_file(input),
+        None => executor.context.inputs.open(problem, test),
     }?;
     let stdout = sandbox::memory_file()?;
     let answer = executor

@@ -32,7 +32,7 @@ pub fn run(
                 interactor.stay_cold();
             }
             // It outwaits the submission, so a deadlock ends as the submission's time-out.
-            interactor.outwait(slot.config.spec.bounds.wall);
+            interactor.outwait(slot.config.spec.bounds.longest_wall());
             let outcome = (checker::lay_out(interactor.slot(), problem, test, shown))
                 .map_err(RunError::from)
                 .and_then(|()| converse(interactor, validator.protocol, executor, slot, test));

@@ -35,7 +35,7 @@ fn run_all(
     let shown = &executor.program.shown_files;
     // Its folder lasts from pass to pass, so none of its runs can be repeated elsewhere.
     validator.stay_cold();
-    validator.outwait(slot.config.spec.bounds.wall);
+    validator.outwait(slot.config.spec.bounds.longest_wall());
     checker::lay_out(validator.slot(), executor.context.problem, &test, shown)?;
     let mut outcome = run_one(validator, executor, slot, &test)?;
     let mut number = 1;

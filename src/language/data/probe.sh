@@ -127,6 +127,10 @@ c_compiler() {
     done
     fill=-ftrivial-auto-var-init=
     if compiles "$2" ${fill}zero; then say fill_locals $fill; fi
+    case $about in
+        *"clang version"*) say report_fills && say whole_program ;;
+        *) say report_fills -fdump-tree-optimized && say whole_program -fwhole-program ;;
+    esac
     if [ "$2" = c ]; then helper cc1; else helper cc1plus; fi
     helper as
     "$cc" -x "$2" -E -v - < /dev/null 2>&1 |

@@ -160,7 +160,12 @@ def report(error: Exception) -> None:
     """Does what the interpreter does with an uncaught exception, without this driver's frame."""
     trace = error.__traceback__ and error.__traceback__.tb_next
     flush(sys.stderr, sys.stdout)
-    sys.excepthook(type(error), error.with_traceback(trace), trace)
+    try:
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+    except SystemExit:
+        # Only CPython lets a hook choose the exit code.
+        if not IS_PYPY:
+            raise
 
 
 def prepare() -> "tuple[ModuleType, set[str]]":
@@ -241,4 +246,9 @@ def main() -> None:
 
 # Keeps these globals alive when the program takes the name.
 DRIVER = sys.modules["__main__"]
-main()
+try:
+    main()
+finally:
+    # The interpreter's own exit must be able to collect the program's globals.
+    if not IS_PYPY:
+        gc.unfreeze()

@@ -133,3 +133,17 @@ fn every_wrong_pots_solution_gets_a_small_input() {
             .contains("The table has only steps")
     );
 }
+
+#[test]
+fn an_endless_loop_is_searched_for_only_if_no_visible_test_shows_it() {
+    let scratch = course();
+    scratch.write(
+        "class/ada.c",
+        adder("for (volatile int on = x > 4; on;); sum += x"),
+    );
+    scratch.write("class/bo.c", adder("for (volatile int on = 1; on;);"));
+    let (_, results) = scratch.json("grade sum class --out out --time-limit 100ms");
+    assert_eq!(student(&results, "ada")["counterexample"]["verdict"], "TLE");
+    assert_eq!(student(&results, "bo")["verdict"], "TLE");
+    assert!(student(&results, "bo")["checked"].is_null());
+}

@@ -310,3 +310,51 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
     fs::write(&header, damaged).unwrap();
     workspace.judge("later.cpp", format!("{all}{main}// later\n"), "AC");
 }
+
+#[test]
+fn ordinary_headers_are_precompiled_across_commands_and_lend_a_program_nothing() {
+    if !installed("g++") {
+        return;
+    }
+    let workspace = Workspace::with_own_host();
+    workspace.configure("[cpp]\nflags = ['-H']");
+    workspace.write(
+        "sum/problem.toml",
+        "language.cpp.flags = ['-std=c++14', '-O0']",
+    );
+    workspace.write("sum/tests/1.in", "");
+    workspace.write("sum/tests/1.ans", "5");
+    for file in ["sum/1.in", "sum/1.out"] {
+        fs::remove_file(workspace.join(file)).unwrap();
+    }
+    let (streams, both) = (
+        "#include <iostream>\n",
+        "#include <iostream>\n#include <map>\n",
+    );
+    let main = "int main() { std::cout << std::map<int, int>{{1, 5}}[1]; }";
+    for edit in 0..4 {
+        workspace.judge("a.cpp", format!("{both}{main} // {edit}"), "AC");
+    }
+    // `-H` marks a precompiled header that the build takes.
+    let failed = workspace.judge("a.cpp", format!("{streams}{main}"), "CE");
+    if failed["provenance"]["compiler"]
+        .as_str()
+        .unwrap()
+        .contains("g++")
+    {
+        assert_eq!(workspace.cached("iostream.gch").len(), 2);
+        assert!(
+            failed["detail"]["stderr"]
+                .as_str()
+                .unwrap()
+                .starts_with("! "),
+            "{failed:#}"
+        );
+    }
+    workspace.judge("a.cpp", format!("{both}{streams}{main}"), "AC");
+    workspace.judge(
+        "a.cpp",
+        format!("{streams}#define first 1\n#include <map>\n{main}"),
+        "CE",
+    );
+}

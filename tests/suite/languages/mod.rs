@@ -89,14 +89,10 @@ impl Workspace {
     /// The results of `run` with these submissions and flags.
     fn run_all(&self, arguments: &[&str]) -> Vec<Value> {
         let mut command = self.pourjudge();
-        command.args([
-            "run",
-            "./sum",
-            "--memory-limit",
-            "64MiB",
-            "--time-limit",
-            "10s",
-        ]);
+        command.args(["run", "./sum", "--time-limit=10s"]);
+        if !arguments.iter().any(|it| it.starts_with("--memory-limit")) {
+            command.arg("--memory-limit=64MiB");
+        }
         let (_, document) = support::json(command.args(arguments));
         assert!(document["error"].is_null(), "{document:#}");
         document["submissions"].as_array().unwrap().clone()

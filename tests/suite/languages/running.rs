@@ -215,3 +215,29 @@ fn python_orders_a_set_the_same_way_every_time() {
         assert_eq!(first, second);
     }
 }
+
+#[test]
+fn each_program_reads_the_whole_of_a_large_input_and_cannot_change_it() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "sum/1.in",
+        "\u{feff}".to_owned() + &"1\r\n".repeat(2_000_000) + "1",
+    );
+    workspace.write("sum/1.out", "4000001 0");
+    let code = r#"#include <fcntl.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        int main(void) {
+            int bytes = 0, odd = 0;
+            for (int next; (next = getchar()) != EOF; bytes++) odd += next != "1\n"[bytes % 2];
+            int again = open("/dev/stdin", O_RDWR);
+            printf("%d %d", bytes, odd + (write(again, "2", 1) > 0) + !ftruncate(again, 0));
+        }"#;
+    let names = ["a.c", "b.c", "c.c", "d.c"];
+    for name in names {
+        workspace.write(name, code);
+    }
+    for result in workspace.run_all(&names) {
+        assert_eq!(result["verdict"], "AC", "{result:#}");
+    }
+}

@@ -95,3 +95,31 @@ fn searches_expose_an_unset_local_and_name_it() {
         );
     }
 }
+
+#[test]
+fn an_endless_loop_gets_a_plain_build_only_if_filling_could_be_why() {
+    let workspace = Workspace::with_own_host();
+    let once = "#include <stdio.h>\nint main(void) { char a[9999]; int n; for (;;) { LOCAL scanf(\"%s%d%s\", a, &n, b); } }";
+    let mut builds = 0;
+    for (local, is_rebuilt) in [
+        ("char b[9];", false),
+        ("char b[999];", true),
+        ("char b[n % 9 + 9];", true),
+    ] {
+        workspace.write("a.c", once.replace("LOCAL", local));
+        let line = ["run", "./sum", "a.c", "--time-limit=50ms"];
+        let (_, document) = support::json(workspace.pourjudge().args(line));
+        let result = &document["submissions"][0];
+        assert_eq!(result["verdict"], "TLE");
+        // The others are the graded build and the one that explains.
+        let before = std::mem::replace(&mut builds, workspace.cached("program.out").len());
+        if compiler_can_fill()
+            && result["provenance"]["compiler"]
+                .as_str()
+                .unwrap()
+                .contains("gcc")
+        {
+            assert_eq!(builds - before, 2 + usize::from(is_rebuilt), "{local}");
+        }
+    }
+}

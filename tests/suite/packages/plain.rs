@@ -289,3 +289,24 @@ fn a_stray_manifest_does_not_hide_the_problems_beside_it() {
         .tests("course/p/data/secret", &[1, 2])
         .says("verify course", 2, &["2 found"]);
 }
+
+#[test]
+fn a_zip_with_a_large_test_is_shown_as_its_folder_is_and_judged_whole() {
+    let input = "\r\n".repeat(2 << 20) + "7\r\n";
+    let files = [
+        ("sample/1.in", &*input),
+        ("sample/1.ans", "7"),
+        ("2.in", &input),
+        ("2.ans", "7"),
+    ];
+    let scratch = Scratch::new();
+    scratch.write("p.zip", crate::support::zip(files));
+    for (name, content) in files {
+        scratch.write(&format!("p/{name}"), content);
+    }
+    let [folder, zipped] =
+        ["show p", "show p.zip"].map(|line| scratch.json(line).1["samples"].take());
+    assert!(folder == zipped && folder[0]["answer"] == "7", "{zipped}");
+    scratch.write("echo.c", program(ECHO));
+    scratch.says("run p.zip echo.c", 0, &["100/100"]);
+}

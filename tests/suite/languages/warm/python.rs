@@ -1,6 +1,8 @@
 //! Python programs get the same verdict forked from a loaded interpreter as started afresh.
 
-use super::{SUM_PY, Workspace};
+use std::process::Command;
+
+use crate::languages::{SUM_PY, Workspace};
 use crate::support::{ONLY_WARM_PYTHON, installed};
 
 const TESTS: u32 = 6;
@@ -275,23 +277,35 @@ fn ordinary_programs_really_run_warm() {
 }
 
 #[test]
-fn each_warm_run_draws_its_own_random_numbers() {
-    if !installed("python3") {
+fn pypy_agrees_warm_and_cold() {
+    if !installed("pypy3") {
         return;
     }
     let workspace = workspace();
-    for number in 1..=64 {
-        workspace.write(&format!("sum/{number}.in"), "");
-        workspace.write(&format!("sum/{number}.out"), "1");
+    let programs = write_programs(&workspace, "");
+    let [warm, cold] = [&["--language=pypy"][..], &["--language=pypy", "--cold"]]
+        .map(|flags| verdicts(&workspace, &programs, flags));
+    let compared = programs.iter().zip(warm.iter().zip(&cold));
+    let different = Vec::from_iter(compared.filter(|(_, (warm, cold))| warm != cold));
+    assert!(different.is_empty(), "{different:?}");
+}
+
+#[test]
+fn forks_toss_their_own_coins() {
+    let code = format!("{ONLY_WARM_PYTHON}import random\nprint(random.randrange(2))");
+    super::toss_coins("python3", "coin.py", &code, &[]);
+    super::toss_coins("pypy3", "coin.py", &code, &["--language=pypy"]);
+}
+
+#[test]
+fn so_does_a_preloaded_numpy() {
+    let has_numpy = Command::new("python3")
+        .args(["-c", "import numpy"])
+        .output();
+    if has_numpy.is_ok_and(|it| it.status.success()) {
+        let code = format!("{ONLY_WARM_PYTHON}import numpy\nprint(numpy.random.randint(2))");
+        super::toss_coins("python3", "coin.py", &code, &[]);
     }
-    workspace.write(
-        "coin.py",
-        format!("{ONLY_WARM_PYTHON}import random\nprint(random.randrange(2))"),
-    );
-    // With one generator state for all, every run would come out alike, whichever way.
-    let found = verdicts(&workspace, &[("coin.py".to_owned(), "")], &["--jobs=1"]).remove(0);
-    let accepted = found.iter().filter(|verdict| *verdict == "AC").count();
-    assert!((8..=56).contains(&accepted), "{found:?}");
 }
 
 #[test]

@@ -1,0 +1,117 @@
+//! A program acts the same forked from a loaded runtime as started afresh.
+
+mod python;
+
+use regex_lite::Regex;
+use serde_json::Value;
+
+use super::Workspace;
+use crate::support::installed;
+
+const TOSSES: usize = 1000;
+
+/// Runs a program that prints 0 or 1, and fails unless it is forked, with four jobs on each core.
+fn toss_coins(tool: &str, name: &str, code: &str, flags: &[&str]) {
+    if !installed(tool) {
+        return;
+    }
+    let workspace = Workspace::new();
+    for number in 1..=TOSSES {
+        workspace.write(&format!("sum/{number}.in"), "");
+        workspace.write(&format!("sum/{number}.out"), "1");
+    }
+    workspace.write(name, code);
+    let jobs = format!(
+        "--jobs={}",
+        4 * std::thread::available_parallelism().unwrap().get().min(2)
+    );
+    let result = workspace
+        .run_all(&[&[name, &jobs, "--memory-limit=256MiB"], flags].concat())
+        .remove(0);
+    let tests = result["tests"].as_array().unwrap();
+    let [heads, tails] =
+        ["AC", "WA"].map(|verdict| tests.iter().filter(|it| it["verdict"] == verdict).count());
+    assert_eq!(
+        heads + tails,
+        TOSSES,
+        "{:#?}",
+        tests.iter().find(|it| it["verdict"] == "RE")
+    );
+    // With one generator state for a server's forks, each worker's runs would come out alike.
+    let changes = tests
+        .array_windows()
+        .filter(|[a, b]| a["verdict"] != b["verdict"])
+        .count();
+    assert!(
+        [heads, changes].iter().all(|it| (400..=600).contains(it)),
+        "{heads} {changes}"
+    );
+}
+
+/// Runs each habit that `pattern` finds in `source`. A crash is repeated cold, as are the last few.
+fn compare_habits(tool: &str, name: &str, source: &str, pattern: &str) {
+    if !installed(tool) {
+        return;
+    }
+    let workspace = Workspace::new();
+    let pattern = Regex::new(pattern).unwrap();
+    let habits = Vec::from_iter(pattern.captures_iter(source).map(|it| it[1].to_owned()));
+    for (number, habit) in (1..).zip(&habits) {
+        workspace.write(&format!("sum/{number}.in"), format!("{habit}\n"));
+        workspace.write(&format!("sum/{number}.out"), "never printed");
+    }
+    workspace.write(name, source);
+    let [warm, cold] = [&[][..], &["--cold"]].map(|flags| {
+        workspace
+            .run_all(&[&[name, "--jobs=1", "--memory-limit=256MiB"], flags].concat())
+            .remove(0)
+    });
+    let seen = |test: &Value| {
+        let (start, rest) = test["detail"]["output"].as_str().unwrap().split_at(4);
+        let said = [&test["verdict"], &test["cause"], &test["detail"]["stderr"]].map(Value::clone);
+        (start == "warm", (rest.to_owned(), said))
+    };
+    for (index, habit) in habits.iter().enumerate() {
+        let [(is_forked, warm), (_, cold)] = [&warm, &cold].map(|it| seen(&it["tests"][index]));
+        assert_eq!(warm, cold, "{habit}");
+        assert!(
+            is_forked || habit.starts_with("crash") || habit.starts_with("cold_"),
+            "{habit}"
+        );
+    }
+}
+
+#[test]
+fn java_habits_are_the_same() {
+    compare_habits(
+        "javac",
+        "Habits.java",
+        include_str!("Habits.java"),
+        r#"case "(\w+)""#,
+    );
+}
+
+#[test]
+fn node_habits_are_the_same() {
+    compare_habits(
+        "node",
+        "habits.js",
+        include_str!("habits.js"),
+        r"(?m)^  (\w+): ",
+    );
+}
+
+#[test]
+fn java_forks_toss_their_own_coins() {
+    let code = r#"class Coin { public static void main(String[] args) throws Exception {
+        Class.forName("PourjudgeTour");
+        System.out.println(new java.util.Random().nextInt(2));
+    } }"#;
+    toss_coins("javac", "Coin.java", code, &[]);
+}
+
+#[test]
+fn node_forks_toss_their_own_coins() {
+    let code = "require('assert')(!String(Math.random).includes('native')); console.log(Math.floor(Math.random() * 2))";
+    toss_coins("node", "coin.js", code, &[]);
+}
