@@ -1,13 +1,15 @@
 //! A scratch folder, and the means to time commands in it.
 
 use std::env;
-use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::Instant;
 
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -26,10 +28,12 @@ impl Bench {
     pub fn new() -> Self {
         let binary =
             env::var_os("POURJUDGE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_pourjudge").into());
-        Self {
+        let bench = Self {
             folder: tempfile::tempdir().unwrap(),
             binary: fs::canonicalize(binary).unwrap(),
-        }
+        };
+        bench.compile("spawn.c", include_str!("spawn.c"), "-static");
+        bench
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -74,6 +78,29 @@ impl Bench {
         binary
     }
 
+    /// Starts the program on each input and waits, with no sandbox and no checking. Says whether all exited with 0.
+    pub fn try_spawn(&self, argv: &[impl AsRef<OsStr>], inputs: &[PathBuf]) -> bool {
+        let mut command = self.command(self.path("spawn"), "");
+        command
+            .args(argv)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let list = String::from_iter(inputs.iter().map(|it| format!("{}\n", it.display())));
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(list.as_bytes())
+            .unwrap();
+        child.wait().unwrap().success()
+    }
+
+    pub fn bare_spawn(&self, argv: &[impl AsRef<OsStr>], inputs: &[PathBuf]) {
+        assert!(self.try_spawn(argv, inputs));
+    }
+
     /// Writes `count` random Pots inputs into `folder`.
     pub fn pots_tests(&self, folder: &str, count: usize) -> Vec<PathBuf> {
         let mut random = fastrand::Rng::with_seed(1);
@@ -114,25 +141,6 @@ pub fn submission(command: &mut Command) -> Value {
     serde_json::from_slice::<Value>(&output.stdout).unwrap()["submissions"][0].take()
 }
 
-/// Starts the program on each input and waits: no sandbox, no checking.
-pub fn bare_spawn(argv: &[impl AsRef<OsStr>], inputs: &[PathBuf]) {
-    let null = File::create("/dev/null").unwrap();
-    let mut command = Command::new(&argv[0]);
-    command
-        .args(&argv[1..])
-        .env_clear()
-        .stdout(Stdio::from(null));
-    for input in inputs {
-        assert!(
-            command
-                .stdin(File::open(input).unwrap())
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-}
-
 /// Works `items` off on two threads.
 pub fn on_two_cores<T: Send>(items: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
     let items = Mutex::new(items);
@@ -141,6 +149,16 @@ pub fn on_two_cores<T: Send>(items: impl Iterator<Item = T> + Send, work: impl F
         scope.spawn(worker);
         worker();
     });
+}
+
+/// Does `work` with all that it starts held to one core, where time on the clock is CPU time.
+pub fn on_one_core<T>(work: impl FnOnce() -> T) -> T {
+    let (allowed, mut one) = (sched_getaffinity(None).unwrap(), CpuSet::new());
+    one.set(sched_getcpu());
+    sched_setaffinity(None, &one).unwrap();
+    let outcome = work();
+    sched_setaffinity(None, &allowed).unwrap();
+    outcome
 }
 
 pub fn seconds(work: impl FnOnce()) -> f64 {
@@ -183,6 +201,13 @@ pub fn compare(work: &str, ours: f64, baseline: &str, theirs: f64, target: Targe
     };
     let [ours, theirs] = [ours, theirs].map(|seconds| seconds * 1000.0);
     println!("  {work:<38} {ours:>10.3} ms   {baseline:<18} {theirs:>10.3} ms   {verdict}");
+}
+
+/// The first command of this name on `PATH`.
+pub fn tool(name: &str) -> OsString {
+    which::which(name)
+        .unwrap_or_else(|_| panic!("{name} is not installed"))
+        .into()
 }
 
 /// The real interpreter, since a version manager's shim would slow the baseline down.

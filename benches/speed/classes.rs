@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::bench::{
-    Bench, SOLVER_CPP, SOLVER_PYTHON, Target, bare_spawn, compare, medians, on_two_cores, python,
-    seconds, succeed,
+    Bench, SOLVER_C, SOLVER_CPP, SOLVER_PYTHON, Target, compare, medians, on_one_core,
+    on_two_cores, python, seconds, succeed, tool,
 };
 
 const TESTS: usize = 50;
@@ -40,8 +42,11 @@ fn class(
     let inputs = bench.pots_tests("tests", TESTS);
     let [plain, first, again] = medians(3, || {
         let folders = (0..SAMPLE).map(|student| bench.path(&format!("class/{student}")));
-        let plain =
-            seconds(|| on_two_cores(folders, |folder| bare_spawn(&prepare(&folder), &inputs)));
+        let plain = seconds(|| {
+            on_two_cores(folders, |folder| {
+                bench.bare_spawn(&prepare(&folder), &inputs)
+            })
+        });
         ["cache", "out"]
             .into_iter()
             .for_each(|folder| bench.remove(folder));
@@ -76,7 +81,7 @@ pub fn each_language(bench: &Bench) {
         "//",
         &format!("#include <bits/stdc++.h>\n{SOLVER_CPP}"),
     );
-    class(bench, "C++", 100, 2.3, |folder| {
+    let compile = |folder: &Path| {
         succeed(
             bench
                 .command("g++", "-O2 -std=gnu++17 -o")
@@ -84,7 +89,23 @@ pub fn each_language(bench: &Bench) {
                 .arg(folder.join("main.cpp")),
         );
         vec![built(folder).into()]
-    });
+    };
+    class(bench, "C++, bits/stdc++.h", 100, 2.5, compile);
+
+    // Students differ in which other headers they include.
+    bench.remove("class");
+    for student in 0..40 {
+        let extras = ["cmath", "set", "sstream"].into_iter().enumerate();
+        let extras = extras
+            .filter(|(bit, _)| student >> bit & 1 == 1)
+            .map(|it| format!("#include <{}>\n", it.1));
+        let source = format!(
+            "#include <iostream>\n{}{SOLVER_CPP}\n// {student}\n",
+            String::from_iter(extras)
+        );
+        bench.write(&format!("class/{student}/main.cpp"), source);
+    }
+    class(bench, "C++, other headers", 40, 1.3, compile);
 
     let python = python();
     write_class(bench, 100, "main.py", "#", SOLVER_PYTHON);
@@ -92,7 +113,7 @@ pub fn each_language(bench: &Bench) {
         vec![python.clone().into(), folder.join("main.py").into()]
     });
 
-    let java = which::which("java").unwrap();
+    let java = tool("java");
     write_class(
         bench,
         30,
@@ -100,7 +121,7 @@ pub fn each_language(bench: &Bench) {
         "//",
         include_str!("../../reference/pots/accepted/Pots.java"),
     );
-    class(bench, "Java", 30, 1.2, |folder| {
+    class(bench, "Java", 30, 5.0, |folder| {
         let classes = built(folder).with_extension("classes");
         succeed(
             bench
@@ -108,13 +129,47 @@ pub fn each_language(bench: &Bench) {
                 .arg(&classes)
                 .arg(folder.join("Pots.java")),
         );
-        vec![
-            java.clone().into(),
-            "-cp".into(),
-            classes.into(),
-            "Pots".into(),
+        vec![java.clone(), "-cp".into(), classes.into(), "Pots".into()]
+    });
+}
+
+pub fn endless_loops(bench: &Bench) {
+    bench.remove("class");
+    for student in 0..10 {
+        let stall = [
+            "",
+            "__attribute__((constructor)) static void stall(void) { for (volatile int on = 1; on;); }",
+        ][student % 2];
+        bench.write(
+            &format!("class/{student}.c"),
+            format!("{SOLVER_C}{stall}// {student}\n"),
+        );
+    }
+    let [whole, reported] = medians(3, || {
+        ["cache", "out"]
+            .into_iter()
+            .for_each(|folder| bench.remove(folder));
+        let mut command = bench.pourjudge("grade pots class --out out --format=json");
+        let mut printed = Vec::new();
+        let whole = on_one_core(|| seconds(|| printed = command.output().unwrap().stdout));
+        let results: Value = serde_json::from_slice(&printed).unwrap();
+        let tests = results["submissions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|it| it["tests"].as_array().unwrap());
+        [
+            whole,
+            tests.map(|it| it["cpu_ms"].as_f64().unwrap()).sum::<f64>() / 1000.0,
         ]
     });
+    compare(
+        "10 students, of whom 5 loop for ever",
+        whole,
+        "the reported runs",
+        reported,
+        Target::AtMost(1.2),
+    );
 }
 
 pub fn many_students(bench: &Bench) {

@@ -1,6 +1,6 @@
 //! Problems that bring a checker or an interactor.
 
-use crate::bench::{Bench, Target, bare_spawn, compare, medians, on_two_cores, seconds, succeed};
+use crate::bench::{Bench, Target, compare, medians, on_two_cores, seconds, succeed};
 
 /// Prints each number that it reads, up to a 0.
 pub const ECHO: &str = r#"#include <stdio.h>
@@ -37,8 +37,8 @@ pub fn checker_and_interactor(bench: &Bench) {
     let [ours, bare] = medians(5, || {
         let ours = seconds(|| succeed(&mut bench.pourjudge("run checked echo --jobs=2")));
         let both = |inputs: &[_]| {
-            bare_spawn(&[&echo], inputs);
-            bare_spawn(&[&checker, &inputs[0], &inputs[0]], inputs);
+            bench.bare_spawn(&[&echo], inputs);
+            bench.bare_spawn(&[&checker, &inputs[0], &inputs[0]], inputs);
         };
         [ours, seconds(|| on_two_cores(inputs.chunks(50), both))].map(|time| time / TESTS as f64)
     });

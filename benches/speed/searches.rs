@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::bench::{
-    Bench, SOLVER_CPP, SOLVER_PYTHON, Target, bare_spawn, compare, medians, on_two_cores, python,
+    Bench, SOLVER_CPP, SOLVER_PYTHON, Target, compare, medians, on_one_core, on_two_cores, python,
     seconds, submission,
 };
 
@@ -42,7 +42,11 @@ fn race(bench: &Bench, program: &str, bound: u32, prepare: impl Fn() -> Vec<OsSt
         });
         let mut argv = Vec::new();
         let build = seconds(|| argv = prepare());
-        let runs = seconds(|| on_two_cores(sample.chunks(16), |inputs| bare_spawn(&argv, inputs)));
+        let runs = seconds(|| {
+            on_two_cores(sample.chunks(SAMPLE / 8), |inputs| {
+                bench.bare_spawn(&argv, inputs)
+            })
+        });
         let all = cases.len() as f64;
         [ours / all, build / all + runs / sample.len() as f64]
     })
@@ -82,4 +86,71 @@ pub fn exhaust(bench: &Bench) {
         bare,
         Target::Faster(8.0),
     );
+}
+
+const GENERATOR: &str = "import random, sys
+random.seed(int(sys.argv[1]))
+n = random.randint(20, 60)
+print(n)
+print(*[random.randint(1, 10**6) for _ in range(n)])";
+const VALIDATOR: &str = "import sys
+n, numbers = [line.split() for line in sys.stdin]
+sys.exit(len(n) != 1 or int(n[0]) != len(numbers))";
+const SOLUTION: &str = "input()\nprint(max(map(int, input().split())))";
+/// It compares the numbers as text.
+const WRONG: &str = "input()\nprint(max(input().split()))";
+
+/// `stress` on a problem whose programs are all in Python, on one core.
+pub fn stress(bench: &Bench) {
+    let manifest = "generator = 'make.py'\nsolution = 'solve.py'\n[validator]\nprogram = 'valid.py'\nprotocol = 'testlib'";
+    bench.write(
+        "max/problem.toml",
+        format!("{manifest}\n[[test]]\ninput = \"1\\n5\\n\"\noutput = '5'"),
+    );
+    let [generator, validator, solution] = [
+        ("make", GENERATOR),
+        ("valid", VALIDATOR),
+        ("solve", SOLUTION),
+    ]
+    .map(|(name, source)| bench.write(&format!("max/{name}.py"), source));
+    bench.write("wrong.py", WRONG);
+    let (python, inputs) = (python(), vec![bench.write("input", "3\n1 2 3\n"); 10]);
+    let [ours, plain, shrinking] = on_one_core(|| {
+        let mut seed = 0;
+        medians(5, || {
+            seed += 1;
+            let checked =
+                submission(&mut bench.pourjudge("stress max max/solve.py --for 2s"))["checked"]
+                    .take();
+            let plain = seconds(|| {
+                for program in [&generator, &validator, &solution, &solution] {
+                    bench.bare_spawn(&[&python, program, &"1".into()], &inputs);
+                }
+            });
+            let shrinking = seconds(|| {
+                let result =
+                    submission(&mut bench.pourjudge(&format!("stress max wrong.py --seed {seed}")));
+                assert!(
+                    result["counterexample"]["input"]
+                        .as_str()
+                        .unwrap()
+                        .starts_with("2\n"),
+                    "{result}"
+                );
+            });
+            [
+                2.0 / checked.as_f64().unwrap(),
+                plain / inputs.len() as f64,
+                shrinking,
+            ]
+        })
+    });
+    compare(
+        "an input, all in Python",
+        ours,
+        "bare spawn",
+        plain,
+        Target::Faster(6.0),
+    );
+    println!("  finding and shrinking a failure of 20 to 60 numbers: {shrinking:.2} s");
 }

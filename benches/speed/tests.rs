@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::bench::{
-    Bench, SOLVER_C, SOLVER_CPP, Target, bare_spawn, compare, medians, seconds, succeed,
+    Bench, SOLVER_C, SOLVER_CPP, Target, compare, medians, on_one_core, seconds, succeed,
 };
 use crate::peers;
 
@@ -36,18 +36,13 @@ pub fn per_test(bench: &Bench) {
     let [_, some, many] =
         [FEW, SOME, MANY].map(|count| bench.pots_tests(&count.to_string(), count));
     let (oj, tabox) = (peers::oj(bench), peers::tabox(bench));
-    // Given a second core, one job prepares and checks its tests there.
-    let on_one_core = || {
-        let core = rustix::thread::sched_getcpu();
-        let mut command = bench.command("taskset", &format!("--cpu-list {core}"));
-        command.arg(&bench.binary);
-        command
-    };
-    let [bare, one, one_core, two, with_oj, with_tabox] = medians(7, || {
+    let [bare, one, one_core, bare_one_core, two, with_oj, with_tabox] = medians(7, || {
         [
-            seconds(|| bare_spawn(&[&solver], &many)) / MANY as f64,
+            seconds(|| bench.bare_spawn(&[&solver], &many)) / MANY as f64,
             judged(|| bench.pourjudge(""), 1),
-            judged(on_one_core, 1),
+            // Given a second core, one job prepares and checks its tests there.
+            on_one_core(|| judged(|| bench.pourjudge(""), 1)),
+            on_one_core(|| seconds(|| bench.bare_spawn(&[&solver], &many))) / MANY as f64,
             judged(|| bench.pourjudge(""), 2),
             oj.as_ref()
                 .map_or(0.0, |oj| slope(SOME, |tests| oj(tests, &solver))),
@@ -73,7 +68,7 @@ pub fn per_test(bench: &Bench) {
         "a test, 1 job on 1 core",
         one_core,
         "bare spawn",
-        bare,
+        bare_one_core,
         Target::AtMost(1.2),
     );
     compare(
@@ -106,7 +101,7 @@ pub fn per_host(bench: &Bench) {
         };
         let [bare, ours] = medians(5, || {
             [
-                seconds(|| bare_spawn(&[&solver], &many)) / MANY as f64,
+                seconds(|| bench.bare_spawn(&[&solver], &many)) / MANY as f64,
                 judged(on_host, 1),
             ]
         });
