@@ -15,7 +15,9 @@ const MORE_STUDENTS: usize = 20;
 pub fn large(bench: &Bench) {
     let reader = bench.compile("reader.c", READER, "-static");
     let mut random = fastrand::Rng::with_seed(1);
-    bench.write("large/1.ans", "done\n");
+    for name in ["large/1.ans", "small/1.in", "small/1.ans"] {
+        bench.write(name, "done\n");
+    }
     for (saved, line_end) in [("CRLF", "\r\n"), ("LF", "\n")] {
         let lines = std::iter::repeat_with(|| {
             format!("{}{line_end}", random.u32(100_000_000..1_000_000_000))
@@ -23,12 +25,12 @@ pub fn large(bench: &Bench) {
         let input = [bench.write("large/1.in", String::from_iter(lines.take(5_000_000)))];
         let [first, later, reading] = on_one_core(|| {
             medians(5, || {
+                // What a student costs whatever the input is taken off.
                 let [two, many] = [2, 2 + MORE_STUDENTS].map(|count| {
-                    seconds(|| {
-                        succeed(
-                            &mut bench.pourjudge(&format!("run large{}", " reader".repeat(count))),
-                        )
-                    })
+                    let [large, small] = ["large", "small"]
+                        .map(|problem| format!("run {problem}{}", " reader".repeat(count)))
+                        .map(|line| seconds(|| succeed(&mut bench.pourjudge(&line))));
+                    large - small
                 });
                 let later = (many - two) / MORE_STUDENTS as f64;
                 [

@@ -47,10 +47,10 @@ pub fn derive(judge: &Judge, problem: &Problem) -> Result<Option<(u64, Timings)>
     let examples = timed_examples(problem);
     let entries = examples.iter().map(|example| entry(problem, example));
     // The time that filling local variables takes must not raise the limit.
-    let results = Session::new(judge, problem)
+    let session = Session::new(judge, problem)
         .with_profile(Profile::Plain)
-        .with_time_limit(PROVISIONAL_MS)
-        .judge_all(entries.collect(), false);
+        .with_time_limit(PROVISIONAL_MS);
+    let results = session.judge_all(entries.collect(), false);
     let failure = |reason: String| PrepareError::NoTimeLimit {
         problem: problem.name.clone(),
         reason,
@@ -72,11 +72,14 @@ pub fn derive(judge: &Judge, problem: &Problem) -> Result<Option<(u64, Timings)>
             None => "it has no accepted solution".into(),
         }));
     }
-    let slowest = examples
-        .iter()
-        .zip(&results)
-        .filter_map(|(example, result)| slowest_bound(example, result));
-    let slowest_ms = slowest.map(|test| test.usage.cpu_ms).fold(0.0, f64::max);
+    let slowest = (examples.iter().zip(&results))
+        .filter_map(|(&example, result)| Some((example, slowest_bound(example, result)?)));
+    let times = judge
+        .pool
+        .map(&Vec::from_iter(slowest), |&(example, timed)| {
+            cold_ms(&session, example, timed).unwrap_or(timed.usage.cpu_ms)
+        });
+    let slowest_ms = times.into_iter().fold(0.0, f64::max);
     let rule = problem.time_rule;
     let steps = (slowest_ms * rule.headroom / rule.step_ms as f64)
         .ceil()
@@ -88,6 +91,16 @@ pub fn derive(judge: &Judge, problem: &Problem) -> Result<Option<(u64, Timings)>
     let whole = examples.into_iter().zip(results).filter(is_whole);
     let timings = whole.map(|(_, result)| (result.name.clone(), result));
     Ok(Some((time_ms, timings.collect())))
+}
+
+/// The time of a cold run, if the `timed` one may have been warm. A limit must leave room for that.
+fn cold_ms(session: &Session<'_>, example: &Example, timed: &TestResult) -> Option<f64> {
+    let problem = session.problem();
+    let program = session.build(&example.source).ok();
+    let program = program.filter(|it| it.may_start_warm() && !problem.is_dialogue())?;
+    let test = problem.tests.iter().find(|it| it.name == timed.name)?;
+    let cold = session.runner(&program).judge(test);
+    cold.verdict().is_accepted().then_some(cold.usage.cpu_ms)
 }
 
 /// An entry that passes over the tests on which `example` need not be fast.

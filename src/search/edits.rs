@@ -113,7 +113,7 @@ impl<E, F: FnMut(&str) -> Result<Trial, E>> Editor<F> {
             1,
             2,
             3,
-            size / 16,
+            size / 10,
             size / 2,
             size.saturating_sub(2),
             size.saturating_sub(1),

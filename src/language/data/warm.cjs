@@ -37,6 +37,14 @@ Math.random = function random() {
     return ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
 };
 
+// Freeing the heap piece by piece takes a tenth of a short run. A module may yet fail by a pending `await`.
+const emit = process.emit;
+process.emit = function (event, ...values) {
+    const hadListeners = emit.call(this, event, ...values);
+    if (event === "exit" && values[0] === 0 && !process.exitCode && process.mainModule) process.reallyExit(0);
+    return hadListeners;
+};
+
 process.execArgv.splice(process.execArgv.indexOf("--require"), 2);
 delete require.cache[__filename];
 

@@ -228,9 +228,9 @@ def main() -> None:
         # Unlike `exec`, a function adds nothing to the depth of recursion but its frame.
         type(main)(code, vars(program))()  # type: ignore[misc]
     except SystemExit as request:
-        if request.code is not None and type(request.code) is not int:
+        if request.code is not None and type(request.code) not in (int, bool):
             raise
-        exit_code = request.code or 0
+        exit_code = int(request.code or 0)
     except Exception as error:  # noqa: BLE001
         report(error)
         exit_code = 1

@@ -89,9 +89,11 @@ impl Workspace {
     /// The results of `run` with these submissions and flags.
     fn run_all(&self, arguments: &[&str]) -> Vec<Value> {
         let mut command = self.pourjudge();
-        command.args(["run", "./sum", "--time-limit=10s"]);
-        if !arguments.iter().any(|it| it.starts_with("--memory-limit")) {
-            command.arg("--memory-limit=64MiB");
+        command.args(["run", "./sum"]);
+        for (flag, usual) in [("--time-limit", "10s"), ("--memory-limit", "64MiB")] {
+            if !arguments.iter().any(|it| it.starts_with(flag)) {
+                command.args([flag, usual]);
+            }
         }
         let (_, document) = support::json(command.args(arguments));
         assert!(document["error"].is_null(), "{document:#}");

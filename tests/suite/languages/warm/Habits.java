@@ -101,6 +101,18 @@ public class Habits {
                 out.println(System.getenv("ONLINE_JUDGE") + System.getProperty("ONLINE_JUDGE") + Runtime.getRuntime().availableProcessors());
                 break;
             case "rest_of_input": out.println(System.in.available() + " " + System.in.read()); break;
+            case "starts_a_process":
+                try {
+                    new ProcessBuilder("true").start();
+                } catch (IOException refused) {
+                    out.println("refused");
+                }
+                break;
+            case "writes_a_file": out.println(new File("made").mkdir()); break;
+            case "endless": while (!flag) runs++; break;
+            case "cold_flood":
+                for (int n = 0; n < 70; n++) System.err.write(new byte[1 << 20]);
+                break;
             case "cold_exit_125": System.exit(125); break;
             case "cold_full_heap": {
                 List<long[]> all = new ArrayList<>();

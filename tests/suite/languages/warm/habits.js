@@ -15,6 +15,7 @@ const habits = {
     process.on("beforeExit", () => console.log("before"));
     process.on("exit", (code) => console.log("exit", code));
   },
+  late_exit_code: () => process.on("exit", () => (process.exitCode = 4)),
   order: () => {
     setImmediate(() => {
       setTimeout(() => console.log("timer"));
@@ -57,6 +58,10 @@ const habits = {
   formats: () => console.log("%d é€", 1.5, new Map([[1n, [new Set("a")]]]), new Date(0), (1234.5).toLocaleString()),
   grouped: () => (console.count(), console.group("a"), console.table([1]), console.error("aside")),
   random: () => console.log(Math.random.name, Array.from({ length: 999 }, Math.random).every((it) => it >= 0 && it < 1)),
+  starts_a_process: () => console.log(require("child_process").spawnSync("true").status),
+  writes_a_file: () => fs.writeFile("made", "", (error) => console.log(Boolean(error))),
+  endless: () => { for (;;); },
+  cold_flood: () => Array.from({ length: 70 }, () => fs.writeSync(2, Buffer.alloc(1 << 20))),
   cold_signal: () => {
     const timer = setTimeout(() => {}, 5000);
     process.on("SIGUSR2", () => (console.log("caught"), clearTimeout(timer)));

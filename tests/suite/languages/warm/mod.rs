@@ -63,7 +63,13 @@ fn compare_habits(tool: &str, name: &str, source: &str, pattern: &str) {
     workspace.write(name, source);
     let [warm, cold] = [&[][..], &["--cold"]].map(|flags| {
         workspace
-            .run_all(&[&[name, "--jobs=1", "--memory-limit=256MiB"], flags].concat())
+            .run_all(
+                &[
+                    &[name, "--jobs=1", "--memory-limit=256MiB", "--time-limit=3s"],
+                    flags,
+                ]
+                .concat(),
+            )
             .remove(0)
     });
     let seen = |test: &Value| {

@@ -18,6 +18,12 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
     ("exit_none", "AC", "print(SUM)\nexit()"),
     ("exit_1", "RE", "import sys\nprint(SUM)\nsys.exit(1)"),
     ("exit_text", "RE", "import sys\nprint(SUM)\nsys.exit('')"),
+    (
+        "exit_false",
+        "AC",
+        "import sys\nprint(SUM)\nsys.exit(False)",
+    ),
+    ("exit_true", "RE", "import sys\nprint(SUM)\nsys.exit(True)"),
     ("exit_float", "RE", "import sys\nprint(SUM)\nsys.exit(0.0)"),
     ("exit_unflushed", "WA", "import os\nprint(SUM)\nos._exit(0)"),
     ("exception", "RE", "print(SUM)\n1 / 0"),
