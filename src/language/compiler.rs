@@ -153,7 +153,7 @@ impl Compiler {
     fn key(&self, layout: &Layout, options: BuildOptions<'_>) -> blake3::Hash {
         let hidden = sandbox::withheld(&self.readable(), options.private);
         let fill = self.fill_for(options.profile);
-        let is_whole = options.profile.is_tool() && self.language.builds_with("whole_program");
+        let is_whole = self.is_whole_program(layout, options.profile);
         let confined = self.isolation != Isolation::None;
         let tools = [&self.identity.fingerprint, &self.support.fingerprint];
         let hidden = Vec::from_iter(hidden.iter().map(|path| path.as_os_str()));
@@ -165,6 +165,11 @@ impl Compiler {
             (fill, is_whole),
             layout.fingerprint(),
         ))
+    }
+
+    /// Whether the compiler may drop all that the one file does not use, such as most of testlib.
+    fn is_whole_program(&self, layout: &Layout, profile: Profile) -> bool {
+        profile.is_tool() && layout.code().len() == 1 && self.language.builds_with("whole_program")
     }
 
     /// What a build for `profile` fills local variables with, if this toolchain does so.
@@ -190,7 +195,7 @@ impl Compiler {
         if options.profile != Profile::Graded {
             variables.set_list("report_fills", [""; 0]);
         }
-        if !options.profile.is_tool() || layout.code().len() > 1 {
+        if !self.is_whole_program(layout, options.profile) {
             variables.set_list("whole_program", [""; 0]);
         }
         // A linker takes a library only for the code that comes before it.
@@ -246,18 +251,31 @@ impl Compiler {
             .iter()
             .filter(|_| layout.package.library.is_some());
         let commands = Vec::from_iter(library.chain(&self.language.build).cloned());
-        let mut attempt = |retry_flags: &[String]| {
+        let mut attempt = |retry_flags: &[String], shared: Option<&CacheEntry<()>>| {
             variables.set_list("retry", retry_flags);
+            variables.set_list("shared", shared.map(|it| &it.folder));
             let mut steps = self.submission_steps(folder, &variables, &commands, options)?;
             steps.readable.extend(shared.map(|it| it.folder.clone()));
             steps.run()
         };
-        let mut compiled = attempt(&[])?;
-        if let (Err(first), Some(retry)) = (&compiled, &self.language.retry)
+        let mut compiled = attempt(&[], shared)?;
+        if let Err(first) = &compiled
             && !first.hit_a_limit()
-            && retry.when.is_match(&first.messages)
         {
-            compiled = attempt(&retry.flags)?;
+            // What a student is told must not depend on whether a header was precompiled.
+            let is_header = self
+                .language
+                .shared
+                .as_ref()
+                .is_some_and(|it| it.precompiles);
+            let retry =
+                (self.language.retry.as_ref()).filter(|it| it.when.is_match(&first.messages));
+            if retry.is_some() || is_header && shared.is_some() {
+                compiled = attempt(
+                    retry.map_or(&[], |it| &it.flags),
+                    shared.filter(|_| !is_header),
+                )?;
+            }
         }
         let binary = folder.join(BINARY);
         if compiled.is_ok() && self.language.is_native() {

@@ -1,5 +1,9 @@
 //! What a Java file must be called, and which of its classes can be started.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::text::{Strings, without_comments};
 
 /// The declarations of one file that matter outside it.
@@ -81,6 +85,35 @@ fn declares_main(words: &[&str]) -> bool {
     let after = &words[at + 2..];
     after.first().is_none_or(|word| *word == "throws")
         || after.iter().any(|it| it.contains("String"))
+}
+
+/// Whether `code` may have a hash table of objects with no hash of their own, such as an enum's
+/// constants. Its order is the same in every cold run, and another in a fork.
+pub(super) fn orders_by_identity(code: &str) -> bool {
+    const VALUES: [&str; 9] = [
+        "BigInteger",
+        "Boolean",
+        "Byte",
+        "Character",
+        "Double",
+        "Float",
+        "Integer",
+        "Long",
+        "String",
+    ];
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [
+            r"\b(?:(?:Concurrent|Identity|Weak)?Hash(?:Map|Set|table)|groupingBy|toMap|toSet)\b",
+            r"(?:Map|Set|Hashtable)\s*<\s*(?:\w*(?:List|Set)\s*<\s*)*([\w\[]+)",
+            r"\benum\s+\w+",
+            r"\bhashCode\s*\(\s*\)\s*\{|\brecord\s+\w+\s*\(",
+        ]
+        .map(|it| Regex::new(it).expect("the pattern is valid"))
+    });
+    let [table, key, enumeration, own_hash] = &*PATTERNS;
+    let has_other_keys = || key.captures_iter(code).any(|it| !VALUES.contains(&&it[1]));
+    table.is_match(code)
+        && (enumeration.is_match(code) || has_other_keys() && !own_hash.is_match(code))
 }
 
 #[cfg(test)]

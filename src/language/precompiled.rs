@@ -24,6 +24,11 @@ static STANDARD_INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
+/// A comment that goes on in the next line, which may look like an include.
+static CONTINUED_COMMENT: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+    regex::bytes::Regex::new(r"(?-u)//.*\\[ \t\r]*\n").expect("the pattern is valid")
+});
+
 /// A header to precompile.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(super) struct Header {
@@ -55,8 +60,12 @@ impl Header {
         };
         let is_in_system = |file| system.iter().any(|folder| folder.join(file).is_file());
         let searches_own_folder = layout.flags.iter().any(|it| it.starts_with("-I"));
-        if searches_own_folder && layout.paths().any(is_in_system)
-            || first == EVERYTHING && layout.file(first).is_some()
+        let hides_a_header = searches_own_folder && layout.paths().any(is_in_system)
+            || layout.file(EVERYTHING).is_some();
+        if hides_a_header
+            || layout
+                .code_files()
+                .any(|it| CONTINUED_COMMENT.is_match(it.1))
         {
             return Vec::new();
         }
@@ -102,7 +111,7 @@ impl Header {
     ) {
         let names = std::iter::once(&self.first).chain(&self.others);
         let text = names.map(|name| format!("#include <{name}>\n")).collect();
-        files.insert("precompiled.h".to_owned(), text);
+        files.insert("pourjudge-headers.h".to_owned(), text);
         // A second include of it, or a build with other flags, needs a header of that name.
         files.insert(
             self.first.clone(),

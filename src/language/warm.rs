@@ -6,6 +6,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::definition::Server;
+use super::java;
 use super::layout::Layout;
 use super::support::PRELUDE;
 use super::template::Variables;
@@ -27,17 +28,17 @@ impl Server {
                 .to_lowercase()
                 .starts_with("pourjudge")
         };
-        let mut files = layout.code_files().filter(|it| !is_driver(it.0));
-        !files.any(|(_, text)| self.cold_words.iter().any(|word| has(text, word)))
+        let files = layout.code_files().filter(|it| !is_driver(it.0));
+        let text = Vec::from_iter(files.map(|it| it.1)).join(&b'\n');
+        let shows_hashes = layout.language.java_classes
+            && java::orders_by_identity(&String::from_utf8_lossy(&text));
+        !shows_hashes && !self.cold_words.iter().any(|word| has(&text, word))
     }
 
     /// Sets the placeholders for what the server loads before it forks a run of `layout`, which
     /// gets the modules `added` too.
     pub fn name_preloads(&self, layout: &Layout, added: &[String], variables: &mut Variables) {
-        let texts = layout
-            .code_files()
-            .map(|it| it.1)
-            .filter(|_| !self.preload.is_empty());
+        let texts = layout.code_files().map(|it| it.1);
         let lines = texts.flat_map(|it| str::from_utf8(it).unwrap_or_default().lines());
         let imports = lines
             .map(str::trim_start)

@@ -78,7 +78,10 @@ impl<E, F: FnMut(&str) -> Result<Trial, E>> Editor<F> {
                     Some(line) => drop(rest[line].drain(chunk.clone())),
                     None => drop(rest.drain(chunk.clone())),
                 }
-                for index in (0..counts.len()).filter(|_| length(&rest) > 0) {
+                if length(&rest) == 0 {
+                    continue;
+                }
+                for index in 0..counts.len() {
                     let Some(edited) = recounted(&rest, counts[index], chunk.len()) else {
                         continue;
                     };

@@ -12,6 +12,7 @@ from sys import modules
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, ModuleType, TracebackType
+    from typing import Any
 
 # The judge reads no deeper.
 MAX_DEPTH = 100
@@ -50,8 +51,8 @@ def beside(entry: "ModuleType", name: str) -> str:
 
 def compiled(entry: "ModuleType", name: str) -> "CodeType":
     """The code of the file `name`.py beside `entry`. A warm start finds it ready."""
-    loader = type(entry.__loader__)(name, beside(entry, name))  # type: ignore[misc, call-arg]
-    code: CodeType = loader.get_code(name)  # type: ignore[attr-defined]
+    loader: Any = type(entry.__loader__)
+    code: CodeType = loader(name, beside(entry, name)).get_code(name)
     return code
 
 

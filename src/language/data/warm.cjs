@@ -19,6 +19,7 @@ console.error(fs.readFileSync(0, "utf8"));
 const state = new Uint32Array(4);
 let isSeeded = false;
 
+/** @returns {number} 32 random bits */
 function next() {
     const sum = (state[0] + state[1] + state[3]++) >>> 0;
     state[0] = state[1] ^ (state[1] >>> 9);
@@ -38,10 +39,13 @@ Math.random = function random() {
 };
 
 // Freeing the heap piece by piece takes a tenth of a short run. A module may yet fail by a pending `await`.
-const emit = process.emit;
-process.emit = function (event, ...values) {
+/** @type {NodeJS.EventEmitter & { _exiting?: boolean, reallyExit?: (code: number) => void }} */
+const events = process;
+const emit = events.emit;
+events.emit = function (event, ...values) {
     const hadListeners = emit.call(this, event, ...values);
-    if (event === "exit" && values[0] === 0 && !process.exitCode && process.mainModule) process.reallyExit(0);
+    const isDone = event === "exit" && events._exiting && !hadListeners && process.mainModule;
+    if (isDone && values[0] === 0) events.reallyExit?.(0);
     return hadListeners;
 };
 

@@ -55,7 +55,7 @@ def code_of(path: str) -> "CodeType | None":
     if known is None or sys.flags.optimize:
         return None
     code: CodeType = marshal.loads(known)
-    _imp._fix_co_filename(code, path)
+    _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
     return code
 
 
@@ -141,10 +141,16 @@ def run_exit_handlers() -> None:
     atexit._run_exitfuncs()
 
 
-def flush(*streams: "TextIO | None") -> None:
+def flush(*streams: "TextIO | None") -> bool:
+    """Says whether that worked. If not, the interpreter's own exit has the words for it."""
+    has_worked = True
     for stream in streams:
-        if stream is not None and not getattr(stream, "closed", False):
-            stream.flush()
+        try:
+            if stream is not None and not getattr(stream, "closed", False):
+                stream.flush()
+        except Exception:  # noqa: BLE001
+            has_worked = False
+    return has_worked
 
 
 def hide_frames() -> None:
@@ -238,8 +244,8 @@ def main() -> None:
     # The interpreter's own exit is slow, and any module but a preloaded one may need it.
     if len(sys.modules) == resident and not (may_linger and IS_PYPY):
         run_exit_handlers()
-        if not (may_linger and any(map(is_unfinished, gc.get_objects()))):
-            flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
+        lingers = may_linger and any(map(is_unfinished, gc.get_objects()))
+        if not lingers and flush(sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
             os._exit(exit_code & 0xFF)
     sys.exit(exit_code)
 

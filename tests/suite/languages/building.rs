@@ -259,6 +259,19 @@ fn a_user_with_no_cache_folder_can_still_build() {
     command.args(["run", "./sum", "a.c"]).assert().success();
 }
 
+/// Asserts that a build with `-H` has taken a precompiled header. False if the compiler is Clang.
+fn has_precompiled(workspace: &Workspace) -> bool {
+    let notes = String::from_iter(
+        workspace
+            .cached("manifest")
+            .iter()
+            .flat_map(fs::read_to_string),
+    );
+    let is_gcc = !notes.contains("clang version");
+    assert!(!is_gcc || notes.contains(r#""Ok":"! "#));
+    is_gcc
+}
+
 #[test]
 fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
     if !installed("g++") {
@@ -295,15 +308,9 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
         assert_eq!(result["verdict"], *verdict, "{code}");
     }
 
-    // `-H` lists the headers of a build, and marks a precompiled one that it takes.
-    let failed = workspace.judge("later.cpp", format!("{all}#error\n"), "CE");
-    let listing = failed["detail"]["stderr"].as_str().unwrap();
-    let is_gcc = failed["provenance"]["compiler"]
-        .as_str()
-        .unwrap()
-        .contains("g++");
-    assert!(!is_gcc || listing.starts_with("! "), "{listing}");
-
+    if !has_precompiled(&workspace) {
+        return;
+    }
     let header = workspace.cached("stdc++.h.gch").remove(0);
     let mut damaged = fs::read(&header).unwrap();
     damaged[1 << 20..8 << 20].fill(0xff);
@@ -335,22 +342,23 @@ fn ordinary_headers_are_precompiled_across_commands_and_lend_a_program_nothing()
     for edit in 0..4 {
         workspace.judge("a.cpp", format!("{both}{main} // {edit}"), "AC");
     }
-    // `-H` marks a precompiled header that the build takes.
-    let failed = workspace.judge("a.cpp", format!("{streams}{main}"), "CE");
-    if failed["provenance"]["compiler"]
-        .as_str()
-        .unwrap()
-        .contains("g++")
-    {
+    if has_precompiled(&workspace) {
         assert_eq!(workspace.cached("iostream.gch").len(), 2);
-        assert!(
-            failed["detail"]["stderr"]
-                .as_str()
-                .unwrap()
-                .starts_with("! "),
-            "{failed:#}"
-        );
     }
+    // `-H` would list a precompiled header among the messages.
+    let failed = workspace.judge("a.cpp", format!("{streams}{main}"), "CE");
+    assert!(
+        !failed["detail"]["stderr"]
+            .as_str()
+            .unwrap()
+            .contains(".gch"),
+        "{failed:#}"
+    );
+    workspace.judge(
+        "a.cpp",
+        format!("#include <iostream> // c:\\\n#include <map>\n{main}"),
+        "CE",
+    );
     workspace.judge("a.cpp", format!("{both}{streams}{main}"), "AC");
     workspace.judge(
         "a.cpp",

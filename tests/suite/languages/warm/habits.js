@@ -16,6 +16,8 @@ const habits = {
     process.on("exit", (code) => console.log("exit", code));
   },
   late_exit_code: () => process.on("exit", () => (process.exitCode = 4)),
+  late_promise: () => process.on("exit", () => Promise.resolve("late").then(console.log)),
+  own_exit_event: () => (process.emit("exit", 0), console.log("goes on")),
   order: () => {
     setImmediate(() => {
       setTimeout(() => console.log("timer"));

@@ -121,3 +121,27 @@ fn node_forks_toss_their_own_coins() {
     let code = "require('assert')(!String(Math.random).includes('native')); console.log(Math.floor(Math.random() * 2))";
     toss_coins("node", "coin.js", code, &[]);
 }
+
+#[test]
+fn java_orders_objects_with_no_hash_of_their_own_as_a_cold_run_does() {
+    if !installed("javac") {
+        return;
+    }
+    let workspace = Workspace::new();
+    for (types, items) in [
+        (
+            "enum Key { A, B, C, D, E, F, G, H }",
+            "Collections.addAll(keys, Key.values())",
+        ),
+        (
+            "class Key { int n; public String toString() { return \"\" + n; } }",
+            "for (int n = 0; n < 9; n++) { Key key = new Key(); key.n = n; keys.add(key); }",
+        ),
+    ] {
+        let main = format!("Set<Key> keys = new HashSet<>(); {items}; System.out.println(keys);");
+        workspace.write("Main.java", format!("import java.util.*; {types} class Main {{ public static void main(String[] a) {{ {main} }} }}"));
+        let [usual, cold] = [&["Main.java"][..], &["Main.java", "--cold"]]
+            .map(|it| workspace.expect(it, "WA")["detail"]["output"].take());
+        assert_eq!(usual, cold);
+    }
+}

@@ -23,6 +23,11 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
         "AC",
         "import sys\nprint(SUM)\nsys.exit(False)",
     ),
+    (
+        "no_flush",
+        "RE",
+        "import sys\nclass Out:\n def write(self, text): pass\nprint(SUM)\nsys.stdout = Out()",
+    ),
     ("exit_true", "RE", "import sys\nprint(SUM)\nsys.exit(True)"),
     ("exit_float", "RE", "import sys\nprint(SUM)\nsys.exit(0.0)"),
     ("exit_unflushed", "WA", "import os\nprint(SUM)\nos._exit(0)"),
