@@ -404,9 +404,13 @@ mod tests {
         ] {
             let mut facts = facts(exit, exceeded, cpu_ms, 1);
             let waited = Duration::from_millis(waited_ms);
+            let by_a_peer = reason.map(|it| match it {
+                RetryReason::Starved => RetryReason::HeldUp,
+                other => other,
+            });
             assert_eq!(
                 ALLOWED.retry_reason(&facts, cause, waited),
-                reason,
+                by_a_peer,
                 "{facts:?}"
             );
             facts.waited_for_core = waited;

@@ -241,3 +241,30 @@ fn each_program_reads_the_whole_of_a_large_input_and_cannot_change_it() {
         assert_eq!(result["verdict"], "AC", "{result:#}");
     }
 }
+
+#[test]
+fn a_run_that_waits_for_a_core_outlasts_its_clock() {
+    let workspace = Workspace::new();
+    for number in 1..=24 {
+        workspace.write(&format!("sum/{number}.in"), "");
+        workspace.write(&format!("sum/{number}.out"), "5");
+    }
+    workspace.write("a.c", "#include <stdio.h>\n#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 10); puts(\"5\"); }");
+    let core = rustix::thread::sched_getcpu().to_string();
+    let mut command = assert_cmd::Command::new("taskset");
+    command.args(["--cpu-list", &core, env!("CARGO_BIN_EXE_pourjudge")]);
+    command.args(["run", "./sum", "a.c", "--jobs=24", "--time-limit=200ms"]);
+    let (_, document) = crate::support::json(
+        command
+            .current_dir(workspace.path())
+            .envs(crate::support::own_homes()),
+    );
+    let result = &document["submissions"][0];
+    assert_eq!(result["verdict"], "AC", "{result:#}");
+    // The clock would stop a run that slept for so long.
+    let mut tests = result["tests"].as_array().unwrap().iter();
+    assert!(
+        tests.any(|it| it["wall_ms"].as_f64().unwrap() > 1400.0),
+        "{result:#}"
+    );
+}
