@@ -12,7 +12,7 @@ use crate::bench::{
 
 const TESTS: usize = 50;
 /// The plain loop is timed on this many students and scaled up, since they share no work.
-const SAMPLE: usize = 4;
+const SAMPLE: usize = 8;
 const GRADE: &str = "grade pots class --tests tests --out out --jobs=2";
 
 /// Writes a class whose programs all differ, so that none shares a build.

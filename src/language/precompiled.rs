@@ -37,9 +37,18 @@ pub(super) struct Header {
     others: BTreeSet<String>,
     /// Those of the problem's flags without which the compiler would pass it over.
     flags: Vec<String>,
-    /// Whether many programs can be expected to share it.
     #[serde(skip)]
-    pub is_common: bool,
+    pub worth: Worth,
+}
+
+/// How soon a header repays being made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Worth {
+    /// Many programs can be expected to share it, as can an author's next edit.
+    Common,
+    Usual,
+    /// A smaller one saves most of the time already.
+    Slight,
 }
 
 impl Header {
@@ -49,7 +58,7 @@ impl Header {
             first: first.to_owned(),
             others: BTreeSet::new(),
             flags: Vec::new(),
-            is_common: true,
+            worth: Worth::Common,
         })
     }
 
@@ -72,7 +81,7 @@ impl Header {
         let flags = layout.flags.iter();
         let flags =
             flags.filter(|flag| ["-std=", "-O", "-D"].iter().any(|it| flag.starts_with(it)));
-        let header = |names: &BTreeSet<&str>, is_common| Self {
+        let header = |names: &BTreeSet<&str>, worth| Self {
             first: first.to_owned(),
             others: (names
                 .iter()
@@ -80,26 +89,42 @@ impl Header {
                 .map(|it| (*it).to_owned()))
             .collect(),
             flags: flags.clone().cloned().collect(),
-            is_common,
+            worth,
         };
         // These are made to be included again, with another meaning.
         others.retain(|it| !it.contains("assert"));
-        if others.contains(EVERYTHING) {
-            return vec![header(&[EVERYTHING].into(), first == EVERYTHING)];
+        let just = |name| {
+            let worth = if first == name {
+                Worth::Common
+            } else {
+                Worth::Usual
+            };
+            others.contains(name).then(|| header(&[name].into(), worth))
+        };
+        if let Some(everything) = just(EVERYTHING) {
+            return vec![everything];
         }
-        let streams =
-            (others.contains(STREAMS)).then(|| header(&[STREAMS].into(), first == STREAMS));
+        let streams = just(STREAMS);
+        // C's headers take next to no time.
         let is_worth_more = others
             .iter()
             .any(|it| *it != STREAMS && !it.starts_with('c') && !it.ends_with(".h"));
-        let all = is_worth_more.then(|| header(&others, false));
+        let worth = if streams.is_some() {
+            Worth::Slight
+        } else {
+            Worth::Usual
+        };
+        let all = is_worth_more.then(|| header(&others, worth));
         all.into_iter().chain(streams).collect()
     }
 
-    /// At which build it is made, if that is the `usual` one for others. A common one will be
-    /// needed again, as in an author's next edit.
+    /// At which build it is made, given the `usual` number.
     pub fn pays_after(&self, usual: usize) -> usize {
-        if self.is_common { usual.min(2) } else { usual }
+        match self.worth {
+            Worth::Common => usual.div_ceil(2),
+            Worth::Usual => usual,
+            Worth::Slight => usual.saturating_mul(2),
+        }
     }
 
     /// Adds the files and the placeholders of its build, which has the language's `own_flags` too.

@@ -9,7 +9,7 @@ use lru::LruCache;
 use super::cache::{Cache, CacheEntry};
 use super::definition::{Shared, matches};
 use super::layout::Layout;
-use super::precompiled::Header;
+use super::precompiled::{Header, Worth};
 use super::{BuildError, Identity, Language, Toolchain};
 use crate::model::hash;
 
@@ -75,7 +75,7 @@ impl SharedFiles {
                 return made.ok();
             }
             let slot = self.cache.slot(key).ok()?;
-            let is_common = header.is_none_or(|it| it.is_common);
+            let is_common = header.is_none_or(|it| it.worth == Worth::Common);
             let uses = header.map_or(pays_after, |it| it.pays_after(pays_after));
             // If making them fails, only every so many builds try again.
             let is_due = slot.count_miss().is_multiple_of(uses as u64);

@@ -24,6 +24,8 @@ const EPOLL_CTL_ADD: usize = 1;
 const EPOLL_CTL_DEL: usize = 2;
 const EPOLLIN: u32 = 1;
 
+/// The server's standard input.
+const NULL_DEVICE: usize = 0;
 /// The first after the standard streams and the supervisor's sockets, and the limit of a run.
 const FIRST: usize = 5;
 const END: usize = 64;
@@ -68,7 +70,7 @@ impl Descriptors {
         for (descriptor, kind) in kinds.iter().enumerate().skip(FIRST) {
             // Their numbers stay taken, so that the new ones can be moved there.
             if !matches!(kind, Kind::File { .. }) && status(descriptor).is_some() {
-                call(DUP3, SOCKET, descriptor, 0);
+                call(DUP3, NULL_DEVICE, descriptor, 0);
             }
         }
         Self(kinds)
@@ -119,12 +121,18 @@ impl Descriptors {
 fn describe(descriptor: usize) -> Kind {
     const ANONYMOUS: usize = 0;
     const PIPE: usize = 1;
+    const ANY_SOCKET: usize = 12;
     let flags_of = |descriptor| call(FCNTL, descriptor, F_GETFL, 0) as usize;
     let Some((format, inode)) = status(descriptor) else {
         return Kind::Unused;
     };
     let flags = flags_of(descriptor);
     match format {
+        // The JVM keeps one whose other end is closed, to put in the place of a file that it closes.
+        ANY_SOCKET => {
+            call(DUP3, NULL_DEVICE, descriptor, 0);
+            Kind::File { flags, offset: 0 }
+        }
         PIPE if flags & O_WRONLY != 0 => Kind::Unused,
         PIPE => {
             let is_writer = |&it: &usize| it != descriptor && status(it) == Some((PIPE, inode));

@@ -339,7 +339,7 @@ fn ordinary_headers_are_precompiled_across_commands_and_lend_a_program_nothing()
         "#include <iostream>\n#include <map>\n",
     );
     let main = "int main() { std::cout << std::map<int, int>{{1, 5}}[1]; }";
-    for edit in 0..4 {
+    for edit in 0..8 {
         workspace.judge("a.cpp", format!("{both}{main} // {edit}"), "AC");
     }
     if has_precompiled(&workspace) {

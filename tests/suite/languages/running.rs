@@ -249,7 +249,7 @@ fn a_run_that_waits_for_a_core_outlasts_its_clock() {
         workspace.write(&format!("sum/{number}.in"), "");
         workspace.write(&format!("sum/{number}.out"), "5");
     }
-    workspace.write("a.c", "#include <stdio.h>\n#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 10); puts(\"5\"); }");
+    workspace.write("a.c", "#include <stdio.h>\n#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 7); puts(\"5\"); }");
     let core = rustix::thread::sched_getcpu().to_string();
     let mut command = assert_cmd::Command::new("taskset");
     command.args(["--cpu-list", &core, env!("CARGO_BIN_EXE_pourjudge")]);

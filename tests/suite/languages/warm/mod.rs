@@ -145,3 +145,48 @@ fn java_orders_objects_with_no_hash_of_their_own_as_a_cold_run_does() {
         assert_eq!(usual, cold);
     }
 }
+
+#[test]
+fn java_builds_are_forked_and_act_as_cold_ones() {
+    if !installed("javac") {
+        return;
+    }
+    let workspace = Workspace::with_own_host();
+    let main =
+        |body: &str| format!("class Main {{ public static void main(String[] a) {{ {body} }} }}");
+    let programs = [
+        (
+            main("System.out.println(Other.SUM);") + "class Other { static int SUM = 5; }",
+            "AC",
+        ),
+        (main("System.out.println(Other.SUM);"), "CE"),
+        (main("System.out.println(\"é\".length() + 4);"), "AC"),
+        (main("int é = \"\";"), "CE"),
+        (main("PourjudgeTour.main(a);"), "CE"),
+    ];
+    let names = Vec::from_iter((0..programs.len()).map(|it| format!("{it}.java")));
+    for (name, (code, _)) in names.iter().zip(&programs) {
+        workspace.write(name, code);
+    }
+    let names = Vec::from_iter(names.iter().map(String::as_str).chain(["--jobs=1"]));
+    let warm = workspace.run_all(&names);
+    // Each cold build notes that it has missed the class-data archives. The self-test's is one.
+    assert_eq!(
+        workspace
+            .cached("misses")
+            .iter()
+            .flat_map(std::fs::read)
+            .flatten()
+            .count(),
+        1
+    );
+    std::fs::remove_dir_all(workspace.join("cache")).unwrap();
+    let cold = workspace.run_all(&[&names[..], &["--cold"]].concat());
+    for ((warm, cold), (_, verdict)) in warm.iter().zip(&cold).zip(programs) {
+        assert_eq!(warm["verdict"], verdict, "{warm:#}");
+        assert_eq!(
+            [&warm["verdict"], &warm["detail"]],
+            [&cold["verdict"], &cold["detail"]]
+        );
+    }
+}
