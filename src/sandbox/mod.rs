@@ -22,7 +22,8 @@
 //! - A **run** inherits the namespaces and the filter, and enters a Landlock domain of its own. If
 //!   it may start processes, the supervisor traces them all.
 //! - The **fork server** is a run that has loaded its runtime and forks the real runs as its
-//!   siblings, so that their facts still go from the kernel to the supervisor.
+//!   siblings, so that their facts still go from the kernel to the supervisor. An interpreter's never
+//!   runs a submission, so its slot serves one [`Guest`] after another.
 //!
 //! The supervisor shares the filter with its runs, because installing one costs a tenth of a
 //! short run. The few calls that only it may make carry a random key in an unused argument.
