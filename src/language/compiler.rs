@@ -118,7 +118,9 @@ impl Compiler {
             .run
             .iter()
             .any(|word| word.contains("{shared}"));
-        let shared = runs_use_shared.then(|| self.shared.for_runs()).flatten();
+        let shared = (runs_use_shared && !layout.orders_by_identity())
+            .then(|| self.shared.for_runs())
+            .flatten();
         Ok(Built { entry, shared })
     }
 

@@ -88,7 +88,7 @@ fn declares_main(words: &[&str]) -> bool {
 }
 
 /// Whether `code` may have a hash table of objects with no hash of their own, such as an enum's
-/// constants. Its order is the same in every cold run, and another in a fork.
+/// constants. Its order is the same in every plain run, but another in a fork or with a class-data archive.
 pub(super) fn orders_by_identity(code: &str) -> bool {
     const VALUES: [&str; 9] = [
         "BigInteger",

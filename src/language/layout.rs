@@ -9,7 +9,7 @@ use std::{fs, io};
 use super::cargo::Package;
 use super::definition::listed;
 use super::headers;
-use super::java::Outline;
+use super::java::{self, Outline};
 use super::template::Variables;
 use super::text::{Strings, for_compiler};
 use super::unit::Unit;
@@ -332,6 +332,12 @@ impl Layout {
     /// The content of the file called `name`.
     pub fn file(&self, name: impl AsRef<Path>) -> Option<&[u8]> {
         self.files.get(name.as_ref()).map(Vec::as_slice)
+    }
+
+    /// Whether its output may depend on the hashes that the JVM gives to objects.
+    pub fn orders_by_identity(&self) -> bool {
+        let texts = self.code_files().map(|it| String::from_utf8_lossy(it.1));
+        self.language.java_classes && java::orders_by_identity(&String::from_iter(texts))
     }
 
     /// The path of each file.

@@ -6,7 +6,6 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::definition::Server;
-use super::java;
 use super::layout::Layout;
 use super::support::PRELUDE;
 use super::template::Variables;
@@ -28,11 +27,9 @@ impl Server {
                 .to_lowercase()
                 .starts_with("pourjudge")
         };
-        let files = layout.code_files().filter(|it| !is_driver(it.0));
-        let text = Vec::from_iter(files.map(|it| it.1)).join(&b'\n');
-        let shows_hashes = layout.language.java_classes
-            && java::orders_by_identity(&String::from_utf8_lossy(&text));
-        !shows_hashes && !self.cold_words.iter().any(|word| has(&text, word))
+        let mut files = layout.code_files().filter(|it| !is_driver(it.0));
+        !layout.orders_by_identity()
+            && !files.any(|(_, text)| self.cold_words.iter().any(|word| has(text, word)))
     }
 
     /// Sets the placeholders for what the server loads before it forks a run of `layout`, which

@@ -123,27 +123,42 @@ fn node_forks_toss_their_own_coins() {
 }
 
 #[test]
-fn java_orders_objects_with_no_hash_of_their_own_as_a_cold_run_does() {
+fn java_orders_objects_with_no_hash_of_their_own_alike_however_it_starts() {
     if !installed("javac") {
         return;
     }
-    let workspace = Workspace::new();
-    for (types, items) in [
+    let workspace = Workspace::with_own_host();
+    for (name, types, items) in [
         (
+            "a.java",
             "enum Key { A, B, C, D, E, F, G, H }",
             "Collections.addAll(keys, Key.values())",
         ),
         (
+            "b.java",
             "class Key { int n; public String toString() { return \"\" + n; } }",
             "for (int n = 0; n < 9; n++) { Key key = new Key(); key.n = n; keys.add(key); }",
         ),
     ] {
         let main = format!("Set<Key> keys = new HashSet<>(); {items}; System.out.println(keys);");
-        workspace.write("Main.java", format!("import java.util.*; {types} class Main {{ public static void main(String[] a) {{ {main} }} }}"));
-        let [usual, cold] = [&["Main.java"][..], &["Main.java", "--cold"]]
-            .map(|it| workspace.expect(it, "WA")["detail"]["output"].take());
-        assert_eq!(usual, cold);
+        workspace.write(name, format!("import java.util.*; {types} class Main {{ public static void main(String[] a) {{ {main} }} }}"));
     }
+    let outputs = |flag| {
+        let results = workspace.run_all(&["a.java", "b.java", flag]);
+        Vec::from_iter(
+            results
+                .iter()
+                .map(|it| it["detail"]["output"].as_str().unwrap().to_owned()),
+        )
+    };
+    let cold = outputs("--cold");
+    assert_eq!(outputs("--all-tests"), cold);
+    workspace
+        .pourjudge()
+        .args(["doctor", "java", "--prepare"])
+        .assert()
+        .success();
+    assert_eq!(outputs("--all-tests"), cold);
 }
 
 #[test]
