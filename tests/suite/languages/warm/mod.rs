@@ -123,42 +123,35 @@ fn node_forks_toss_their_own_coins() {
 }
 
 #[test]
-fn java_orders_objects_with_no_hash_of_their_own_alike_however_it_starts() {
+fn java_starts_cold_if_it_may_print_the_order_of_identity_hashes() {
     if !installed("javac") {
         return;
     }
-    let workspace = Workspace::with_own_host();
-    for (name, types, items) in [
+    let workspace = Workspace::new();
+    for (types, is_forked) in [
         (
-            "a.java",
-            "enum Key { A, B, C, D, E, F, G, H }",
-            "Collections.addAll(keys, Key.values())",
+            "enum Key { A } class All { Set<Key> keys = new HashSet<>(); }",
+            false,
         ),
         (
-            "b.java",
-            "class Key { int n; public String toString() { return \"\" + n; } }",
-            "for (int n = 0; n < 9; n++) { Key key = new Key(); key.n = n; keys.add(key); }",
+            "class Key {} class All { Map<String, HashSet<Key>> keys; }",
+            false,
         ),
+        (
+            "class Key { public int hashCode() { return 1; } HashSet<Key> keys; }",
+            true,
+        ),
+        ("enum Key { A } class All { TreeSet<Key> keys; }", true),
+        ("class All { HashMap<List<Integer>, All> keys; }", true),
     ] {
-        let main = format!("Set<Key> keys = new HashSet<>(); {items}; System.out.println(keys);");
-        workspace.write(name, format!("import java.util.*; {types} class Main {{ public static void main(String[] a) {{ {main} }} }}"));
+        let main =
+            "System.out.print(ClassLoader.getSystemResource(\"PourjudgeTour.class\") != null);";
+        let code = format!(
+            "import java.util.*; {types} class Main {{ public static void main(String[] a) {{ {main} }} }}"
+        );
+        let result = workspace.judge("Main.java", code, "WA");
+        assert_eq!(result["detail"]["output"], is_forked.to_string(), "{types}");
     }
-    let outputs = |flag| {
-        let results = workspace.run_all(&["a.java", "b.java", flag]);
-        Vec::from_iter(
-            results
-                .iter()
-                .map(|it| it["detail"]["output"].as_str().unwrap().to_owned()),
-        )
-    };
-    let cold = outputs("--cold");
-    assert_eq!(outputs("--all-tests"), cold);
-    workspace
-        .pourjudge()
-        .args(["doctor", "java", "--prepare"])
-        .assert()
-        .success();
-    assert_eq!(outputs("--all-tests"), cold);
 }
 
 #[test]
