@@ -22,7 +22,7 @@ pub struct JudgeFlags {
     /// Run programs with limits but no isolation; only for code that you trust
     #[arg(long)]
     no_sandbox: bool,
-    /// Start every run from nothing, never from a loaded runtime; slower, with the same verdicts
+    /// Start every run from nothing, never from a loaded runtime; slower
     #[arg(long)]
     cold: bool,
 }

@@ -18,7 +18,7 @@ use super::{
     self_test,
 };
 use crate::model::{Cause, Isolation, Limits, MIB, NamedFile, hash};
-use crate::sandbox::Servers;
+use crate::sandbox::{FORKS_THREADS, Servers};
 
 const MAX_EXECUTABLE_BYTES: u64 = 256 * MIB;
 
@@ -211,7 +211,13 @@ impl Builder {
     /// Whether the fork server of `language` works on this host and, if not, why; none if it has none.
     /// A success is kept until the toolchain, the isolation or the kernel changes.
     pub fn self_test(&self, language: &Language) -> Option<Result<(), String>> {
-        let source = language.program_of(&language.server()?.self_test)?;
+        let server = language.server()?;
+        if server.has_threads && !FORKS_THREADS {
+            return Some(Err(
+                "a runtime with threads can be forked only on x86-64".to_owned()
+            ));
+        }
+        let source = language.program_of(&server.self_test)?;
         let test = || -> Result<_, Box<dyn std::error::Error>> {
             let compiler = self.compiler(&language.id)?;
             let kernel = rustix::system::uname().release().to_owned();

@@ -188,6 +188,8 @@ pub(super) struct Server {
     pub args: Vec<String>,
     /// The steps that make its driver, in the folder `{driver}`.
     pub build: Vec<Vec<String>>,
+    /// Whether the runtime has threads of its own, which each fork has to start again.
+    pub has_threads: bool,
     /// A program that has one of these could tell that it was forked.
     pub cold_words: Vec<String>,
     /// Groups of modules. A program that imports one gets a server that has loaded its group.

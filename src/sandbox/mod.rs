@@ -66,6 +66,9 @@ pub(crate) use slot::{PROGRAM_FOLDER, Pending, Run, Slot, SlotConfig, without_pr
 pub use spec::*;
 pub use workspace::empty_folder;
 
+/// Whether the fork server can start a runtime's threads again in each fork.
+pub const FORKS_THREADS: bool = cfg!(target_arch = "x86_64");
+
 /// The fork server as an object file, to link into a static binary.
 pub const FORK_SERVER_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fork_server.o"));
 

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use super::Workspace;
-use crate::support::installed;
+use crate::support::{ONLY_WARM_PYTHON, installed};
 
 const TOSSES: usize = 1000;
 
@@ -197,4 +197,22 @@ fn java_builds_are_forked_and_act_as_cold_ones() {
             [&cold["verdict"], &cold["detail"]]
         );
     }
+}
+
+#[test]
+fn a_runtime_that_fails_its_self_test_starts_cold() {
+    if !installed("python3") {
+        return;
+    }
+    let workspace = Workspace::with_own_host();
+    workspace.configure("[python.warm_start.server]\nargs = ['{python_driver}', '{fork_server_library}', '{folder}', '']\nself_test = 'print(42); print(0.5)'");
+    let doctor = workspace
+        .pourjudge()
+        .args(["doctor", "python"])
+        .assert()
+        .success();
+    let said = String::from_utf8_lossy(&doctor.get_output().stdout);
+    assert!(said.contains("draw the same random numbers"), "{said}");
+    workspace.judge("a.py", super::SUM_PY, "AC");
+    workspace.judge("a.py", ONLY_WARM_PYTHON.to_owned() + super::SUM_PY, "RE");
 }
