@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::error::PrepareError;
+use super::executor::Purpose;
 use super::host::Judge;
 use super::runner::skipped;
 use super::schedule::Entry;
@@ -95,10 +96,10 @@ pub fn derive(judge: &Judge, problem: &Problem) -> Result<Option<(u64, Timings)>
 
 /// The time of a cold run, if the `timed` one may have been warm. A limit must leave room for that.
 fn cold_ms(session: &Session<'_>, example: &Example, timed: &TestResult) -> Option<f64> {
-    let problem = session.problem();
-    let program = session.build(&example.source).ok();
-    let program = program.filter(|it| it.may_start_warm() && !problem.is_dialogue())?;
-    let test = problem.tests.iter().find(|it| it.name == timed.name)?;
+    let program = session.build(&example.source).ok()?;
+    session.executor(&program, Purpose::Grade).warm_runs()?;
+    let tests = &session.problem().tests;
+    let test = tests.iter().find(|it| it.name == timed.name)?;
     let cold = session.runner(&program).judge(test);
     cold.verdict().is_accepted().then_some(cold.usage.cpu_ms)
 }

@@ -164,12 +164,6 @@ impl Program {
         self.source_if_filled().is_some()
     }
 
-    /// Whether its language has a runtime that graded runs may be forked from.
-    pub(crate) fn may_start_warm(&self) -> bool {
-        self.layout()
-            .is_some_and(|it| it.language.server().is_some())
-    }
-
     /// Whether filling them is known to take next to no time.
     pub(crate) fn fills_cheaply(&self) -> bool {
         matches!(&*self.kind, Kind::Source(it) if filling::was_cheap(&it.built.entry.folder))

@@ -296,15 +296,7 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
             "CE",
         ),
     ];
-    let names: Vec<String> = (0..class.len())
-        .map(|index| format!("{index}.cpp"))
-        .collect();
-    for (name, (code, _)) in names.iter().zip(&class) {
-        workspace.write(name, code);
-    }
-    let mut arguments: Vec<&str> = names.iter().map(String::as_str).collect();
-    arguments.push("--jobs=1");
-    for (result, (code, verdict)) in workspace.run_all(&arguments).iter().zip(&class) {
+    for (result, (code, verdict)) in workspace.run_in_turn("cpp", &class, &[]).iter().zip(&class) {
         assert_eq!(result["verdict"], *verdict, "{code}");
     }
 

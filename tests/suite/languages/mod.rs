@@ -100,6 +100,21 @@ impl Workspace {
         document["submissions"].as_array().unwrap().clone()
     }
 
+    /// The results of one job on `programs`, each the code of a file and its verdict.
+    fn run_in_turn(
+        &self,
+        extension: &str,
+        programs: &[(String, &str)],
+        flags: &[&str],
+    ) -> Vec<Value> {
+        let names = Vec::from_iter((0..programs.len()).map(|it| format!("{it}.{extension}")));
+        for (name, (code, _)) in names.iter().zip(programs) {
+            self.write(name, code);
+        }
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        self.run_all(&[&names[..], &["--jobs=1"], flags].concat())
+    }
+
     #[track_caller]
     fn expect(&self, arguments: &[&str], verdict: &str) -> Value {
         let result = self.run_all(arguments).remove(0);

@@ -172,12 +172,7 @@ fn java_builds_are_forked_and_act_as_cold_ones() {
         (main("int é = \"\";"), "CE"),
         (main("PourjudgeTour.main(a);"), "CE"),
     ];
-    let names = Vec::from_iter((0..programs.len()).map(|it| format!("{it}.java")));
-    for (name, (code, _)) in names.iter().zip(&programs) {
-        workspace.write(name, code);
-    }
-    let names = Vec::from_iter(names.iter().map(String::as_str).chain(["--jobs=1"]));
-    let warm = workspace.run_all(&names);
+    let warm = workspace.run_in_turn("java", &programs, &[]);
     // Each cold build notes that it has missed the class-data archives. The self-test's is one.
     assert_eq!(
         workspace
@@ -189,7 +184,7 @@ fn java_builds_are_forked_and_act_as_cold_ones() {
         1
     );
     std::fs::remove_dir_all(workspace.join("cache")).unwrap();
-    let cold = workspace.run_all(&[&names[..], &["--cold"]].concat());
+    let cold = workspace.run_in_turn("java", &programs, &["--cold"]);
     for ((warm, cold), (_, verdict)) in warm.iter().zip(&cold).zip(programs) {
         assert_eq!(warm["verdict"], verdict, "{warm:#}");
         assert_eq!(
