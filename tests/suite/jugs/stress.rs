@@ -127,14 +127,18 @@ fn another_problem_takes_its_generator_and_solution_from_flags() {
 #[test]
 fn the_small_input_for_feedback_is_never_a_hidden_test() {
     let folder = Scratch::new();
-    let (class, out) = (folder.path().join("class"), folder.path().join("out"));
+    let class = folder.path().join("class");
     for name in ["capped_depth", "equal_pots", "hundred_columns"] {
         let program = std::fs::read(example(&format!("pots/wrong_answer/{name}.c"))).unwrap();
         write(&class, &format!("{name}/pots.c"), program);
     }
-    let (_, results) = json(pourjudge().args(["grade", "pots", text(&class), "--out", text(&out)]));
-    let found = |index: usize| numbers(&results["submissions"][index]["counterexample"]["input"]);
-    assert!(found(0)[0] > 50 && found(2)[1] == 100);
-    // This one also fails `1 1 1`, which is the hidden test edges/01.
-    assert_eq!(found(1), [2, 2, 2]);
+    // One program fails all equal pots. `1 1 1` is the hidden test edges/01, and the second seed
+    // draws `2 2 2` as a random one.
+    for (seed, smallest_shown) in [("7", 2), ("8", 3)] {
+        let grade = ["grade", "pots", text(&class), "--seed", seed, "--out"];
+        let (_, results) = json(pourjudge().args(grade).arg(folder.path().join(seed)));
+        let found = |at: usize| numbers(&results["submissions"][at]["counterexample"]["input"]);
+        assert!(found(0)[0] > 50 && found(2)[1] == 100);
+        assert_eq!(found(1), [smallest_shown; 3]);
+    }
 }
