@@ -206,6 +206,11 @@ impl Compiler {
         let (libraries, flags): (Vec<_>, Vec<_>) = layout.flags.iter().partition(is_library);
         variables.set_list("libraries", libraries);
         variables.set_list("flags", self.language.flags.iter().chain(flags));
+        if layout.shadows_libc() {
+            // Gold, too, fails such programs where the compiler's usual linker does not.
+            variables.set_list("linker", [""; 0]);
+            variables.set_list("static", self.toolchain.paths(&["shared_libc"]));
+        }
         for (name, pattern) in &self.language.unless_flag {
             if layout.flags.iter().any(|flag| pattern.is_match(flag)) {
                 variables.set_list(name, [""; 0]);

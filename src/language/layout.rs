@@ -11,7 +11,7 @@ use super::definition::listed;
 use super::headers;
 use super::java::{self, Outline};
 use super::template::Variables;
-use super::text::{Strings, for_compiler};
+use super::text::{Strings, for_compiler, without_comments};
 use super::unit::Unit;
 use super::{BuildError, BuildPlan, Language};
 use crate::archive::{extension, is_answer_file};
@@ -338,6 +338,14 @@ impl Layout {
     pub fn orders_by_identity(&self) -> bool {
         let texts = self.code_files().map(|it| String::from_utf8_lossy(it.1));
         self.language.java_classes && java::orders_by_identity(&String::from_iter(texts))
+    }
+
+    /// Whether it may define a name that the C library has too.
+    pub fn shadows_libc(&self) -> bool {
+        let files = self.files.iter().filter(|it| self.language.is_code(it.0));
+        let mut code =
+            files.map(|it| without_comments(&String::from_utf8_lossy(it.1), Strings::Drop));
+        (self.language.shadows_libc.as_ref()).is_some_and(|it| code.any(|code| it.is_match(&code)))
     }
 
     /// The path of each file.

@@ -259,6 +259,29 @@ fn a_user_with_no_cache_folder_can_still_build() {
     command.args(["run", "./sum", "a.c"]).assert().success();
 }
 
+#[test]
+fn a_program_may_take_names_that_the_c_library_uses() {
+    let workspace = Workspace::with_own_host();
+    // Clang would refuse them, in a plain shell too.
+    workspace.configure("[c]\nflags = ['-fno-builtin']");
+    let main = SUM_C.replace("a + b", "sum(a, b)");
+    for code in [
+        "int exit[9], free[9]; int sum(int a, int b) { return exit[a] = a + b + free[b]; }",
+        "int n, strlen; int sum(int a, int b) { return strlen = a + b; }",
+        "int errno = 0; int sum(int a, int b) { return a + b + errno; }",
+        "int abort(int a, int b) { return a + b; }\n#define sum abort",
+        "int\nmemset(int a, int b)\n{ return a + b; }\n#define sum memset",
+        "int memcpy(int a, int (*f)(int)) { return a + 3; }\n#define sum(a, b) memcpy(a, 0)",
+    ] {
+        workspace.judge("a.c", format!("{code}\n{main}"), "AC");
+    }
+    if installed("g++") {
+        let main = "std::thread([] { try { throw 5; } catch (int n) { std::cout << n; } }).join();";
+        let code = "#include <iostream>\n#include <thread>\nint strrchr[9];";
+        workspace.judge("a.cpp", format!("{code} int main() {{ {main} }}"), "AC");
+    }
+}
+
 /// Asserts that a build with `-H` has taken a precompiled header. False if the compiler is Clang.
 fn has_precompiled(workspace: &Workspace) -> bool {
     let notes = String::from_iter(
@@ -308,6 +331,21 @@ fn a_precompiled_header_is_made_for_a_class_and_changes_no_verdict() {
     damaged[1 << 20..8 << 20].fill(0xff);
     fs::write(&header, damaged).unwrap();
     workspace.judge("later.cpp", format!("{all}{main}// later\n"), "AC");
+}
+
+#[test]
+fn a_precompiled_header_is_used_without_static_libraries_too() {
+    if !installed("g++") {
+        return;
+    }
+    let workspace = Workspace::with_own_host();
+    let probe = r#"links() { false; }; c_compiler "$1" c++; c_linker "$1" libstdc++"#;
+    workspace.configure(&format!("[cpp]\nflags = ['-O0', '-H']\nprobe = '{probe}'"));
+    for edit in 0..2 {
+        let code = format!("#include <iostream>\nint main() {{ std::cout << 5; }} // {edit}");
+        workspace.judge("a.cpp", code, "AC");
+    }
+    has_precompiled(&workspace);
 }
 
 #[test]
