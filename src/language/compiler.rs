@@ -209,7 +209,7 @@ impl Compiler {
         if layout.shadows_libc() {
             // Gold, too, fails such programs where the compiler's usual linker does not.
             variables.set_list("linker", [""; 0]);
-            variables.set_list("static", self.toolchain.paths(&["shared_libc"]));
+            variables.set_list("static", self.toolchain.paths(&["dynamic"]));
         }
         for (name, pattern) in &self.language.unless_flag {
             if layout.flags.iter().any(|flag| pattern.is_match(flag)) {

@@ -66,7 +66,7 @@ pub struct Language {
     /// The flag that makes a build find the problem's headers, however they are included.
     /// A language that has one also gets GCC's flags for a program's own header folders.
     pub(super) header_flag: Option<String>,
-    /// Source that may define a name which the C library uses, and so gets the shared one.
+    /// Source that may define a name which the C library uses, and so is linked dynamically.
     pub(super) shadows_libc: Option<Pattern>,
     /// Placeholders that are left empty if a flag of the problem's matches.
     pub(super) unless_flag: BTreeMap<String, Pattern>,

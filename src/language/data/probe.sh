@@ -160,19 +160,22 @@ c_linker() {
     # shellcheck disable=SC2086
     if links $static; then
         say rust_static -Ctarget-feature=+crt-static -Crelocation-model=static
-        # A run has the system's libraries, but not the toolchain's.
-        say shared_libc -lpthread -static-libgcc ${2:+-static-$2}
+        # A run has the system's libraries, but not those of another toolchain.
+        case $(readlink -f "$cc") in
+            /usr/bin/* | /usr/lib/*) ;;
+            *) say dynamic -static-libgcc ${2:+-static-$2} ;;
+        esac
     else
-        # `-pthread` would also define a macro, for which GCC ignores a precompiled header.
         static=-lpthread
         say rust_static
-        say shared_libc $static
         for name in libgcc_s.so libgcc_s.so.1 ${2:+$2.so $2.so.6}; do
             if c_library "$name"; then say library "$file" && say runtime "$file"; fi
         done
     fi
     # shellcheck disable=SC2086
     say static $static
+    # `-pthread` would also define a macro, for which GCC ignores a precompiled header.
+    say dynamic -lpthread
 
     # A gold from another folder belongs to another toolchain.
     gold=$(command -v "$("$cc" -print-prog-name=ld.gold)")
