@@ -63,7 +63,7 @@ impl Sandbox {
             fixed_addresses: spec.fixed_addresses,
         };
         // It goes in a file because the list of grants can outgrow a message.
-        let bytes = postcard::to_stdvec(&setup).step("encode the set-up")?;
+        let bytes = postcard::to_vec(&setup).step("encode the set-up")?;
         let file = memory_file()
             .and_then(|mut file| file.write_all(&bytes).map(|()| file))
             .step("write the set-up")?;
@@ -108,7 +108,7 @@ impl Sandbox {
     ) -> Result<()> {
         let program = &ended_in_nul(argv);
         let request = Request { program, args };
-        let command = postcard::to_stdvec(&request).step("encode the command line")?;
+        let command = postcard::to_vec(&request).step("encode the command line")?;
         if argv.is_empty() || command.len() > wire::COMMAND_LIMIT {
             return Err("it is empty or over 128 KiB").step("pass the command line");
         }

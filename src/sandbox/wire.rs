@@ -130,7 +130,7 @@ pub fn receive<const N: usize>(
 
 /// Answers the set-up or a request.
 pub fn reply<T: Serialize>(socket: impl AsFd, outcome: &Result<T>) -> Result<()> {
-    let bytes = postcard::to_stdvec(outcome).step("encode a reply")?;
+    let bytes = postcard::to_vec(outcome).step("encode a reply")?;
     send(socket, &bytes, &[])
 }
 
