@@ -4,7 +4,7 @@ use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
-use sevenz_rust2::{ArchiveReader, Password};
+use sevenz_rust2::{ArchiveReader, Error as SevenZipError, Password};
 use tar::EntryType;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -109,12 +109,13 @@ impl Repacker<'_> {
 
     fn add_7z(&mut self, packed: &[u8]) -> Result<(), ArchiveError> {
         let name = self.name;
+        let unreadable = |error| bad(name, reason_for(error));
         let mut reader = ArchiveReader::new_with_memory_limit(
             Cursor::new(packed),
             Password::empty(),
             DECODER_KIB,
         )
-        .map_err(|error| bad(name, error))?;
+        .map_err(unreadable)?;
         reader.set_thread_count(1);
         let mut fault = None;
         let outcome = reader.for_each_entries(|entry, content| {
@@ -134,7 +135,7 @@ impl Repacker<'_> {
                 std::io::Error::other("stopped").into()
             })
         });
-        outcome.map_err(|error| fault.unwrap_or_else(|| bad(name, error)))
+        outcome.map_err(|error| fault.unwrap_or_else(|| unreadable(error)))
     }
 
     fn read(&mut self, size: u64, from: impl Read) -> Result<Vec<u8>, ArchiveError> {
@@ -159,5 +160,21 @@ impl Repacker<'_> {
             .zip
             .add_symlink(path, target, SimpleFileOptions::default()))
         .map_err(|error| bad(self.name, error))
+    }
+}
+
+/// The library's own text for an error is its name in Rust.
+fn reason_for(error: SevenZipError) -> String {
+    match error {
+        SevenZipError::UnsupportedCompressionMethod(method) if method.starts_with("AES") => {
+            "it has a password".to_owned()
+        }
+        SevenZipError::UnsupportedCompressionMethod(method) => {
+            format!("it is packed with {method}, and not with LZMA or LZMA2")
+        }
+        SevenZipError::MaxMemLimited { .. } => {
+            format!("that needs over {} MiB of memory", DECODER_KIB >> 10)
+        }
+        other => format!("it is damaged or no 7z archive ({other})"),
     }
 }

@@ -86,6 +86,7 @@ fn a_bad_archive_is_ungraded_with_the_reason() {
     let whole = fs::read(workspace.join("whole.tgz")).unwrap();
     workspace.write("cut.tgz", &whole[..whole.len() - 6]);
     workspace.write("cut.7z", &include_bytes!("five.7z")[..100]);
+    workspace.write("locked.7z", include_bytes!("five-locked.7z"));
     tar(&workspace, "cPf up.tar -C hw/src ../src/main.c");
     std::os::unix::fs::symlink(workspace.join("sum/1.out"), workspace.join("hw/answer.h")).unwrap();
     tar(&workspace, "cf link.tar hw");
@@ -97,7 +98,8 @@ fn a_bad_archive_is_ungraded_with_the_reason() {
     tar(&workspace, "cSf sparse.tar zeros");
     for (name, reason) in [
         ("cut.tgz", "cannot be unzipped"),
-        ("cut.7z", "cannot be unzipped"),
+        ("cut.7z", "is damaged"),
+        ("locked.7z", "has a password"),
         ("up.tar", "leads outside"),
         ("link.tar", "the link answer.h"),
         ("large.tgz", "over the limit"),
